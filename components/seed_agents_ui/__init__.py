@@ -1,0 +1,1 @@
+"""Reflex components for agent products."""

@@ -1,0 +1,1 @@
+"""Seed Agents for Python."""

@@ -1,0 +1,39 @@
+"""Settings that the web process and the agents server share, read from `SEED_AGENTS_*` variables."""
+
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SEED_AGENTS_", env_ignore_empty=True, str_strip_whitespace=True, populate_by_name=True
+    )
+
+    host: str = "127.0.0.1"
+    data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
+        default_factory=lambda: user_data_path("seed-agents", appauthor=False)
+    )
+
+    @property
+    def on_loopback(self) -> bool:
+        return is_loopback(self.host)
+
+
+class WebSettings(Settings):
+    port: int = 3000
+    local_server_url: str | None = None
+    """The embedded server, when this command started one."""
+    server_urls: str = Field(default="", validation_alias="SEED_AGENT_SERVER_URL")
+    """Other agents servers, separated by commas. The variable keeps the name that Seed's web app uses."""
