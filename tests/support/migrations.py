@@ -1,0 +1,8 @@
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+
+def differences(engine, metadata):
+    """What a migration would have to change for the database to match the models."""
+    with engine.connect() as connection:
+        return compare_metadata(MigrationContext.configure(connection), metadata)
