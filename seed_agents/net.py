@@ -1,0 +1,168 @@
+"""The guarded transport that all outbound HTTP goes through.
+
+The guard sits where a connection is opened, so it covers redirects, and the address it checked is the one
+dialled: a name cannot resolve differently in between. URLs are untouched, so Host, SNI, certificate checks
+and pooling all still go by name.
+"""
+
+import asyncio
+import socket
+import ssl
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+from urllib.request import getproxies, proxy_bypass
+
+import httpcore
+import httpx
+
+from seed_agents.settings import is_loopback
+
+if TYPE_CHECKING:
+    import httpx2
+
+_GLOBAL_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+# Older Python versions call most of this reserved block global, and clouds keep services in it.
+_PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
+_SECONDS_BEFORE_NEXT_ADDRESS = 3.0
+
+
+class AddressError(Exception):
+    """A host cannot be used. A client reports this as its library's `ConnectError`, with the same text."""
+
+
+class AddressRefused(AddressError):
+    """The policy forbids the host, so trying again will not help."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Where connections may go: to public addresses, and to `allowed_hosts` (`host` or `host:port`)."""
+
+    allowed_hosts: frozenset[str] = frozenset()
+    allow_private: bool = False
+
+    async def resolve(self, host: str, port: int) -> list[str]:
+        """The addresses to dial for `host`, all of them permitted. Raises `AddressError`."""
+        try:
+            addresses = await _look_up(host, port)
+        except (OSError, UnicodeError) as error:
+            raise AddressError(f"Could not find the host {host}. Check its spelling.") from error
+        if not (self.trusts(host, port) or all(_is_public(ip_address(each)) for each in addresses)):
+            raise AddressRefused(f"{host} is a private or local address, which is not allowed here.")
+        return addresses
+
+    def trusts(self, host: str, port: int) -> bool:
+        """Whether `host` may be reached whatever it resolves to."""
+        name = host.lower().rstrip(".")
+        spellings = {name, f"[{name}]", f"[{name}]:{port}" if ":" in name else f"{name}:{port}"}
+        return self.allow_private or any(each.strip().lower() in spellings for each in self.allowed_hosts)
+
+
+PUBLIC = Policy()
+ANYWHERE = Policy(allow_private=True)
+
+
+def http_client(policy: Policy, *, limits: httpx.Limits | None = None, **options: Any) -> httpx.AsyncClient:
+    """An httpx client held to `policy`. `options` are the client's own, such as `timeout`."""
+    return httpx.AsyncClient(transport=_Transport(httpx, httpcore, policy, limits), **options)  # type: ignore
+
+
+def httpx2_client(
+    policy: Policy, *, limits: "httpx2.Limits | None" = None, **options: Any
+) -> "httpx2.AsyncClient":
+    """The same for httpx2, the separate package that model and MCP SDKs take."""
+    import httpcore2
+    import httpx2
+
+    return httpx2.AsyncClient(transport=_Transport(httpx2, httpcore2, policy, limits), **options)  # type: ignore
+
+
+@cache
+def ssl_context() -> ssl.SSLContext:
+    """Shared, because loading the trusted roots takes tens of milliseconds. Follows `SSL_CERT_FILE`."""
+    return httpx.create_ssl_context()
+
+
+async def _look_up(host: str, port: int) -> list[str]:
+    with suppress(ValueError):
+        return [str(ip_address(host))]
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def _is_public(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv4Address):
+        return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
+    wrapped = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped
+    if wrapped := wrapped or address.sixtofour:
+        return _is_public(wrapped)
+    return address.is_global and address in _GLOBAL_UNICAST
+
+
+class _CheckedBackend:
+    """An httpcore network backend that dials only what the policy returns."""
+
+    def __init__(self, core: ModuleType, policy: Policy) -> None:
+        self._core, self._policy, self._backend = core, policy, core.AnyIOBackend()
+
+    async def connect_tcp(self, host: str, port: int, timeout: float | None = None, **options: Any) -> Any:  # noqa: ASYNC109
+        try:
+            async with asyncio.timeout(timeout):
+                *others, last = await self._policy.resolve(host, port)
+                for address in others:
+                    with suppress(self._core.ConnectError, self._core.ConnectTimeout):
+                        return await self._backend.connect_tcp(
+                            address, port, _SECONDS_BEFORE_NEXT_ADDRESS, **options
+                        )
+                return await self._backend.connect_tcp(last, port, **options)
+        except AddressError as error:
+            raise self._core.ConnectError(error) from error
+        except TimeoutError as error:
+            raise self._core.ConnectTimeout(f"{host} did not accept a connection in time.") from error
+
+
+class _Transport:
+    """A transport for either library: they share an interface, but no classes."""
+
+    def __init__(self, http: ModuleType, core: ModuleType, policy: Policy, limits: Any) -> None:
+        self._http, self._policy = http, policy
+        self._options = {"verify": ssl_context()} | ({"limits": limits} if limits else {})
+        self._proxies = getproxies()
+        self._through_proxy: dict[str, Any] = {}
+        self._direct = http.AsyncHTTPTransport(**self._options)
+        # Neither library takes a backend as an option. Fail loudly if the attribute ever moves.
+        if not hasattr(self._direct._pool, "_network_backend"):
+            raise RuntimeError(f"This version of {core.__name__} cannot be guarded.")
+        self._direct._pool._network_backend = _CheckedBackend(core, policy)
+
+    async def handle_async_request(self, request: Any) -> Any:
+        url = request.url
+        host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
+        if not proxy or is_loopback(host) or proxy_bypass(f"{host}:{port}"):
+            return await self._direct.handle_async_request(request)
+        # A proxy is given the name, since its rules go by name. It looks that up again, under those rules.
+        if not self._policy.trusts(host, port):
+            try:
+                await self._policy.resolve(host, port)
+            except AddressError as error:
+                raise self._http.ConnectError(str(error)) from error
+        if proxy not in self._through_proxy:
+            address = proxy if "://" in proxy else f"http://{proxy}"
+            self._through_proxy[proxy] = self._http.AsyncHTTPTransport(proxy=address, **self._options)
+        return await self._through_proxy[proxy].handle_async_request(request)
+
+    async def aclose(self) -> None:
+        for transport in (self._direct, *self._through_proxy.values()):
+            await transport.aclose()
+
+    async def __aenter__(self) -> "_Transport":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()

@@ -1,0 +1,164 @@
+"""Every name here resolves through a fake, and only this file's loopback servers are ever dialled."""
+
+import asyncio
+import datetime
+import socket
+import ssl
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+
+import httpx
+import httpx2
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from seed_agents import net
+
+CONNECT_ERRORS = (httpx.ConnectError, httpx2.ConnectError)
+OK = "200 OK"
+
+
+@pytest.fixture(params=[net.http_client, net.httpx2_client])
+def client(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def names(monkeypatch):
+    """Maps a name to its addresses; `looked_up` lists the queries made."""
+
+    class Names(dict):
+        looked_up: list
+
+    def getaddrinfo(host, port, *_, **__):
+        table.looked_up.append(host)
+        if host not in table:
+            raise socket.gaierror
+        return [(0, socket.SOCK_STREAM, 0, "", (address, port)) for address in table[host]]
+
+    table = Names({"site.test": ["127.0.0.1"], "other.test": ["127.0.0.1"]})
+    table.looked_up = []
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr(net, "getproxies", dict)
+    return table
+
+
+@asynccontextmanager
+async def serving(head=OK, tls=None):
+    """Yields a loopback port and the request heads it has received."""
+    received = []
+
+    async def answer(reader, writer):
+        received.append("connected")
+        received[-1] = (await reader.readuntil(b"\r\n\r\n")).decode()
+        writer.write(f"HTTP/1.1 {head}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode())
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1", 0, ssl=tls) as server:
+        yield server.sockets[0].getsockname()[1], received
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.9", "192.168.1.1", "169.254.7.7", "100.64.0.1"),
+        *("224.0.0.1", "192.0.0.100", "::1", "::", "fe80::1", "fd00::1", "ff02::1", "::ffff:127.0.0.1"),
+        *("::10.0.0.1", "64:ff9b::10.0.0.1", "64:ff9b:1::1", "2002:a00:1::"),
+    ],
+)
+async def test_one_private_address_among_public_ones_refuses_the_name(names, address):
+    names["mixed.test"] = ["93.184.215.14", address]
+    with pytest.raises(net.AddressRefused, match=r"mixed\.test is a private"):
+        await net.PUBLIC.resolve("mixed.test", 80)
+    assert await net.ANYWHERE.resolve("mixed.test", 80) == names["mixed.test"]
+
+
+async def test_public_addresses_are_returned_in_order(names):
+    names["public.test"] = ["2606:2800:21f::1", "93.184.215.14", "64:ff9b::5db8:d70e"]
+    assert await net.PUBLIC.resolve("public.test", 443) == names["public.test"]
+
+
+async def test_an_allowed_host_may_be_limited_to_a_port():
+    policy = net.Policy(frozenset({" Site.Test:8080", "[::1]:9"}))
+    assert await policy.resolve("site.test", 8080) == ["127.0.0.1"]
+    assert await policy.resolve("::1", 9) == ["::1"]
+    with pytest.raises(net.AddressRefused):
+        await policy.resolve("site.test", 8081)
+
+
+async def test_an_unknown_host_is_named(client):
+    async with client(net.ANYWHERE) as http:
+        with pytest.raises(CONNECT_ERRORS, match=r"Could not find the host missing\.test"):
+            await http.get("http://missing.test/")
+
+
+@pytest.mark.parametrize("host", ["site.test", "127.0.0.1"])
+async def test_a_refused_host_is_never_dialled(client, host):
+    async with serving() as (port, received), client(net.PUBLIC) as http:
+        with pytest.raises(CONNECT_ERRORS, match="private or local"):
+            await http.get(f"http://{host}:{port}/")
+    assert received == []
+
+
+async def test_a_redirect_is_checked_too(client):
+    async with (
+        serving() as (inner, inner_received),
+        serving(f"302 Found\r\nLocation: http://other.test:{inner}/") as (outer, outer_received),
+        client(net.Policy(frozenset({"site.test"})), follow_redirects=True) as http,
+    ):
+        with pytest.raises(CONNECT_ERRORS, match=r"other\.test is a private"):
+            await http.get(f"http://site.test:{outer}/")
+    assert (len(outer_received), inner_received) == (1, [])
+
+
+async def test_the_next_address_is_tried_when_one_is_closed(client, names):
+    names["site.test"] = ["127.0.0.2", "127.0.0.1"]
+    async with serving() as (port, _), client(net.ANYWHERE) as http:
+        with socket.socket() as not_listening:
+            not_listening.bind(("127.0.0.2", port))
+            assert (await http.get(f"http://site.test:{port}/")).status_code == 200
+
+
+async def test_tls_goes_by_name_after_a_single_lookup(client, names, tmp_path, monkeypatch):
+    key, now = Ed25519PrivateKey.generate(), datetime.datetime.now(datetime.UTC)
+    subject, day = x509.Name.from_rfc4514_string("CN=site.test"), datetime.timedelta(days=1)
+    certificate = (
+        x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("site.test")]), critical=False)
+        .sign(key, None)
+    )
+    pem, path = serialization.Encoding.PEM, tmp_path / "site.pem"
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(private + certificate.public_bytes(pem))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(path)
+    monkeypatch.setattr(net, "ssl_context", lambda: ssl.create_default_context(cafile=path))
+
+    async with serving(tls=tls) as (port, received), client(net.ANYWHERE) as http:
+        await http.get(f"https://site.test:{port}/")
+        assert names.looked_up == ["site.test"]
+        assert f"Host: site.test:{port}" in received[0]
+        with pytest.raises(CONNECT_ERRORS, match="Hostname mismatch"):
+            await http.get(f"https://other.test:{port}/")
+
+
+async def test_a_proxy_gets_only_permitted_hosts_and_never_loopback(client, monkeypatch):
+    async with serving() as (proxy, proxied), serving() as (port, direct):
+        monkeypatch.setattr(net, "getproxies", lambda: {"http": f"127.0.0.1:{proxy}"})
+        async with client(net.Policy(frozenset({"only-the-proxy-knows.test", "127.0.0.1"}))) as http:
+            await http.get("http://only-the-proxy-knows.test/page")
+            await http.get(f"http://127.0.0.1:{port}/")
+            with pytest.raises(CONNECT_ERRORS, match="private or local"):
+                await http.get("http://site.test/")
+    assert [head.split()[1] for head in proxied] == ["http://only-the-proxy-knows.test/page"]
+    assert len(direct) == 1
+
+
+def test_httpx_users_do_not_import_httpx2():
+    script = "import sys; from seed_agents import net; net.http_client(net.PUBLIC); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "httpx" in modules
+    assert "httpx2" not in modules
