@@ -1,0 +1,1 @@
+"""The Seed Agents wire: its models, encoding and signatures. Nothing here does I/O."""

@@ -1,0 +1,102 @@
+"""Agents and who they are shared with."""
+
+from seed_agents.protocol.actions.base import Action, Name, Reply
+from seed_agents.protocol.records import AgentDefinition, AgentInfo, Collaborator, Invite, Role, SessionInfo
+
+
+class AgentIdReply(Reply):
+    agent_id: str
+
+
+class AgentReply(Reply):
+    agent: AgentInfo
+
+
+class AgentsReply(Reply):
+    agents: list[AgentInfo]
+
+
+class GetAgentReply(AgentReply):
+    sessions: list[SessionInfo] | None = None
+    """Protocol 1 only."""
+    session_count: int | None = None
+
+
+class CollaboratorReply(Reply):
+    collaborator: Collaborator
+
+
+class CollaboratorsReply(AgentIdReply):
+    collaborators: list[Collaborator]
+    public_read: bool = False
+    public_chat: bool = False
+
+
+class RemovedCollaboratorReply(AgentIdReply):
+    account_id: str
+
+
+class InvitesReply(Reply):
+    invites: list[Invite]
+
+
+class ListAgents(Action[AgentsReply]):
+    pass
+
+
+class CreateAgent(Action[AgentIdReply]):
+    definition: AgentDefinition
+    client_request_id: Name | None = None
+
+
+class GetAgent(Action[GetAgentReply]):
+    agent_id: Name
+
+
+class UpdateAgent(Action[GetAgentReply]):
+    """Replaces the whole definition."""
+
+    reply_name = "GetAgentResponse"
+    agent_id: Name
+    definition: AgentDefinition
+
+
+class DeleteAgent(Action[AgentIdReply]):
+    agent_id: Name
+
+
+class ListAgentCollaborators(Action[CollaboratorsReply]):
+    agent_id: Name
+
+
+class InviteAgentCollaborator(Action[CollaboratorReply]):
+    agent_id: Name
+    account_id: Name
+    role: Role
+
+
+class RemoveAgentCollaborator(Action[RemovedCollaboratorReply]):
+    agent_id: Name
+    account_id: Name
+
+
+class ListAgentInvites(Action[InvitesReply]):
+    pass
+
+
+class AcceptAgentInvite(Action[AgentReply]):
+    agent_id: Name
+
+
+class DeclineAgentInvite(Action[AgentIdReply]):
+    agent_id: Name
+
+
+class SetAgentPublicRead(Action[AgentReply]):
+    agent_id: Name
+    public_read: bool
+
+
+class SetAgentPublicChat(Action[AgentReply]):
+    agent_id: Name
+    public_chat: bool

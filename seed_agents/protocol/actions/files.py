@@ -1,0 +1,150 @@
+"""Memory, attachments and uploads."""
+
+from typing import Literal
+
+from seed_agents.protocol.actions.agents import AgentIdReply
+from seed_agents.protocol.actions.base import Action, Name, Reply
+from seed_agents.protocol.events import Attachment
+from seed_agents.protocol.model import WireModel
+from seed_agents.protocol.records import MemoryEntry, MemoryFile, MemoryTotals
+
+
+class MemoryListReply(AgentIdReply):
+    entries: list[MemoryEntry]
+    total_bytes: int
+    path: str | None = None
+    truncated: bool | None = None
+    totals: MemoryTotals | None = None
+
+
+class MemoryFileReply(AgentIdReply):
+    file: MemoryFile
+
+
+class MemoryEntryReply(AgentIdReply):
+    entry: MemoryEntry
+
+
+class DeletedFileReply(AgentIdReply):
+    path: str
+    deleted: bool
+
+
+class DownloadedReply(MemoryEntryReply):
+    final_url: str
+    content_type: str | None = None
+
+
+class IpfsUploadReply(AgentIdReply):
+    path: str
+    cid: str
+    url: str
+    size: int
+    mime_type: str | None = None
+
+
+class AttachmentReply(Reply):
+    attachment: Attachment
+
+
+class AttachmentDataReply(AttachmentReply):
+    data: bytes
+
+
+class UploadReply(Reply):
+    upload_id: str
+
+
+class UploadBegunReply(UploadReply):
+    max_chunk_bytes: int
+
+
+class ChunkReply(UploadReply):
+    received: int
+
+
+class CommittedReply(Reply):
+    entry: MemoryEntry | None = None
+    attachment: Attachment | None = None
+
+
+class MemoryTarget(WireModel):
+    kind: Literal["memory"] = "memory"
+    agent_id: Name
+    path: str
+
+
+class AttachmentTarget(WireModel):
+    kind: Literal["session-attachment"] = "session-attachment"
+    session_id: Name
+    name: Name
+    mime_type: str | None = None
+
+
+class ListAgentMemory(Action[MemoryListReply]):
+    agent_id: Name
+
+
+class ListAgentMemoryDir(Action[MemoryListReply]):
+    agent_id: Name
+    path: str | None = None
+
+
+class ReadAgentMemoryFile(Action[MemoryFileReply]):
+    agent_id: Name
+    path: str
+
+
+class WriteAgentMemoryFile(Action[MemoryEntryReply]):
+    agent_id: Name
+    path: str
+    content: str | bytes
+
+
+class DeleteAgentMemoryFile(Action[DeletedFileReply]):
+    agent_id: Name
+    path: str
+
+
+class DownloadAgentMemoryFile(Action[DownloadedReply]):
+    holds_request = True
+    agent_id: Name
+    url: str
+    path: str | None = None
+
+
+class UploadAgentMemoryFileToIpfs(Action[IpfsUploadReply]):
+    holds_request = True
+    agent_id: Name
+    path: str
+
+
+class UploadSessionAttachment(Action[AttachmentReply]):
+    session_id: Name
+    name: Name
+    mime_type: str | None = None
+    content: bytes
+
+
+class ReadSessionAttachment(Action[AttachmentDataReply]):
+    session_id: Name
+    attachment_id: Name
+
+
+class BeginFileUpload(Action[UploadBegunReply]):
+    target: MemoryTarget | AttachmentTarget
+    size: int
+
+
+class AppendFileUploadChunk(Action[ChunkReply]):
+    upload_id: Name
+    offset: int
+    content: bytes
+
+
+class CommitFileUpload(Action[CommittedReply]):
+    upload_id: Name
+
+
+class AbortFileUpload(Action[UploadReply]):
+    upload_id: Name

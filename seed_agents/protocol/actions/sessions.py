@@ -1,0 +1,202 @@
+"""Sessions, their messages and their runs."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from seed_agents.protocol.actions.base import Action, Name, Reply
+from seed_agents.protocol.blocks import BlockNode
+from seed_agents.protocol.events import SessionEvent
+from seed_agents.protocol.model import WireModel
+from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionCursor, SessionInfo, Thoroughness
+from seed_agents.protocol.runs import JournalRow, RunInfo, RunStatus
+from seed_agents.protocol.triggers import TriggerContext
+
+
+class TextPart(WireModel):
+    type: Literal["text"] = "text"
+    text: str
+    blocks: list[BlockNode] | None = None
+    client_message_id: Name | None = None
+    """Echoed on the stored event."""
+
+
+class ContextPart(WireModel):
+    type: Literal["context"] = "context"
+    lines: list[str]
+
+
+class AttachmentPart(WireModel):
+    type: Literal["attachment"] = "attachment"
+    id: Name
+
+
+class SessionIdReply(Reply):
+    session_id: str
+
+
+class SessionReply(Reply):
+    session: SessionInfo
+
+
+class SessionsReply(Reply):
+    sessions: list[SessionInfo]
+    agents: list[AgentInfo] = []
+    next_cursor: SessionCursor | None = None
+
+
+class GetSessionReply(SessionReply):
+    events: list[SessionEvent]
+    system_prompt_markdown: str = ""
+    trigger_context: TriggerContext | None = None
+    has_more_before: bool | None = None
+    context_window: int | None = None
+
+
+class EventReply(Reply):
+    event: SessionEvent
+
+
+class DeletedSessionReply(SessionIdReply):
+    agent_id: str
+
+
+class TurnReply(SessionIdReply):
+    assistant_event_id: str
+    """Empty if the turn was queued behind another, or is waiting."""
+    continued_to_session_id: str | None = None
+
+
+class InvokedToolReply(SessionIdReply):
+    result_event_id: str
+    output: Any = None
+    error: str | None = None
+
+
+class StoppedReply(SessionIdReply):
+    stopped: bool
+
+
+class RunReply(Reply):
+    run: RunInfo
+
+
+class RunsReply(Reply):
+    runs: list[RunInfo]
+
+
+class JournalReply(Reply):
+    run_id: str
+    entries: list[JournalRow]
+
+
+class CanceledReply(Reply):
+    run_id: str
+    canceled: bool
+
+
+class SignaledReply(Reply):
+    run_id: str
+    delivered: bool
+
+
+class CreateSession(Action[SessionIdReply]):
+    agent_id: Name
+    title: Name | None = None
+    client_request_id: Name | None = None
+
+
+class ListSessions(Action[SessionsReply]):
+    agent_id: Name | None = None
+    parent_session_id: Name | None = None
+    include_children: bool | None = None
+    limit: int | None = None
+    cursor: SessionCursor | None = None
+
+
+class GetSession(Action[GetSessionReply]):
+    """`limit` keeps the newest events. Protocol 1 servers ignore it and `before_seq`."""
+
+    session_id: Name
+    after_seq: int | None = None
+    before_seq: int | None = None
+    limit: int | None = None
+
+
+class GetSessionEvent(Action[EventReply]):
+    session_id: Name
+    seq: int
+
+
+class UpdateSession(Action[SessionReply]):
+    clearable = frozenset({"model_override", "thoroughness"})
+    session_id: Name
+    title: Name | None = None
+    model_override: ModelChoice | None = None
+    thoroughness: Thoroughness | None = None
+
+
+class DeleteSession(Action[DeletedSessionReply]):
+    session_id: Name
+
+
+class MessageSession(Action[TurnReply]):
+    holds_request = True
+    session_id: Name
+    content: list[Annotated[TextPart | ContextPart | AttachmentPart, Field(discriminator="type")]]
+    client_message_id: Name | None = None
+    """An idempotency key."""
+
+
+class InvokeSessionTool(Action[InvokedToolReply]):
+    holds_request = True
+    session_id: Name
+    verb: Literal["read", "write", "call"]
+    input: Any
+    continue_agent: bool = False
+    """Protocol 3 servers start a turn unless this is false."""
+
+
+class StopSession(Action[StoppedReply]):
+    session_id: Name
+
+
+class RetrySession(Action[TurnReply]):
+    holds_request = True
+    session_id: Name
+
+
+class GetRun(Action[RunReply]):
+    run_id: Name
+
+
+class ListRuns(Action[RunsReply]):
+    """Takes exactly one of the three ids."""
+
+    root_run_id: Name | None = None
+    session_id: Name | None = None
+    agent_id: Name | None = None
+    status: RunStatus | None = None
+    limit: int | None = None
+
+
+class GetRunJournal(Action[JournalReply]):
+    run_id: Name
+    after_seq: int | None = None
+
+
+class CancelRun(Action[CanceledReply]):
+    run_id: Name
+
+
+class SignalRun(Action[SignaledReply]):
+    run_id: Name
+    signal: Name
+    payload: Any = None
+
+
+class Subscribe(Action[Reply]):
+    """Sent on the WebSocket only."""
+
+    key: str
+    after_seq: int | None = None

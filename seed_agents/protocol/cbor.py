@@ -1,0 +1,126 @@
+"""DAG-CBOR as JavaScript writes it. Verifiers encode what they decoded, so every byte must agree."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import cbor2
+
+from seed_agents.protocol.cid import Cid
+from seed_agents.protocol.errors import Malformed
+
+MAX_DEPTH = 128
+_MAX_SAFE_INTEGER = 2**53 - 1
+_LINK_TAG = 42
+_SCALARS = frozenset({str, int, bool, bytes, type(None)})
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    """A value that is DAG-CBOR already. `encode` copies it in, which saves decoding stored records."""
+
+    data: bytes
+
+
+def encode(value: Any) -> bytes:
+    return cbor2.dumps(_canonical(value, 0), default=_write_encoded)
+
+
+def decode(data: bytes) -> Any:
+    """Raises `Malformed`. Reads `undefined`, which Seed's own encoder writes, as None."""
+    # The default entry takes the place of cbor2's built-in decoders for dates, regular expressions and so on.
+    tags = defaultdict(lambda: _refuse_tag, {_LINK_TAG: _read_link})
+    stream = BytesIO(data)
+    try:
+        value = cbor2.load(
+            stream,
+            semantic_decoders=tags,
+            max_depth=MAX_DEPTH,
+            allow_indefinite=False,
+            allow_duplicate_keys=False,
+            strict_hashable_types=True,
+            value_sharing=False,
+        )
+    except cbor2.CBORDecodeError as error:
+        raise Malformed(f"Invalid CBOR: {error.__cause__ or error}") from None
+    if stream.tell() != len(data):
+        raise Malformed("Invalid CBOR: there are bytes after the value.")
+    return _in_data_model(value)
+
+
+def well_formed(text: str) -> str:
+    """Replaces lone surrogates, which JSON can carry and UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _canonical(value: Any, depth: int) -> Any:
+    if isinstance(value, str):
+        return well_formed(value)
+    if isinstance(value, int):
+        return value if -(2**64) <= value < 2**64 else float(value)
+    if value is None or isinstance(value, bytes | Encoded):
+        return value
+    if isinstance(value, float):
+        # JavaScript has one number type, so it writes 1.0 as the integer 1.
+        return int(value) if _finite(value).is_integer() and abs(value) <= _MAX_SAFE_INTEGER else value
+    if isinstance(value, Cid):
+        return cbor2.CBORTag(_LINK_TAG, b"\0" + value.raw)
+    if depth >= MAX_DEPTH:
+        raise Malformed(f"The value is nested more than {MAX_DEPTH} levels deep.")
+    if isinstance(value, dict):
+        return {well_formed(key): _canonical(value[key], depth + 1) for key in sorted(value, key=_key_order)}
+    if isinstance(value, list | tuple):
+        return [_canonical(item, depth + 1) for item in value]
+    raise Malformed(f"A {type(value).__name__} cannot be written as DAG-CBOR.")
+
+
+def _key_order(key: Any) -> tuple[int, bytes]:
+    encoded = well_formed(_text_key(key)).encode()
+    return len(encoded), encoded
+
+
+def _in_data_model(value: Any) -> Any:
+    kind = type(value)
+    if kind is dict:
+        for key, item in value.items():
+            _text_key(key)
+            if type(item) not in _SCALARS:
+                value[key] = _in_data_model(item)
+        return value
+    if kind is list:
+        return [item if type(item) in _SCALARS else _in_data_model(item) for item in value]
+    if kind is float:
+        return _finite(value)
+    if kind in _SCALARS or kind is Cid:
+        return value
+    if value is cbor2.undefined:
+        return None
+    raise Malformed(f"Invalid CBOR: {value!r:.40} is not allowed.")
+
+
+def _text_key(key: Any) -> str:
+    if not isinstance(key, str):
+        raise Malformed("Map keys must be text.")
+    return key
+
+
+def _finite(number: float) -> float:
+    if not math.isfinite(number):
+        raise Malformed("NaN and infinity are not allowed.")
+    return number
+
+
+def _write_encoded(encoder: cbor2.CBOREncoder, value: Encoded) -> None:
+    encoder.write(value.data)
+
+
+def _read_link(value: Any, _immutable: bool) -> Cid:
+    if not isinstance(value, bytes) or not value.startswith(b"\0"):
+        raise Malformed("a link does not hold a CID")
+    return Cid(value[1:])
+
+
+def _refuse_tag(_value: Any, _immutable: bool) -> None:
+    raise Malformed("the only tag allowed is 42")

@@ -1,0 +1,30 @@
+"""What a server says about itself, unsigned."""
+
+from seed_agents.protocol.model import WireModel
+
+PROTOCOL_HEADER = "X-Agents-Protocol"
+
+
+class WebTools(WireModel):
+    search: bool | None = None
+    read_browser: bool | None = None
+
+
+class Health(WireModel):
+    """A capability that is None is unknown, and should be treated as present."""
+
+    status: str
+    uptime: float = 0
+    version: str = ""
+    protocol: int = 1
+    min_client_protocol: int = 1
+    hm_server_url: str | None = None
+    ipfs_server_url: str | None = None
+    web_tools: WebTools | None = None
+    subscription_auth: bool | None = None
+    code_exec: bool | None = None
+    code_exec_runtimes: list[str] | None = None
+    code_exec_reason: str | None = None
+    code_exec_reason_code: str | None = None
+    extensions: list[str] = []
+    """What the server offers beyond Seed's own protocol."""
