@@ -80,6 +80,7 @@ class RegisterSigner(Action[SignerReply]):
 
 
 class SetSecret(Action[SecretReply]):
+    holds_secret = True
     name: Name
     value: bytes = Field(repr=False)
     metadata: JsonMap | None = None
@@ -108,6 +109,7 @@ class StartProviderOAuth(Action[LoginStartedReply]):
 
 
 class SubmitProviderOAuthCode(Action[Reply]):
+    holds_secret = True
     login_id: Name
     code: str = Field(repr=False)
 
@@ -137,6 +139,7 @@ class CreateSigningIdentity(Action[IdentityReply]):
 
 
 class ImportSigningIdentity(Action[IdentityReply]):
+    holds_secret = True
     seed: bytes = Field(repr=False)
     label: Name | None = None
     client_request_id: Name | None = None

@@ -37,6 +37,8 @@ class Action(WireModel, Generic[ReplyT]):
     """The reply's `_`: the action's name plus `Response`, unless the class says otherwise."""
     holds_request: ClassVar[bool] = False
     """The server answers only when the work is over, which may take hours."""
+    holds_secret: ClassVar[bool] = False
+    """It must not cross a network unencrypted."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:

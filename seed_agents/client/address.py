@@ -1,0 +1,58 @@
+"""Where a server's routes are, given its URL as a person would paste it."""
+
+from dataclasses import dataclass
+
+import httpx
+
+from seed_agents.protocol.errors import Malformed
+from seed_agents.settings import is_loopback
+
+# A Seed site mounts the API under one of these, without the `/api` and `/agents` steps.
+_SITE_MOUNTS = ("/hm/api/agents", "/hm/api/apps")
+
+
+@dataclass(frozen=True, slots=True)
+class ServerAddress:
+    url: str
+    """The base URL. Two spellings of one server give the same text."""
+
+    @classmethod
+    def parse(cls, text: str) -> "ServerAddress":
+        problem = Malformed("A server's address is a URL that starts with http:// or https://.")
+        try:
+            url = httpx.URL(text.strip())
+        except httpx.InvalidURL:
+            raise problem from None
+        if url.scheme not in ("http", "https") or not url.host:
+            raise problem
+        if url.userinfo:
+            raise Malformed("A server's address cannot hold a user name or password.")
+        path = url.raw_path.decode().partition("?")[0].rstrip("/")
+        return cls(f"{url.scheme}://{url.netloc.decode()}{'' if path == '/agents' else path}")
+
+    @property
+    def name(self) -> str:
+        return self.url.partition("://")[2]
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(httpx.URL(self.url).host)
+
+    @property
+    def can_carry_secrets(self) -> bool:
+        return self.url.startswith("https:") or self.is_local
+
+    @property
+    def message_url(self) -> str:
+        return self._route("/api", "/message")
+
+    @property
+    def health_url(self) -> str:
+        return self._route("/agents/api", "/health")
+
+    @property
+    def socket_url(self) -> str:
+        return "ws" + self._route("/agents", "/ws").removeprefix("http")
+
+    def _route(self, prefix: str, name: str) -> str:
+        return self.url + ("" if self.url.endswith(_SITE_MOUNTS) else prefix) + name
