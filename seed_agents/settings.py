@@ -37,3 +37,5 @@ class WebSettings(Settings):
     """The embedded server, when this command started one."""
     server_urls: str = Field(default="", validation_alias="SEED_AGENT_SERVER_URL")
     """Other agents servers, separated by commas. The variable keeps the name that Seed's web app uses."""
+    ollama_url: str = "http://localhost:11434"
+    """Where to look for a running Ollama to offer as a provider for the embedded server."""

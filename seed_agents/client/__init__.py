@@ -1,7 +1,7 @@
 """A signed client for any Seed Agents server. Actions are in `seed_agents.protocol.actions`."""
 
 from seed_agents.client.address import ServerAddress
-from seed_agents.client.client import AgentsClient
+from seed_agents.client.client import AgentsClient, connection_pool
 from seed_agents.client.watcher import Disconnected
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.errors import Malformed, Refusal, SeedAgentsError, Unreachable
@@ -17,4 +17,5 @@ __all__ = [
     "ServerAddress",
     "Signer",
     "Unreachable",
+    "connection_pool",
 ]

@@ -25,14 +25,27 @@ _HELD_TIMEOUT = httpx.Timeout(60, connect=10, read=None)
 _HEALTH_TIMEOUT = httpx.Timeout(5)
 
 
+def connection_pool(policy: net.Policy = net.ANYWHERE) -> httpx.AsyncClient:
+    # Each running turn holds a connection, so a cap on them would make Stop wait behind the turns.
+    return net.http_client(policy, limits=httpx.Limits(max_keepalive_connections=8))
+
+
 class AgentsClient:
     """Talks to one server as one account. Every failure is a `SeedAgentsError`."""
 
-    def __init__(self, url: str, signer: Signer | KeyPair, *, policy: net.Policy = net.ANYWHERE) -> None:
+    def __init__(
+        self,
+        url: str,
+        signer: Signer | KeyPair,
+        *,
+        policy: net.Policy = net.ANYWHERE,
+        http: httpx.AsyncClient | None = None,
+    ) -> None:
+        """Clients can share one `http` made by `connection_pool`; closing it is then the caller's job."""
         self.address = ServerAddress.parse(url)
         self.signer = Signer(signer) if isinstance(signer, KeyPair) else signer
-        # Each running turn holds a connection, so a cap on them would make Stop wait behind the turns.
-        self._http = net.http_client(policy, limits=httpx.Limits(max_keepalive_connections=8))
+        self._http = http or connection_pool(policy)
+        self._owns_http = http is None
         self._socket = SharedSocket(self.address, self.signer, policy, self._register_signer)
 
     @property
@@ -42,7 +55,7 @@ class AgentsClient:
     async def send(self, action: Action[ReplyT]) -> ReplyT:
         if action.holds_secret and not self.address.can_carry_secrets:
             raise Refusal(
-                f"{self.address.name} uses plain HTTP, where others could read the key. Use its https address."
+                f"{self.address.name} uses plain HTTP, where others could read a key. Use its https address."
             )
         try:
             return await self._post(action, self.signer)
@@ -81,7 +94,8 @@ class AgentsClient:
 
     async def aclose(self) -> None:
         await self._socket.aclose()
-        await self._http.aclose()
+        if self._owns_http:
+            await self._http.aclose()
 
     async def __aenter__(self) -> Self:
         return self

@@ -11,6 +11,7 @@ from seed_agents.protocol.errors import SeedAgentsError, Unreachable
 from seed_agents.protocol.events import SessionEvent
 from seed_agents.protocol.frames import (
     AccountChanged,
+    AgentChanged,
     EventAppended,
     Frame,
     JournalAppended,
@@ -55,11 +56,13 @@ class Watcher:
             return False
         if frame.key == self.key:
             return not isinstance(frame, Subscribed)
-        return (
-            self.scope == "agents"
-            and isinstance(frame, AccountChanged | SessionChanged)
-            and frame.value.agent_id == self.id
-        )
+        # A subscription also brings changes to what lies under it, and those carry their own keys.
+        match self.scope, frame:
+            case "account", SessionChanged() | AgentChanged():
+                return frame.value.account == self.id
+            case "agents", SessionChanged() | AccountChanged():
+                return frame.value.agent_id == self.id
+        return False
 
     def put(self, item: Frame | SeedAgentsError) -> None:
         # A reader this far behind subscribes again once it has caught up, and is replayed the rest.

@@ -1,0 +1,1 @@
+"""The one state layer. It signs every action, and turns what servers say into view models."""

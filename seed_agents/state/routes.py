@@ -1,0 +1,19 @@
+"""The site's URLs, which are those of Seed's own web app."""
+
+from urllib.parse import quote, urlencode
+
+INDEX = "/hm/agents"
+AGENT = f"{INDEX}/agent/[agent_id]"
+SESSION = f"{INDEX}/session/[session_id]"
+
+
+def agent_url(server_url: str, agent_id: str) -> str:
+    return _fill(AGENT, agent_id, server=server_url)
+
+
+def session_url(server_url: str, session_id: str, agent_id: str) -> str:
+    return _fill(SESSION, session_id, server=server_url, agent=agent_id)
+
+
+def _fill(route: str, record_id: str, **query: str) -> str:
+    return f"{route.partition('[')[0]}{quote(record_id, safe='')}?{urlencode(query)}"
