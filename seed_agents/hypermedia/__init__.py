@@ -1,0 +1,1 @@
+"""Seed Hypermedia: the document format that prompts and rich messages use."""
