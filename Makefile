@@ -1,0 +1,51 @@
+# Needs Python 3.11 or later, make and npm. Each target sets up whatever else it uses.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+NPM_TOOLS := node_modules/.installed
+
+.PHONY: run dev test lint browser wheel lock
+
+run: $(INSTALLED)
+	@$(BIN)/seed-agents $(ARGS)
+
+dev: $(INSTALLED)
+	$(BIN)/reflex run
+
+test: lint browser
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(INSTALLED) $(NPM_TOOLS)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	PYRIGHT_PYTHON_IGNORE_WARNINGS=1 $(BIN)/pyright
+	$(BIN)/lint-imports --no-logo
+	npm run check --if-present
+
+browser: $(INSTALLED)
+	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
+
+wheel: $(INSTALLED)
+	$(BIN)/python scripts/wheel.py
+
+# After a change of dependencies. `make lock ARGS=--upgrade` also moves the Python pins forward.
+lock: $(INSTALLED)
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev --output-file constraints.txt $(ARGS)
+	$(BIN)/python scripts/lock_frontend.py
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Python 3.11 or later is needed: name it, as in make run PYTHON=python3.11" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt \
+		--editable . --group dev
+	@touch $@
+
+$(NPM_TOOLS): package.json
+	@command -v npm >/dev/null || { echo "npm is needed: install Node.js, which includes it." >&2; exit 1; }
+	npm install --no-audit --no-fund --no-update-notifier --no-package-lock
+	@touch $@

@@ -1,0 +1,3 @@
+from seed_agents.web.frontend.config import reflex_config
+
+config = reflex_config()

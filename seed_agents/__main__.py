@@ -1,0 +1,3 @@
+from seed_agents.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""What a service needs before it starts: valid settings, its data folder and its port."""
+
+import errno
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from seed_agents.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+
+
+class LaunchError(Exception):
+    """Something the user can put right. The message is one sentence with the fix."""
+
+
+def load_settings(kind: type[S], **options: object) -> S:
+    """Settings from the options given, then from the environment."""
+    try:
+        return kind(**{name: value for name, value in options.items() if value is not None})  # pyright: ignore[reportArgumentType]
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0]).upper()
+        variable = name if name.startswith("SEED_") else f"SEED_AGENTS_{name}"
+        # The value is left out: it may hold a password.
+        reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+        raise LaunchError(f"{variable} is not valid ({reason}): correct it or unset it.") from None
+
+
+@contextmanager
+def claim_data_dir(folder: Path, service: str) -> Iterator[None]:
+    """Create the folder, owner-only, and keep a second `service` out of it until the block ends."""
+    lock = FileLock(folder / f"{service}.lock", blocking=False)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+        lock.acquire()
+    except Timeout:
+        raise LaunchError(
+            f"Another Seed Agents is using the data folder {folder}: "
+            "stop it, or choose another with --data-dir."
+        ) from None
+    except OSError as error:
+        reason = "It is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise LaunchError(
+            f"Cannot write to the data folder {folder} ({reason}): choose another with --data-dir."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def listen(host: str, port: int, port_option: str) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port),
+            family=socket.AF_INET6 if ":" in host else socket.AF_INET,
+            backlog=2048,
+            dualstack_ipv6=host == "::",
+        )
+    except (OSError, TypeError, ValueError) as error:
+        match getattr(error, "errno", None):
+            case errno.EADDRINUSE:
+                problem = f"Port {port} is in use: stop the program using it, or choose another"
+            case errno.EACCES:
+                problem = f"You may not listen on port {port}: choose one above 1023"
+            case _:
+                raise LaunchError(
+                    f"Cannot listen on {host!r}: give --host an address of this machine, such as 127.0.0.1."
+                ) from None
+        raise LaunchError(f"{problem} with {port_option}.") from None

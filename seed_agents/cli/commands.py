@@ -1,0 +1,164 @@
+"""The commands and their options."""
+
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from seed_agents.cli.checks import LaunchError, load_settings
+from seed_agents.cli.services import AgentsServer, Site
+from seed_agents.cli.supervisor import interrupt_on_sigterm, supervise
+from seed_agents.settings import Settings
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _host_option(*variables: str) -> Any:
+    return typer.Option(envvar=list(variables), metavar="ADDRESS", help="Address to listen on.")
+
+
+def _port_option(of: str, variable: str) -> Any:
+    return typer.Option(envvar=variable, min=1, max=65535, metavar="PORT", help=f"Port of the {of}.")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"seed-agents {version('seed-agents')}")
+        raise typer.Exit
+
+
+LOOPBACK = "127.0.0.1"
+SITE_PORT = 3000
+SERVER_PORT = 3050
+
+Host = Annotated[str, _host_option("SEED_AGENTS_HOST")]
+SitePort = Annotated[int, _port_option("site", "SEED_AGENTS_PORT")]
+# The HTTP_ variables keep the names that Seed's own server uses.
+ServerHost = Annotated[str, _host_option("SEED_AGENTS_HTTP_HOSTNAME", "SEED_AGENTS_HOST")]
+ServerPort = Annotated[int, _port_option("agents server", "SEED_AGENTS_HTTP_PORT")]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="SEED_AGENTS_DATA_DIR",
+        metavar="FOLDER",
+        readable=False,
+        help="Where accounts, agents and chats are kept. By default, your user data folder.",
+    ),
+]
+NoBrowser = Annotated[
+    bool, typer.Option("--no-browser", envvar="SEED_AGENTS_NO_BROWSER", help="Only print the link.")
+]
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(
+        envvar="SEED_AGENTS_DATABASE_URL",
+        metavar="URL",
+        help="SQLAlchemy URL of the database. By default, SQLite in the data folder.",
+    ),
+]
+Version = Annotated[
+    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+]
+
+
+@app.callback(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+def everything(
+    context: typer.Context,
+    host: Host = LOOPBACK,
+    port: SitePort = SITE_PORT,
+    server_port: ServerPort = SERVER_PORT,
+    data_dir: DataDir = None,
+    no_browser: NoBrowser = False,
+    _version: Version = False,
+) -> None:
+    """Run the Seed Agents site with its own agents server, and print a link that signs you in.
+
+    \b
+    Examples:
+      seed-agents
+      seed-agents --port 8000 --server-port 8050 --data-dir ./agents --no-browser
+    """
+    if command := context.invoked_subcommand:
+        sources = [context.get_parameter_source(name) for name in context.params]
+        if any(source and source.name == "COMMANDLINE" for source in sources):
+            context.fail(f"Put options after the command, as in: seed-agents {command} --port 8000")
+        return
+    with _until_stopped():
+        if port == server_port:
+            raise LaunchError(f"The site and the server cannot share port {port}: change --server-port.")
+        settings = load_settings(Settings, host=host, data_dir=data_dir)
+        agents = AgentsServer(settings, server_port, "--server-port")
+        site = Site(settings, port, variables={"SEED_AGENTS_LOCAL_SERVER_URL": agents.origin})
+        supervise([site, agents], lambda links: _invite(site, links[0], no_browser))
+
+
+@app.command()
+def server(
+    host: ServerHost = LOOPBACK,
+    port: ServerPort = SERVER_PORT,
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Run the agents server alone.
+
+    \b
+    Example:
+      seed-agents server --port 8050 --data-dir ./agents
+    """
+    with _until_stopped():
+        settings = load_settings(Settings, host=host, data_dir=data_dir)
+        agents = AgentsServer(settings, port, variables={"SEED_AGENTS_DATABASE_URL": database_url or ""})
+        agents.run(lambda link: _announce("The agents server is running at:", link))
+
+
+@app.command()
+def web(
+    host: Host = LOOPBACK, port: SitePort = SITE_PORT, data_dir: DataDir = None, no_browser: NoBrowser = False
+) -> None:
+    """Run the site alone, for the servers in SEED_AGENT_SERVER_URL.
+
+    \b
+    Example:
+      SEED_AGENT_SERVER_URL=http://127.0.0.1:3050 seed-agents web
+    """
+    with _until_stopped():
+        site = Site(load_settings(Settings, host=host, data_dir=data_dir), port)
+        site.run(lambda link: _invite(site, link, no_browser))
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    interrupt_on_sigterm()
+    try:
+        yield
+    except KeyboardInterrupt:
+        pass
+    except LaunchError as error:
+        sys.exit(str(error))
+
+
+def _invite(site: Site, link: str, no_browser: bool) -> None:
+    if site.settings.on_loopback:
+        _announce(f"Seed Agents is running at {site.origin}. This link signs you in, once:", link)
+    else:
+        _announce(f"Seed Agents is listening on {site.settings.host}. Open it at:", link)
+    if not no_browser:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+
+
+def _announce(words: str, link: str) -> None:
+    """Only the link goes to stdout, for scripts to read."""
+    print(words, file=sys.stderr, flush=True)
+    print(link, flush=True)

@@ -1,0 +1,1 @@
+"""The HTTP edge of the site, and its frontend."""

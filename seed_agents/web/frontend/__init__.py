@@ -1,0 +1,1 @@
+"""The compiled frontend: built once with bun, then served by Python alone."""

@@ -1,0 +1,60 @@
+"""The one Reflex configuration, for development, the build and the server."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import reflex as rx
+
+from seed_agents.web.frontend.sources import APP_MODULE
+
+
+def reflex_config(extra_plugins: Iterable[rx.plugins.Plugin] = ()) -> rx.Config:
+    return rx.Config(
+        app_name="seed_agents",
+        app_module_import=APP_MODULE,
+        backend_host="127.0.0.1",
+        # No other site may read our replies. The edge checks the origin of WebSockets.
+        cors_allowed_origins=(),
+        # The other managers pickle each tab's state, with its Cookie header.
+        state_manager_mode=rx.constants.StateManagerMode.MEMORY,
+        frontend_lazy_bundled_libraries=True,
+        show_built_with_reflex=False,
+        telemetry_enabled=False,
+        plugins=[SiteTheme(), SameOrigin(), *extra_plugins],
+        disable_plugins=[rx.plugins.SitemapPlugin],
+    )
+
+
+def replace_in_generated(text: str, old: str, new: str) -> str:
+    """Patch a file that Reflex generates. It may be patched already, from an earlier compile."""
+    if new in text:
+        return text
+    if old not in text:
+        raise RuntimeError(f"This version of Reflex no longer generates {old!r}.")
+    return text.replace(old, new, 1)
+
+
+class SiteTheme(rx.plugins.RadixThemesPlugin):
+    """Loads the theme on first use: importing our components reads the config that holds this plugin."""
+
+    def __init__(self) -> None:
+        pass
+
+    @cached_property
+    def theme(self) -> rx.Component:  # pyright: ignore[reportIncompatibleVariableOverride]
+        from seed_agents_ui.theme import site_theme
+
+        return site_theme()
+
+
+class SameOrigin(rx.plugins.Plugin):
+    """Reflex compiles the backend's address in. Using the page's own lets one build run on any port."""
+
+    def pre_compile(self, **context: Any) -> None:
+        old = "const endpoint = new URL(url_str);"
+        new = (
+            "const endpoint = new URL(new URL(url_str).pathname, globalThis.location?.origin ?? url_str);"
+            " return endpoint;"
+        )
+        context["add_modify_task"]("utils/state.js", lambda script: replace_in_generated(script, old, new))

@@ -1,0 +1,84 @@
+"""The real `seed-agents` command in a child process. Also works outside pytest:
+
+with Product(folder) as product:
+    page.goto(product.link)
+"""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+SEED_AGENTS = Path(sys.executable).with_name("seed-agents")
+
+
+def free_ports(count):
+    with ExitStack() as held:
+        listeners = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
+class Command:
+    """One run of the command, with none of the developer's own settings but the cache."""
+
+    def __init__(self, *arguments, env=None, cwd=None, program=(SEED_AGENTS,)):
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("SEED_AGENT") or name == "SEED_AGENTS_CACHE_DIR"
+        }
+        self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
+        self.process = subprocess.Popen(
+            [*program, *map(str, arguments)],
+            env=inherited | {name: str(value) for name, value in (env or {}).items()},
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=self._stderr,
+            text=True,
+            start_new_session=True,
+        )
+
+    @property
+    def stderr(self):
+        return Path(self._stderr.name).read_text()
+
+    def read_link(self):
+        """Waits until the command is ready."""
+        link = self.process.stdout.readline().strip()
+        assert link.startswith("http://"), f"The command printed {link!r}, and:\n{self.stderr}"
+        return link
+
+    def wait(self):
+        return self.process.wait(timeout=60)
+
+    def stop(self):
+        self.process.terminate()
+        self.wait()
+        self.process.stdout.close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Product(Command):
+    """The site and its agents server, answering. `link` signs in to the local account, once."""
+
+    def __init__(self, data_dir, *arguments, ports=None, **options):
+        self.data_dir = data_dir
+        self.ports = port, server_port = ports or free_ports(2)
+        self.url = f"http://127.0.0.1:{port}"
+        self.server_url = f"http://127.0.0.1:{server_port}"
+        where = ["--port", port, "--server-port", server_port, "--data-dir", data_dir]
+        super().__init__(*where, "--no-browser", *arguments, **options)
+        try:
+            self.link = self.read_link()
+        except BaseException:
+            self.stop()
+            raise
