@@ -1,0 +1,138 @@
+// Sign-in secrets travel by plain POST from here, so they never pass through Reflex state.
+import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
+
+const OFFLINE = "The site did not answer. Check that it is running, then try again.";
+
+async function post(action: string, body?: FormData): Promise<Response> {
+  const response = await fetch(action, { method: "POST", body }).catch(() => {
+    throw new Error(OFFLINE);
+  });
+  if (response.ok) return response;
+  if (response.status === 413) throw new Error("That is too large to be recovery words or a key file.");
+  throw new Error(response.status < 500 ? await response.text() : OFFLINE);
+}
+
+/** A form that runs one request at a time and shows its failure in place. */
+function Attempt({ run, children, ...form }: ComponentProps<"form"> & { run(fields: FormData): Promise<void> }) {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState("");
+  return (
+    <form
+      {...form}
+      method="post"
+      aria-busy={busy}
+      onSubmit={async (event) => {
+        event.preventDefault();
+        if (busy) return;
+        setBusy(true);
+        setError("");
+        await run(new FormData(event.currentTarget)).catch((failure: Error) => setError(failure.message));
+        setBusy(false);
+      }}
+    >
+      {children}
+      {error && (
+        <p role="alert" className="sa-account-error">
+          {error}
+        </p>
+      )}
+    </form>
+  );
+}
+
+type FormProps = ComponentProps<"form"> & { action: string; forgetPrefix?: string };
+
+/** Posts its fields, then reloads the page, whose socket must reconnect with the new cookie. */
+export function AccountForm({ forgetPrefix, ...form }: FormProps) {
+  async function run(fields: FormData) {
+    await post(form.action, fields);
+    if (forgetPrefix) {
+      for (const key of Object.keys(localStorage)) if (key.startsWith(forgetPrefix)) localStorage.removeItem(key);
+    }
+    location.reload();
+  }
+  return <Attempt {...form} run={run} />;
+}
+
+type Recovery = { words: string; fileName: string; fileText: string };
+
+/** Asks for new recovery words, has the person save them, then signs in with them. */
+export function NewAccount(props: { action: string; signInAction: string; children: ReactNode }) {
+  const [recovery, setRecovery] = useState<Recovery>();
+  const [saved, setSaved] = useState(false);
+  if (!recovery) {
+    return (
+      <Attempt className="sa-account-form" run={async () => setRecovery(await (await post(props.action)).json())}>
+        {props.children}
+      </Attempt>
+    );
+  }
+  return (
+    <AccountForm className="sa-account-form" action={props.signInAction}>
+      <p className="sa-account-note">
+        <strong>Save these words.</strong> They are the only way back into this account after you sign out or clear
+        this browser. Nobody can reset them, and anyone who has them can act as you.
+      </p>
+      <ol className="sa-recovery-words" aria-label="Your recovery words" translate="no">
+        {recovery.words.split(" ").map((word, place) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a word may repeat, and the order never changes
+          <li key={place}>{word}</li>
+        ))}
+      </ol>
+      <input type="hidden" name="words" value={recovery.words} />
+      <a
+        ref={saved ? undefined : (link) => link?.focus()}
+        className="sa-account-button"
+        data-quiet={saved || undefined}
+        href={`data:text/plain;charset=utf-8,${encodeURIComponent(recovery.fileText)}`}
+        download={recovery.fileName}
+        onClick={() => setSaved(true)}
+      >
+        Download recovery words
+      </a>
+      <button type="submit" className="sa-account-button" disabled={!saved}>
+        Continue
+      </button>
+    </AccountForm>
+  );
+}
+
+/** Reloads on coming back to a tab whose browser has signed in since. */
+export function SignInWatch({ action }: { action: string }) {
+  useEffect(() => {
+    async function check() {
+      const status = await fetch(action).then((response) => response.json(), () => null);
+      if (status?.signedIn) location.reload();
+    }
+    window.addEventListener("focus", check);
+    return () => window.removeEventListener("focus", check);
+  }, [action]);
+  return null;
+}
+
+const HUES = "indigo violet plum pink tomato orange amber grass jade teal cyan blue".split(" ");
+
+export function AccountAvatar({ accountId }: { accountId: string }) {
+  // Every id starts alike, so the picture comes from its end.
+  const pick = (place: number) => accountId.charCodeAt(accountId.length - place) || 0;
+  const [from, to] = [1, 2].map((place) => `var(--${HUES[pick(place) % HUES.length]}-${11 - 2 * place})`);
+  return <span className="sa-avatar" style={{ background: `linear-gradient(${pick(3) * 15}deg, ${from}, ${to})` }} />;
+}
+
+export function CopyAccountId({ accountId, children }: { accountId: string; children: ReactNode }) {
+  const [label, setLabel] = useState("Copy account id");
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(accountId);
+      setLabel("Copied");
+    } catch {
+      setLabel("Select the id above to copy it");
+    }
+  }
+  return (
+    <button type="button" className="sa-account-item" aria-live="polite" onClick={copy}>
+      {children}
+      {label}
+    </button>
+  );
+}

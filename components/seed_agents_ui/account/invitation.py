@@ -1,0 +1,121 @@
+"""A page that offers the three ways in."""
+
+from dataclasses import dataclass
+
+import reflex as rx
+
+from seed_agents_ui.account.parts import AccountForm, NewAccount, SignInWatch
+
+
+@dataclass(frozen=True)
+class SignInActions:
+    """The addresses that the forms use. A refusal is a 4xx answer with a sentence of plain text."""
+
+    new_words: str
+    """POST; answers `{words, fileName, fileText}`."""
+    words: str
+    """POST with `words` and `passphrase`."""
+    key_file: str
+    """POST with `file` and `password`."""
+    status: str
+    """GET; answers `{signedIn}`."""
+
+
+def sign_in_invitation(actions: SignInActions, *, link_hint: rx.Var[bool] | bool = False) -> rx.Component:
+    """`link_hint` adds a line about the link that the command prints."""
+    ways = {
+        "New account": _new_account(actions),
+        "Recovery words": _words(actions),
+        "Key file": _key_file(actions),
+    }
+    return rx.el.main(
+        rx.el.div(
+            rx.vstack(
+                rx.el.div(rx.icon("sprout", size=24), class_name="sa-invitation-mark"),
+                rx.heading("Sign in to Seed Agents", size="6", weight="medium"),
+                rx.text("Your agents and chats belong to your Seed account.", size="2", color_scheme="gray"),
+                align="center",
+                spacing="2",
+                text_align="center",
+            ),
+            rx.cond(link_hint, _link_hint()),
+            rx.tabs.root(
+                rx.tabs.list(*(rx.tabs.trigger(name, value=name) for name in ways)),
+                *(rx.tabs.content(form, value=name, force_mount=True) for name, form in ways.items()),
+                default_value="New account",
+                class_name="sa-invitation-card",
+            ),
+            class_name="sa-invitation-column",
+        ),
+        SignInWatch.create(action=actions.status),
+        class_name="sa-invitation",
+    )
+
+
+def _link_hint() -> rx.Component:
+    return rx.callout.root(
+        rx.callout.icon(rx.icon("terminal", size=16)),
+        rx.callout.text(
+            "This computer already has an account. To use it, open the link that ",
+            rx.code("seed-agents", variant="ghost", white_space="nowrap"),
+            " prints each time it starts.",
+        ),
+        size="1",
+    )
+
+
+def _new_account(actions: SignInActions) -> rx.Component:
+    return NewAccount.create(
+        rx.el.p(
+            "No email and no password. You get twelve recovery words, which open the account in any browser "
+            "and in Seed’s own apps.",
+            class_name="sa-account-note",
+        ),
+        _submit("Create account"),
+        action=actions.new_words,
+        sign_in_action=actions.words,
+    )
+
+
+def _words(actions: SignInActions) -> rx.Component:
+    return AccountForm.create(
+        rx.el.label(
+            "Recovery words",
+            rx.text_area(
+                name="words",
+                placeholder="12 to 24 words, in order",
+                required=True,
+                rows="4",
+                # Spell checkers and form history would copy the words elsewhere.
+                custom_attrs={"spellCheck": False, "autoComplete": "off", "autoCapitalize": "none"},
+            ),
+        ),
+        _secret("Passphrase", "Only if you set one. Each passphrase opens a different account."),
+        _submit("Sign in"),
+        action=actions.words,
+        class_name="sa-account-form",
+    )
+
+
+def _key_file(actions: SignInActions) -> rx.Component:
+    return AccountForm.create(
+        rx.el.label(
+            "Key file",
+            rx.el.input(type="file", name="file", required=True),
+            rx.el.small("A .hmkey.json file, or the recovery words you downloaded."),
+        ),
+        _secret("Password", "Only if the file has one."),
+        _submit("Sign in"),
+        action=actions.key_file,
+        class_name="sa-account-form",
+    )
+
+
+def _secret(label: str, hint: str) -> rx.Component:
+    # "new-password" stops the browser filling in some other password saved for this address.
+    field = rx.input(name=label.lower(), type="password", custom_attrs={"autoComplete": "new-password"})
+    return rx.el.label(label, field, rx.el.small(hint))
+
+
+def _submit(label: str) -> rx.Component:
+    return rx.el.button(label, type="submit", class_name="sa-account-button")

@@ -1,0 +1,58 @@
+"""The signed-in account, with its menu."""
+
+import reflex as rx
+from reflex.style import color_mode, set_color_mode
+
+from seed_agents_ui.account.parts import AccountAvatar, AccountForm, CopyAccountId
+
+# Components keep drafts in localStorage under this prefix; the next person must not find them.
+_DRAFTS_PREFIX = "sa-"
+
+
+def account_menu(
+    *, account_id: rx.Var[str] | str, name: rx.Var[str] | str, sign_out_action: str
+) -> rx.Component:
+    """Sign out posts to `sign_out_action`, clears this browser's drafts and reloads."""
+    return rx.popover.root(
+        rx.popover.trigger(
+            rx.el.button(
+                AccountAvatar.create(account_id=account_id),
+                rx.text(name, truncate=True, weight="medium", flex="1"),
+                rx.icon("chevrons-up-down", size=14),
+                type="button",
+                aria_label=f"Account: {name}",
+                class_name="sa-account-item",
+            )
+        ),
+        rx.popover.content(
+            rx.el.div(account_id, class_name="sa-account-id"),
+            CopyAccountId.create(rx.icon("copy", size=16), account_id=account_id),
+            _appearance(),
+            rx.separator(size="4", margin_y="4px", background="var(--gray-a4)"),
+            AccountForm.create(
+                rx.el.button(
+                    rx.icon("log-out", size=16), "Sign out", type="submit", class_name="sa-account-item"
+                ),
+                action=sign_out_action,
+                forget_prefix=_DRAFTS_PREFIX,
+            ),
+            aria_label="Account",
+            side="top",
+            width="244px",
+            padding="4px",
+        ),
+    )
+
+
+def _appearance() -> rx.Component:
+    return rx.box(
+        rx.segmented_control.root(
+            *(rx.segmented_control.item(mode.title(), value=mode) for mode in ("light", "dark", "system")),
+            value=color_mode,
+            on_change=set_color_mode,  # pyright: ignore[reportArgumentType]
+            aria_label="Appearance",
+            size="1",
+            width="100%",
+        ),
+        padding="6px 8px",
+    )

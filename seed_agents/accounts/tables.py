@@ -1,0 +1,39 @@
+"""The web process's database. Cookies and link codes are stored only as hashes."""
+
+from pathlib import Path
+
+from sqlalchemy import Engine
+from sqlalchemy.orm import registry
+from sqlmodel import Field, SQLModel
+
+from seed_agents.database import open_database, sqlite_url
+from seed_agents.settings import Settings
+
+
+class Table(SQLModel, registry=registry()):
+    """Has its own registry, so that these tables stay apart from a host app's."""
+
+
+class SignInRow(Table, table=True):
+    __tablename__ = "sign_ins"  # pyright: ignore[reportAssignmentType]
+
+    id: str = Field(primary_key=True)
+    """The hash of the cookie."""
+    account_id: str
+    name: str | None
+    sealed_key: bytes
+    capability: bytes | None
+    created_at: float
+
+
+class LinkRow(Table, table=True):
+    __tablename__ = "sign_in_links"  # pyright: ignore[reportAssignmentType]
+
+    id: str = Field(primary_key=True)
+    """The hash of the code."""
+    created_at: float
+
+
+def open_accounts(settings: Settings) -> Engine:
+    url = sqlite_url(settings.data_dir / "accounts.sqlite")
+    return open_database(url, Path(__file__).with_name("migrations"))

@@ -1,0 +1,85 @@
+"""Who a tab acts for. Keys stay in `accounts`; the state holds only what the page shows."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
+
+import reflex as rx
+from reflex.event import EventType
+
+from seed_agents.accounts import SignIn, shared_sign_ins
+from seed_agents.protocol.errors import Refusal
+
+
+class SignedOut(Refusal):
+    def __init__(self) -> None:
+        super().__init__("You are signed out. Sign in to continue.", 401)
+
+
+async def current_sign_in(state: rx.State) -> SignIn:
+    """Ask on every action: a tab's socket outlives its sign-in."""
+    if sign_in := await _find(state):
+        return sign_in
+    raise SignedOut
+
+
+@asynccontextmanager
+async def while_signed_in(sign_in: SignIn) -> AsyncGenerator[None]:
+    """Interrupts its body with `SignedOut` when the sign-in ends. Wrap whatever feeds a tab live data."""
+    deadline = asyncio.timeout(None)
+
+    async def interrupt_at_the_end() -> None:
+        try:
+            await shared_sign_ins().wait_until_ended(sign_in.id)
+        except Exception:
+            # A sign-in that cannot be checked is not trusted.
+            logging.getLogger(__name__).exception("Could not check a sign-in")
+        deadline.reschedule(0)
+
+    try:
+        async with deadline:
+            watcher = asyncio.create_task(interrupt_at_the_end())
+            try:
+                yield
+            finally:
+                watcher.cancel()
+    except TimeoutError:
+        if deadline.expired():
+            raise SignedOut from None
+        raise
+
+
+async def _find(state: rx.State) -> SignIn | None:
+    headers = state.router.headers
+    return await shared_sign_ins().find({"host": headers.host, "cookie": headers.cookie})
+
+
+class Identity(rx.State):
+    known: rx.Field[bool] = rx.field(False)
+    signed_in: rx.Field[bool] = rx.field(False)
+    account_id: rx.Field[str] = rx.field("")
+    name: rx.Field[str] = rx.field("")
+    has_local_account: rx.Field[bool] = rx.field(False)
+
+    @rx.event
+    async def load(self) -> EventType[()] | None:
+        """Every page's first `on_load` handler."""
+        sign_in = await _find(self)
+        self._show(sign_in)
+        return Identity.watch if sign_in else None
+
+    @rx.event(background=True, supersedes=True)
+    async def watch(self) -> None:
+        """Brings the invitation back when another tab signs out."""
+        if sign_in := await _find(self):
+            await shared_sign_ins().wait_until_ended(sign_in.id)
+        async with self:
+            self._show(None)
+
+    def _show(self, sign_in: SignIn | None) -> None:
+        self.known = True
+        self.signed_in = sign_in is not None
+        self.account_id = sign_in.account_id if sign_in else ""
+        self.name = sign_in.short_name if sign_in else ""
+        self.has_local_account = shared_sign_ins().settings.on_loopback

@@ -1,0 +1,56 @@
+"""The HTTP edge: every request passes through here before Reflex sees it."""
+
+import json
+from hashlib import sha256
+from urllib.parse import urlencode
+
+from reflex.constants import Dirs, Endpoint
+from reflex.utils.prerequisites import get_web_dir
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse, RedirectResponse
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from seed_agents.accounts import SignIns, shared_sign_ins
+from seed_agents.web import guards
+from seed_agents.web.sign_in import HOME, SignInRoutes
+
+
+def edge(app: ASGIApp) -> ASGIApp:
+    """Pass this to `rx.App` as its `api_transformer`."""
+    return Edge(app, shared_sign_ins(), guards.security_headers(get_web_dir() / Dirs.STATIC))
+
+
+class Edge:
+    def __init__(self, app: ASGIApp, sign_ins: SignIns, response_headers: dict[str, str]) -> None:
+        self._app = app
+        self._sign_ins = sign_ins
+        self._response_headers = response_headers
+        routes = [Route("/", lambda _: RedirectResponse(HOME)), *SignInRoutes(sign_ins).routes()]
+        self._router = Router(routes, default=app, redirect_slashes=False)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(self._response_headers)
+            await send(message)
+
+        connection = HTTPConnection(scope)
+        if reason := guards.refusal(self._sign_ins.settings, scope.get("method"), connection.headers):
+            refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
+            return await refuse(scope, receive, send_with_headers)
+        if scope["path"].startswith(str(Endpoint.EVENT)):
+            scope = self._with_tab_bound_to_cookie(connection)
+        return await self._router(scope, receive, send_with_headers)
+
+    def _with_tab_bound_to_cookie(self, connection: HTTPConnection) -> Scope:
+        """Reflex hands a tab's state to whoever names its token. Under another cookie, it names another."""
+        query = dict(connection.query_params)
+        cookie = self._sign_ins.cookie_in(connection.headers)
+        query["token"] = sha256(json.dumps([cookie, query.get("token")]).encode()).hexdigest()
+        return {**connection.scope, "query_string": urlencode(query).encode()}
