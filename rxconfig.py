@@ -1,3 +1,3 @@
-from seed_agents.web.frontend.config import reflex_config
+from seed_agents.cli.develop import development_config
 
-config = reflex_config()
+config = development_config()

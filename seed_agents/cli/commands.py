@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from seed_agents.cli.checks import LaunchError, load_settings
-from seed_agents.cli.services import AgentsServer, Site
+from seed_agents.cli.services import SERVER_PORT, SITE_PORT, AgentsServer, Site
 from seed_agents.cli.supervisor import interrupt_on_sigterm, supervise
 from seed_agents.settings import Settings
 
@@ -39,8 +39,6 @@ def _print_version(asked: bool) -> None:
 
 
 LOOPBACK = "127.0.0.1"
-SITE_PORT = 3000
-SERVER_PORT = 3050
 
 Host = Annotated[str, _host_option("SEED_AGENTS_HOST")]
 SitePort = Annotated[int, _port_option("site", "SEED_AGENTS_PORT")]

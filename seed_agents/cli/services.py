@@ -14,6 +14,8 @@ from starlette.types import ASGIApp
 from seed_agents.cli.checks import LaunchError, claim_data_dir, listen, load_settings
 from seed_agents.settings import Settings, WebSettings
 
+SITE_PORT = 3000
+SERVER_PORT = 3050
 _REQUEST_GRACE_SECONDS = 2
 
 
@@ -56,6 +58,7 @@ class Service(ABC):
         """Serve until SIGINT or SIGTERM. `on_ready` is given the service's link once it answers."""
         os.environ.update(self.environment)
         with self.claim() as listener, self._app() as app:
+            link = self.link()
             config = uvicorn.Config(
                 app,
                 lifespan="on",
@@ -68,13 +71,13 @@ class Service(ABC):
                 # Our frames are small and frequent: compressing them costs more than it saves.
                 ws_per_message_deflate=False,
             )
-            _Server(config, lambda: on_ready(self._link())).run([listener])
+            _Server(config, lambda: on_ready(link)).run([listener])
 
     @abstractmethod
     def _app(self) -> AbstractContextManager[ASGIApp]:
         """Each service imports its own half of the product, and only in the process that runs it."""
 
-    def _link(self) -> str:
+    def link(self) -> str:
         return self.origin
 
 
@@ -108,10 +111,17 @@ class Site(Service):
         except BuildError as error:
             raise LaunchError(str(error)) from None
 
-    def _link(self) -> str:
+    def link(self) -> str:
+        """On loopback, each call makes a new link that signs in once."""
         from seed_agents.accounts import local_sign_in_path
+        from seed_agents.protocol.errors import Malformed
 
-        return self.origin + (local_sign_in_path(WebSettings()) if self.settings.on_loopback else "")
+        if not self.settings.on_loopback:
+            return self.origin
+        try:
+            return self.origin + local_sign_in_path(self.settings)
+        except Malformed as error:
+            raise LaunchError(str(error)) from None
 
 
 class _Server(uvicorn.Server):

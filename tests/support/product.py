@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -21,6 +22,14 @@ def free_ports(count):
         return [listener.getsockname()[1] for listener in listeners]
 
 
+@cache
+def _held_closed():
+    """Bound and never listening, so it refuses connections and nobody else can take its port."""
+    closed = socket.socket()
+    closed.bind(("127.0.0.1", 0))
+    return closed
+
+
 class Command:
     """One run of the command, with none of the developer's own settings but the cache."""
 
@@ -30,6 +39,8 @@ class Command:
             for name, value in os.environ.items()
             if not name.startswith("SEED_AGENT") or name == "SEED_AGENTS_CACHE_DIR"
         }
+        # Otherwise a first run would find the developer's own Ollama.
+        inherited["SEED_AGENTS_OLLAMA_URL"] = f"http://127.0.0.1:{_held_closed().getsockname()[1]}"
         self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
         self.process = subprocess.Popen(
             [*program, *map(str, arguments)],
@@ -58,13 +69,25 @@ class Command:
     def stop(self):
         self.process.terminate()
         self.wait()
-        self.process.stdout.close()
+
+    def refusal(self):
+        """The one line that the command failed with."""
+        assert self.wait() == 1, self.stderr
+        assert self.process.stdout.read() == ""
+        [line] = [line for line in self.stderr.splitlines() if not line.startswith("Building the site.")]
+        return line
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self.stop()
+        self.process.stdout.close()
+
+
+def launch_options(data_dir, ports=None):
+    port, server_port = ports or free_ports(2)
+    return ["--port", port, "--server-port", server_port, "--data-dir", data_dir, "--no-browser"]
 
 
 class Product(Command):
@@ -75,8 +98,7 @@ class Product(Command):
         self.ports = port, server_port = ports or free_ports(2)
         self.url = f"http://127.0.0.1:{port}"
         self.server_url = f"http://127.0.0.1:{server_port}"
-        where = ["--port", port, "--server-port", server_port, "--data-dir", data_dir]
-        super().__init__(*where, "--no-browser", *arguments, **options)
+        super().__init__(*launch_options(data_dir, self.ports), *arguments, **options)
         try:
             self.link = self.read_link()
         except BaseException:

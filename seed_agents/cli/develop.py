@@ -1,0 +1,68 @@
+"""`reflex run` in a checkout: hot reload on loopback, with an agents server and a sign-in link."""
+
+import atexit
+import json
+import os
+import sys
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import click
+import reflex as rx
+from reflex.config import get_config
+from reflex_base.constants import PackageJson
+
+from seed_agents.cli.checks import LaunchError, load_settings
+from seed_agents.cli.services import SERVER_PORT, AgentsServer, Site
+from seed_agents.cli.supervisor import running
+from seed_agents.settings import Settings
+from seed_agents.web.frontend.build import copy_lock_files
+from seed_agents.web.frontend.config import reflex_config, replace_in_generated
+from seed_agents.web.frontend.toolchain import BuildError, toolchain_environment
+
+_LOOPBACK = "127.0.0.1"
+# Vite passes these to the backend, so that cookies and origin checks see one site, as in production.
+_BACKEND_PATHS = r"^/($|auth/|_event)"
+
+
+def development_config() -> rx.Config:
+    # Reflex's own default listens on every interface.
+    PackageJson.Commands.DEV = f"react-router dev --host {_LOOPBACK}"
+    # Anything that uses Reflex in this folder loads the config, tests too. Only its command has a context.
+    command = click.get_current_context(silent=True)
+    if command and command.command.name == "run":
+        _prepare_run()
+    return reflex_config([_Development()])
+
+
+@cache
+def _prepare_run() -> None:
+    """Once, in the first process. Those it starts inherit the environment."""
+    os.environ["SEED_AGENTS_HOST"] = _LOOPBACK
+    os.environ["REFLEX_HOT_RELOAD_OVERRIDE_PATHS"] = "seed_agents:components"
+    stop = ExitStack()
+    try:
+        os.environ.update(toolchain_environment())
+        port = int(os.environ.get("SEED_AGENTS_HTTP_PORT") or SERVER_PORT)
+        [server] = stop.enter_context(
+            running([AgentsServer(load_settings(Settings), port, "SEED_AGENTS_HTTP_PORT")])
+        )
+        atexit.register(stop.close)
+        os.environ["SEED_AGENTS_LOCAL_SERVER_URL"] = server.link()
+    except (BuildError, LaunchError) as error:
+        sys.exit(str(error))
+    copy_lock_files(Path.cwd())
+
+
+class _Development(rx.plugins.Plugin):
+    def pre_compile(self, **context: Any) -> None:
+        proxy = {_BACKEND_PATHS: {"target": f"http://{_LOOPBACK}:{get_config().backend_port}", "ws": True}}
+        old = "port: process.env.PORT,"
+        new = f"{old} proxy: {json.dumps(proxy)},"
+        context["add_modify_task"]("vite.config.js", lambda script: replace_in_generated(script, old, new))
+
+    def post_compile(self, **context: Any) -> None:
+        if port := get_config().frontend_port:
+            print(f"Sign in: {Site(Settings(), port).link()}", flush=True)
