@@ -72,14 +72,19 @@ def http_client(policy: Policy, *, limits: httpx.Limits | None = None, **options
     return httpx.AsyncClient(transport=_Transport(httpx, httpcore, policy, limits), **options)  # type: ignore
 
 
-def httpx2_client(
-    policy: Policy, *, limits: "httpx2.Limits | None" = None, **options: Any
-) -> "httpx2.AsyncClient":
+def httpx2_client(policy: Policy, **options: Any) -> "httpx2.AsyncClient":
     """The same for httpx2, the separate package that model and MCP SDKs take."""
+    import httpx2
+
+    return httpx2.AsyncClient(transport=httpx2_transport(policy, options.pop("limits", None)), **options)
+
+
+def httpx2_transport(policy: Policy, limits: "httpx2.Limits | None") -> "httpx2.AsyncBaseTransport":
+    """The connection pool alone, for several clients to share."""
     import httpcore2
     import httpx2
 
-    return httpx2.AsyncClient(transport=_Transport(httpx2, httpcore2, policy, limits), **options)  # type: ignore
+    return _Transport(httpx2, httpcore2, policy, limits)  # type: ignore
 
 
 @cache

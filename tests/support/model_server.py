@@ -74,6 +74,8 @@ class ScriptedModel:
             return wire.wrong_key(wire.key_of(request))
         if (request.method, request.path) == ("GET", wire.MODELS):
             return self.listing or RawResponse(wire.model_page(self.names, request))
+        if (request.method, request.path) == ("GET", "/v1/key"):
+            return RawResponse({"data": {"label": "OpenRouter's description of the key", "limit": None}})
         if request.method != "POST" or not re.fullmatch(wire.CHAT, request.path):
             return RawResponse("404 page not found", 404, "text/plain")
         if (name := wire.model_of(request)) not in self.names:

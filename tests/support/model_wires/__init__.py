@@ -10,6 +10,8 @@
 import json
 from uuid import uuid4
 
+PAGE_SIZE = 2
+
 
 def event(data, *, named=False):
     name = f"event: {data['type']}\n" if named else ""

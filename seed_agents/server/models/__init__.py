@@ -1,0 +1,19 @@
+"""Talks to model providers. Importing this is cheap: pydantic-ai and a vendor's SDK load on first use."""
+
+from seed_agents.server.models.catalog import context_window, list_models
+from seed_agents.server.models.connections import close_connections
+from seed_agents.server.models.endpoint import Endpoint
+from seed_agents.server.models.failure import ModelFailure
+from seed_agents.server.models.reply import cut_short, stream_reply, usage_of, warm_up
+
+__all__ = [
+    "Endpoint",
+    "ModelFailure",
+    "close_connections",
+    "context_window",
+    "cut_short",
+    "list_models",
+    "stream_reply",
+    "usage_of",
+    "warm_up",
+]

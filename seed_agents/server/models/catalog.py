@@ -1,0 +1,98 @@
+"""Which models a provider has, and how much each can read."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from typing import Any
+
+from seed_agents.protocol.records import ModelInfo
+from seed_agents.server.models.connections import client_for
+from seed_agents.server.models.diagnosis import diagnose, http_failure, not_a_model_api
+from seed_agents.server.models.endpoint import Endpoint
+
+_LISTING_SECONDS = 20
+_MAX_PAGES = 20
+
+# These vendors list every kind of model together, and only the name tells them apart.
+_NOT_FOR_CHAT = {
+    "openai": r"embedding|moderation|whisper|tts|transcribe|audio|realtime|image|dall-e|sora|-search-"
+    r"|instruct|^babbage|^davinci",
+    "google": r"-tts|-image",
+    "groq": r"whisper|tts|orpheus|prompt-guard",
+    "xai": r"-image|-imagine",
+}
+
+# The first pattern found in the model's id wins.
+_CONTEXT_WINDOWS = [
+    (r"claude|(^|/)o[134](-|$)", 200_000),
+    (r"gemini|gpt-4\.1", 1_048_576),
+    (r"gpt-[5-9](?!.*-chat)", 400_000),
+]
+_DEFAULT_CONTEXT_WINDOW = 128_000
+
+
+def context_window(provider_type: str, model: str) -> int:
+    name = {"anthropic": "claude", "google": "gemini"}.get(provider_type, model.lower())
+    sizes = (size for pattern, size in _CONTEXT_WINDOWS if re.search(pattern, name))
+    return next(sizes, _DEFAULT_CONTEXT_WINDOW)
+
+
+async def list_models(endpoint: Endpoint) -> list[ModelInfo]:
+    """The models that can chat, in the provider's order. This is also the check that its settings work."""
+    found: dict[str, ModelInfo] = {}
+    try:
+        async with asyncio.timeout(_LISTING_SECONDS):
+            async for entry in _entries(endpoint):
+                model_id = entry["name"].removeprefix("models/") if endpoint.type == "google" else entry["id"]
+                name = entry.get("display_name") or entry.get("displayName") or entry.get("name")
+                if _can_chat(endpoint, model_id, entry):
+                    found[model_id] = ModelInfo(id=model_id, name=name or model_id)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise not_a_model_api(endpoint) from None
+    except Exception as error:
+        raise diagnose(endpoint, error) from None
+    return list(found.values())
+
+
+async def _entries(endpoint: Endpoint) -> AsyncIterator[dict[str, Any]]:
+    if endpoint.type == "openrouter":
+        # Its list is public, so alone it would pass a wrong key.
+        await _get(endpoint, "/key")
+    cursor: dict[str, str] = {}
+    for _ in range(_MAX_PAGES):
+        if endpoint.type == "anthropic":
+            page = await _get(endpoint, "/v1/models", limit="1000", **cursor)
+            entries, cursor = page["data"], {"after_id": page["last_id"]} if page["has_more"] else {}
+        elif endpoint.type == "google":
+            page = await _get(endpoint, "/v1beta/models", pageSize="1000", **cursor)
+            token = page.get("nextPageToken")
+            entries, cursor = page.get("models", []), {"pageToken": token} if token else {}
+        else:
+            page = await _get(endpoint, "/models")
+            # Some gateways send a bare list, and an Ollama with no models sends null.
+            entries = page if isinstance(page, list) else page["data"] or []
+        for entry in entries:
+            yield entry
+        if not cursor:
+            return
+    raise not_a_model_api(endpoint, f"more than {_MAX_PAGES} pages of models")
+
+
+async def _get(endpoint: Endpoint, path: str, **query: str) -> Any:
+    response = await client_for(endpoint).get(endpoint.base_url + path, params=query)
+    if response.is_error:
+        raise http_failure(endpoint, response.status_code, response.headers, response.text, None)
+    return response.json()
+
+
+def _can_chat(endpoint: Endpoint, model_id: str, entry: dict[str, Any]) -> bool:
+    if (pattern := _NOT_FOR_CHAT.get(endpoint.type)) and re.search(pattern, model_id):
+        return False
+    match endpoint.type:
+        case "google":
+            return "generateContent" in entry.get("supportedGenerationMethods", [])
+        case "openrouter":
+            return "text" in entry.get("architecture", {}).get("output_modalities", ["text"])
+        case "groq":
+            return entry.get("active", True)
+    return True

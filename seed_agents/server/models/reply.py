@@ -1,0 +1,161 @@
+"""One model request, streamed. Retrying is the caller's job."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from cachetools import TTLCache
+
+from seed_agents.protocol.events import Usage
+from seed_agents.server.models.diagnosis import diagnose, unfinished
+from seed_agents.server.models.endpoint import Endpoint
+from seed_agents.server.models.failure import ModelFailure
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelMessage, ModelResponse, ModelResponsePart
+    from pydantic_ai.models import Model
+    from pydantic_ai.tools import ToolDefinition
+
+# Ends a stream that only ever sends keep-alives, which the endpoint's limit on silence cannot see.
+_MAX_REPLY_SECONDS = 3600
+
+_CUT_SHORT = {
+    "length": "The reply stopped at the model's length limit. Ask it to continue, or for less at once.",
+    "content_filter": "The provider's content filter stopped the reply. Try rewording the request.",
+}
+
+_models: TTLCache[tuple[Endpoint, str], Model] = TTLCache(maxsize=256, ttl=3600)
+
+
+class _ListenerFault(Exception):
+    """Carries the caller's own error past the code that blames the provider."""
+
+
+async def stream_reply(
+    endpoint: Endpoint,
+    model: str,
+    messages: Sequence[ModelMessage],
+    tools: Sequence[ToolDefinition] = (),
+    reasoning_level: str | None = None,
+    on_text: Callable[[str], object] = lambda _: None,
+    on_reasoning: Callable[[str], object] = lambda _: None,
+) -> ModelResponse:
+    """The whole reply, or a `ModelFailure`. Cancel the task to stop it.
+
+    Pass the reply back unchanged in later `messages`, since it carries the reasoning and signatures that
+    providers demand. Its tool call ids are unique among those messages. See also `cut_short`.
+    """
+    try:
+        async with asyncio.timeout(_MAX_REPLY_SECONDS):
+            client = await _model(endpoint, model)
+            from pydantic_ai.direct import model_request_stream
+            from pydantic_ai.models import ModelRequestParameters
+
+            async with model_request_stream(
+                client,
+                [_for_provider(client, message) for message in messages],
+                model_settings=_reasoning_settings(reasoning_level),
+                model_request_parameters=ModelRequestParameters(function_tools=list(tools)),
+                instrument=False,
+            ) as stream:
+                await _relay(stream, {"text": on_text, "thinking": on_reasoning})
+            return _checked(endpoint, stream.get(), messages)
+    except _ListenerFault as fault:
+        raise fault.args[0] from None
+    except Exception as error:
+        # Not chained: what a provider says can hold the key, and tracebacks get logged.
+        raise diagnose(endpoint, error, model) from None
+
+
+async def warm_up(provider_type: str) -> None:
+    """Spends the second or two that a vendor's SDK takes to load, on a thread, ahead of the first reply."""
+    await _model(Endpoint(provider_type, "http://warm-up.invalid"), "warm-up")
+
+
+def cut_short(response: ModelResponse) -> str | None:
+    """Why this reply is only the start of one, as a sentence for the reader."""
+    return _CUT_SHORT.get(response.finish_reason or "")
+
+
+def usage_of(response: ModelResponse) -> Usage:
+    """On the wire, `input` leaves out the tokens that went to or came from the cache."""
+    used = response.usage
+    return Usage(
+        input=max(0, used.input_tokens - used.cache_read_tokens - used.cache_write_tokens),
+        output=used.output_tokens,
+        cache_read=used.cache_read_tokens,
+        cache_write=used.cache_write_tokens,
+        total=used.input_tokens + used.output_tokens,
+    )
+
+
+async def _model(endpoint: Endpoint, name: str) -> Model:
+    def build() -> Model:
+        vendor = endpoint.type if endpoint.type == endpoint.kind.api else "compatible"
+        import_module("pydantic_ai.direct")
+        return import_module(f"{__package__}.vendors.{vendor}").build(endpoint, name)
+
+    if (model := _models.get((endpoint, name))) is None:
+        model = _models[endpoint, name] = await asyncio.to_thread(build)
+    return model
+
+
+def _reasoning_settings(level: str | None) -> Any:
+    return {"thinking": level, "thinking_summary": True} if level else None
+
+
+def _for_provider(model: Model, message: ModelMessage) -> ModelMessage:
+    """Reasoning and signatures go back only to their source. Others reject them, or read them as text."""
+    if message.kind == "request" or not message.provider_name:
+        return message
+    if message.provider_name == model.system and message.provider_url in (None, model.base_url):
+        return message
+    parts = (part for part in message.parts if part.part_kind != "thinking")
+    return replace(message, parts=[replace(part, provider_details=None) for part in parts])
+
+
+async def _relay(stream: Any, listeners: dict[str, Callable[[str], object]]) -> None:
+    async for event in stream:
+        if event.event_kind == "part_delta":
+            listener = listeners.get(event.delta.part_delta_kind)
+            text = listener and event.delta.content_delta
+        elif event.event_kind == "part_start":
+            listener = listeners.get(event.part.part_kind)
+            text = listener and event.part.content
+        else:
+            continue
+        if listener and text:
+            try:
+                listener(text)
+            except Exception as error:
+                raise _ListenerFault(error) from error
+
+
+def _checked(endpoint: Endpoint, response: ModelResponse, history: Sequence[ModelMessage]) -> ModelResponse:
+    if response.finish_reason in (None, "error") or response.state != "complete":
+        raise unfinished(endpoint)
+    if reason := cut_short(response):
+        if not (response.text or "").strip():
+            raise ModelFailure(reason)
+        # A call's arguments may have been cut too, and must not be run.
+        return replace(response, parts=[part for part in response.parts if part.part_kind != "tool-call"])
+    if not response.tool_calls:
+        return response
+    taken = {call.tool_call_id for each in history if each.kind == "response" for call in each.tool_calls}
+    parts = [_with_unused_id(part, taken) for part in response.parts]
+    return replace(response, parts=parts, finish_reason="tool_call")
+
+
+def _with_unused_id(part: ModelResponsePart, taken: set[str]) -> ModelResponsePart:
+    """Some servers give every call the same id, or count from zero in each reply."""
+    if part.part_kind != "tool-call":
+        return part
+    if part.tool_call_id in taken:
+        part = replace(part, tool_call_id=f"call_{uuid4().hex}")
+    taken.add(part.tool_call_id)
+    return part
