@@ -100,9 +100,10 @@ def _pair(tokens: list[Token]) -> dict[int, int]:
             elif token.markup == "autolink":
                 tokens[opener].content, token.content = "<>"
         elif token.type == "style_tag" and not marks[_style(token)]:
+            opener = tags.pop(_style(token), index)
             if "/" not in token.content:
                 tags[_style(token)] = index
-            elif (opener := tags.pop(_style(token), index)) < index - 1:
+            elif opener < index - 1 and tokens[opener].level == token.level:
                 closers[opener] = index
     return closers
 

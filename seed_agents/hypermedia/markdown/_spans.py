@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from ._syntax import DEFAULT_MARKERS, MENTION, PUNCTUATION, STYLE_TAGS, TAG_NAMES
+from ._syntax import DEFAULT_MARKERS, MENTION, PUNCTUATION, STYLE_TAGS, TAG_NAMES, is_padded
 
 _MARKUP = (
     rf"\\(?={PUNCTUATION}|\Z)|`|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|(?<![^~])~|~(?![^~])"
@@ -100,12 +100,12 @@ def _markers(span: Span, text: str, *, whole: bool) -> tuple[str, str]:
             return "<", ">"
         return "[", f"]({destination(span.link, span.title)})"
     marker = span.marker or DEFAULT_MARKERS[span.type]
-    if not span.marker and marker == "_" and inside_word(text, span.start, span.end):
+    if not span.marker and marker == "_" and _inside_word(text, span.start, span.end):
         marker = "*"
     return marker, marker.replace("<", "</")
 
 
-def inside_word(text: str, start: int, end: int) -> bool:
+def _inside_word(text: str, start: int, end: int) -> bool:
     return text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
 
 
@@ -129,6 +129,5 @@ def longest_run(character: str, text: str) -> int:
 def _code(text: str) -> str:
     lengths = set(map(len, re.findall("`+", text)))
     ticks = "`" * min(set(range(1, len(lengths) + 2)) - lengths)
-    spaced = text[0] == text[-1] == " " and text.strip() and "\n" not in text
-    pad = " " if spaced or "`" in (text[0], text[-1]) else ""
+    pad = " " if is_padded(text) or "`" in (text[0], text[-1]) else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"

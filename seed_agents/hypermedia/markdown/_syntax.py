@@ -42,6 +42,11 @@ def _link(state: StateInline, silent: bool) -> bool:
     return not _BLANK_LABEL.match(state.src, state.pos) and rules_inline.link(state, silent)
 
 
+def is_padded(code: str) -> bool:
+    """Whether markdown takes a space off each end of this code span."""
+    return code[0] == code[-1] == " " and not code.isspace()
+
+
 def _code_span(state: StateInline, silent: bool) -> bool:
     """Keep the line breaks that the stock rule turns into spaces."""
     start, count = state.pos, len(state.tokens)
@@ -49,8 +54,7 @@ def _code_span(state: StateInline, silent: bool) -> bool:
     if len(state.tokens) > count:
         token = state.tokens[-1]
         typed = state.src[start + len(token.markup) : state.pos - len(token.markup)]
-        if "\n" in typed:
-            token.content = typed
+        token.content = typed[1:-1] if is_padded(typed) else typed
     return found
 
 

@@ -16,6 +16,7 @@ AS_TYPED = [
     "one\ntwo  \n   three \\\n  --four",
     '<rules>\n  <rule id="1">Be brief.</rule>\n</rules>\n\n<!-- a note -->\n\n<b>x</b> <u>unclosed',
     "<u>under</u> <em>em</em> ~~gone~~ ***both*** **_a_** _**b**_ *a *b* c*",
+    "<em>half [of</em> a link](x) and `` `a\nb ``",
     "---\nname: notes\n---\n\nTitle\n=====\n\n* * *",
     "## Starts at two\n\n#### Skips three\n\ntext\n\n# C#\n\n## Next",
     "Steps:\n\n1. a\n   - a\n     more of a\n   - b\n2. two\n\n   Aside.\n\n   ```sh\n   ls\n   ```\n5. e",
