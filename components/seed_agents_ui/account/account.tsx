@@ -12,6 +12,14 @@ async function post(action: string, body?: FormData): Promise<Response> {
   throw new Error(response.status < 500 ? await response.text() : OFFLINE);
 }
 
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
+function focus(element: HTMLElement | null) {
+  element?.focus();
+}
+
 /** A form that runs one request at a time and shows its failure in place. */
 function Attempt({ run, children, ...form }: ComponentProps<"form"> & { run(fields: FormData): Promise<void> }) {
   const [busy, setBusy] = useState(false);
@@ -32,7 +40,7 @@ function Attempt({ run, children, ...form }: ComponentProps<"form"> & { run(fiel
     >
       {children}
       {error && (
-        <p role="alert" className="sa-account-error">
+        <p ref={reveal} role="alert" className="sa-account-error">
           {error}
         </p>
       )}
@@ -81,7 +89,7 @@ export function NewAccount(props: { action: string; signInAction: string; childr
       </ol>
       <input type="hidden" name="words" value={recovery.words} />
       <a
-        ref={saved ? undefined : (link) => link?.focus()}
+        ref={focus}
         className="sa-account-button"
         data-quiet={saved || undefined}
         href={`data:text/plain;charset=utf-8,${encodeURIComponent(recovery.fileText)}`}

@@ -33,7 +33,7 @@ def sign_in_invitation(actions: SignInActions, *, link_hint: rx.Var[bool] | bool
             rx.vstack(
                 rx.el.div(rx.icon("sprout", size=24), class_name="sa-invitation-mark"),
                 rx.heading("Sign in to Seed Agents", size="6", weight="medium"),
-                rx.text("Your agents and chats belong to your Seed account.", size="2", color_scheme="gray"),
+                rx.text("Your account holds your agents and chats.", size="2", color_scheme="gray"),
                 align="center",
                 spacing="2",
                 text_align="center",
@@ -56,9 +56,9 @@ def _link_hint() -> rx.Component:
     return rx.callout.root(
         rx.callout.icon(rx.icon("terminal", size=16)),
         rx.callout.text(
-            "This computer already has an account. To use it, open the link that ",
+            "To use this computer’s own account, open the link that ",
             rx.code("seed-agents", variant="ghost", white_space="nowrap"),
-            " prints each time it starts.",
+            " prints when it starts.",
         ),
         size="1",
     )
@@ -85,12 +85,12 @@ def _words(actions: SignInActions) -> rx.Component:
                 name="words",
                 placeholder="12 to 24 words, in order",
                 required=True,
-                rows="4",
+                rows="3",
                 # Spell checkers and form history would copy the words elsewhere.
                 custom_attrs={"spellCheck": False, "autoComplete": "off", "autoCapitalize": "none"},
             ),
         ),
-        _secret("Passphrase", "Only if you set one. Each passphrase opens a different account."),
+        _secret("Passphrase", "Only if you set one. A typo here opens a different account."),
         _submit("Sign in"),
         action=actions.words,
         class_name="sa-account-form",
