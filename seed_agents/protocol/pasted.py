@@ -1,9 +1,11 @@
-"""Cleans provider settings as people paste them. A `ValueError` says what is wrong without quoting a key."""
+"""Cleans provider settings as people paste them. `Malformed` says what is wrong without quoting a key."""
 
 import re
 import unicodedata
 from ipaddress import ip_address
 from urllib.parse import urlsplit
+
+from seed_agents.protocol.errors import Malformed
 
 MAX_LENGTH = 8192
 
@@ -12,7 +14,7 @@ _KEY_LABELS = re.compile(
     r"(?:(?:export +)?[A-Z0-9_]*_(?:KEY|TOKEN) *= *(?=[^=])|(?i:(?:authorization|x-api-key) *: *))?"
     r"""[ "']*(?i:bearer\s+)?"""
 )
-_ROUTE = re.compile(r"/(chat/completions|completions|responses|models)?$", re.IGNORECASE)
+_ROUTE = re.compile(r"/(chat/completions|completions|responses|models)$", re.IGNORECASE)
 _OLLAMA_ROUTE = re.compile(r"(/v1|/api(/chat|/generate|/tags)?)?$", re.IGNORECASE)
 _NEVER_IN_URL = re.compile(r'[\s\\"<>`]')
 _OLLAMA_PORT = 11434
@@ -23,7 +25,7 @@ def clean_api_key(pasted: str) -> str:
     """The bare key, out of a quoted value, a header or a line of a `.env` file. Empty if there is none."""
     key = _KEY_LABELS.sub("", _unwrap(pasted, "API key"), count=1).strip(_WRAPPING)
     if not (key.isascii() and key.isprintable()):
-        raise ValueError("The API key has a line break or an unusual character in it. Copy it again, whole.")
+        raise Malformed("The API key has a line break or an unusual character in it. Copy it again, whole.")
     return key
 
 
@@ -38,11 +40,11 @@ def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
     except ValueError:
         url = host = port = None
     if not url or not host or url.scheme not in ("", "http", "https") or _NEVER_IN_URL.search(text):
-        raise ValueError("The base URL is not a web address. It should look like http://localhost:8080/v1.")
+        raise Malformed("The base URL is not a web address. It should look like http://localhost:8080/v1.")
     if "@" in url.netloc or url.query:
-        raise ValueError("The base URL cannot hold a password or a ?query. Put a key in the API key field.")
+        raise Malformed("The base URL cannot hold a password or a ?query. Put a key in the API key field.")
     path = url.path
-    while (shorter := _ROUTE.sub("", path)) != path:
+    while (shorter := _ROUTE.sub("", path).rstrip("/")) != path:
         path = shorter
     if provider_type == "ollama" or (port == _OLLAMA_PORT and not path):
         path = _OLLAMA_ROUTE.sub("/v1", path, count=1)
@@ -52,7 +54,7 @@ def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
 
 def _unwrap(pasted: str, what: str) -> str:
     if len(pasted) > MAX_LENGTH:
-        raise ValueError(f"The {what} is longer than {MAX_LENGTH} characters.")
+        raise Malformed(f"The {what} is longer than {MAX_LENGTH} characters.")
     # NFKC turns no-break spaces and full-width letters into plain ones; Cf is the invisible characters.
     visible = (each for each in unicodedata.normalize("NFKC", pasted) if unicodedata.category(each) != "Cf")
     return "".join(visible).strip(_WRAPPING)

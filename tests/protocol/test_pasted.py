@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.pasted import clean_api_key, clean_base_url
 
 
@@ -28,7 +29,7 @@ def test_a_key_is_freed_from_what_it_was_copied_with(pasted, key):
 
 @pytest.mark.parametrize("pasted", ["secret\nmore", "secret•••", "secret" * 2000])
 def test_a_damaged_key_is_refused_without_being_quoted(pasted):
-    with pytest.raises(ValueError, match="API key") as caught:
+    with pytest.raises(Malformed, match="API key") as caught:
         clean_api_key(pasted)
     assert "secret" not in str(caught.value)
 
@@ -67,7 +68,7 @@ def test_a_base_url_is_tidied(pasted, provider, expected):
     ],
 )
 def test_what_is_not_a_base_url_is_refused_without_being_quoted(pasted):
-    with pytest.raises(ValueError, match="base URL") as caught:
+    with pytest.raises(Malformed, match="base URL") as caught:
         clean_base_url(pasted)
     assert "secret" not in str(caught.value)
 
@@ -80,6 +81,6 @@ PIECES = ["http://", "box", ".com", ":11434", "/", "/v1", "/api", "/models", "/c
 def test_cleaning_again_changes_nothing(path, provider):
     """The dialog cleans a URL, and then the server does."""
     once = ""
-    with suppress(ValueError):
+    with suppress(Malformed):
         once = clean_base_url(f"box{path}", provider)
     assert clean_base_url(once, provider) == once

@@ -15,10 +15,14 @@ from seed_agents.net import AddressError, AddressRefused
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
 
+IN_STREAM = 200
+"""The status of an error that came inside a stream."""
+
 _QUOTED_CHARACTERS = 400
 _KEY_FRAGMENT = 8
 _WRONG_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(incorrect|invalid) api key", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient (balance|credits)", re.I)
+_NO_TOOLS = re.compile(r"does not support tools|that support tool use|tool calling\W* is not supported", re.I)
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|maximum prompt length|input token count", re.I
 )
@@ -50,7 +54,7 @@ def diagnose(endpoint: Endpoint, error: Exception, model: str | None = None) -> 
     if status := getattr(error, "status_code", None):
         return http_failure(endpoint, status, getattr(error, "headers", None) or {}, body, model)
     if getattr(error, "in_stream", False):
-        return http_failure(endpoint, 500, {}, body or str(error), model)
+        return http_failure(endpoint, IN_STREAM, {}, body or str(error), model)
     # By name, since importing pydantic-ai here would slow down listing models.
     if type(error).__name__ == "ModelEmptyResponseError":
         return unfinished(endpoint)
@@ -70,6 +74,8 @@ def http_failure(
         return ModelFailure(f"{who} {problem} in the provider's settings.{said}")
     if status == 402 or _NO_CREDIT.search(everything):
         return ModelFailure(f"Your {who} account is out of credit. Add some, or use another provider.{said}")
+    if _NO_TOOLS.search(everything):
+        return ModelFailure(f"Agents need tools, and “{model}” cannot call them. Choose another model.{said}")
     if status == 403:
         return ModelFailure(f"{who} refused access. Check what the API key is allowed to use.{said}")
     if status == 404 and model and "model" in said.lower():
@@ -81,6 +87,8 @@ def http_failure(
         return ModelFailure(message, True, _retry_after(headers, everything))
     if status == 413 or _TOO_LONG.search(everything):
         return ModelFailure(f"This chat is too long for the model. Start a new one, or change model.{said}")
+    if status == IN_STREAM:
+        return ModelFailure(f"{who} had a problem of its own during the reply. Try again.{said}", True)
     if status >= 500 or status in (408, 409):
         message = f"{who} had a problem of its own (HTTP {status}). Try again shortly.{said}"
         return ModelFailure(message, True, _retry_after(headers, everything))
@@ -142,6 +150,7 @@ def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """httpcore keeps a cause as its argument. `__context__` is no use: it may be an earlier attempt."""
     while error:
         yield error
-        error = error.__cause__ or error.__context__
+        error = error.__cause__ or next((each for each in error.args if isinstance(each, Exception)), None)

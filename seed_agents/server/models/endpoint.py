@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from seed_agents.net import PUBLIC, Policy
+from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.pasted import clean_api_key, clean_base_url
 from seed_agents.protocol.providers import PROVIDER_TYPES, ProviderType
 from seed_agents.server.models.failure import ModelFailure
@@ -31,7 +32,7 @@ class Endpoint:
         try:
             key = clean_api_key(api_key or "")
             url = (kind.self_hosted and clean_base_url(base_url or "", kind.id)) or kind.base_url
-        except ValueError as error:
+        except Malformed as error:
             raise ModelFailure(str(error)) from None
         if not url:
             raise ModelFailure("This provider has no base URL. Add one in its settings.")

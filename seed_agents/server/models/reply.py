@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from cachetools import TTLCache
 
+from seed_agents.net import ssl_context
 from seed_agents.protocol.events import Usage
 from seed_agents.server.models.diagnosis import diagnose, unfinished
 from seed_agents.server.models.endpoint import Endpoint
@@ -98,6 +99,7 @@ async def _model(endpoint: Endpoint, name: str) -> Model:
     def build() -> Model:
         vendor = endpoint.type if endpoint.type == endpoint.kind.api else "compatible"
         import_module("pydantic_ai.direct")
+        ssl_context()
         return import_module(f"{__package__}.vendors.{vendor}").build(endpoint, name)
 
     if (model := _models.get((endpoint, name))) is None:

@@ -137,6 +137,7 @@ async def test_a_wait_may_be_a_date_or_in_googles_details():
     [
         ("openai", HttpError(429, "You exceeded your quota", code="insufficient_quota"), "out of credit"),
         ("anthropic", HttpError(400, "Your credit balance is too low"), "out of credit"),
+        ("ollama", HttpError(400, "gemma:2b does not support tools"), "cannot call them"),
         ("deepseek", HttpError(402, "Insufficient Balance"), "out of credit"),
         ("xai", HttpError(400, "Incorrect API key provided: sk***Vc."), "did not accept the API key"),
         ("openai", HttpError(400, "Too much input", code="context_length_exceeded"), "too long"),
@@ -169,6 +170,15 @@ async def test_an_endless_answer_is_cut_off(provider, use, monkeypatch):
     monkeypatch.setattr(connections, "_MAX_STREAM_BYTES", 1 << 20)
     monkeypatch.setattr(connections, "_MAX_DOCUMENT_BYTES", 1 << 20)
     await failure(use(always(provider, RawResponse("data: " + "x" * (2 << 20)))), "more than 1 MB")
+
+
+async def test_a_retry_from_an_error_handler_reports_its_own_cause():
+    chat = Chat("custom", HttpError(429), HttpError(403))
+    with pytest.raises(ModelFailure, match="refused access"):
+        try:
+            await chat.reply()
+        except ModelFailure:
+            await chat.reply()
 
 
 async def test_a_fault_in_a_listener_is_not_blamed_on_the_provider():

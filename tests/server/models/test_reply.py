@@ -113,8 +113,9 @@ async def test_a_provider_with_no_key_is_sent_none(monkeypatch):
     assert "authorization" not in chat.model.requests[0].headers
 
 
-async def test_openai_keeps_nothing_and_gets_its_encrypted_reasoning_back():
-    chat = Chat("openai", Reply(calls=TWO_CALLS, reasoning=THOUGHT))
+@pytest.mark.parametrize("name", ["gpt-5.2", "gpt-9"])
+async def test_openai_keeps_nothing_and_gets_its_encrypted_reasoning_back(name):
+    chat = Chat("openai", Reply(calls=TWO_CALLS, reasoning=THOUGHT), names=[name])
     await chat.reply("xhigh")
     await chat.reply("xhigh")
     assert (chat.sent["store"], chat.sent["reasoning"]["effort"]) == (False, "xhigh")

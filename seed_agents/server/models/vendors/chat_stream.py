@@ -1,7 +1,7 @@
 """Reads a Chat Completions stream into pydantic-ai's parts.
 
-Its own reader builds several typed objects for each token, which costs more than the rest of the server
-together. It also joins calls that share an index, and reads `reasoning_details` from OpenRouter alone.
+Its own reader builds several typed objects for each token, at over four times the cost. It also joins calls
+that share an index, and reads `reasoning_details` from OpenRouter alone.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from pydantic_ai.profiles import DEFAULT_THINKING_TAGS
 from pydantic_ai.usage import RequestUsage
 from pydantic_core import from_json
 
-from seed_agents.server.models.diagnosis import http_failure, not_a_model_api
+from seed_agents.server.models.diagnosis import IN_STREAM, http_failure, not_a_model_api
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.vendors.chat_calls import CallAssembler, is_whole_json
 from seed_agents.server.models.vendors.think_tags import ThinkTags
@@ -86,7 +86,7 @@ class ChatStream(StreamedResponse):
     def _events(self, chunk: dict[str, Any]) -> Events:
         if error := chunk.get("error"):
             code = error.get("code") if isinstance(error, dict) else None
-            status = code if isinstance(code, int) and 400 <= code < 600 else 500
+            status = code if isinstance(code, int) and 400 <= code < 600 else IN_STREAM
             raise http_failure(self._endpoint, status, {}, error, self.model_name)
         if usage := chunk.get("usage"):
             self._usage = _usage(usage)

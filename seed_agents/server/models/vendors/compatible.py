@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from openai.resources.chat import AsyncCompletions
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -23,9 +24,19 @@ def build(endpoint: Endpoint, name: str) -> Model:
     return _CompatibleModel(endpoint, name)
 
 
+class _Completions(AsyncCompletions):
+    async def create(self, *, messages: Any, extra_body: Any = None, **options: Any) -> Any:  # type: ignore
+        # The SDK walks `messages` against their type hints, which is most of the cost of a long chat's
+        # request and changes nothing in plain JSON. It leaves `extra_body` alone.
+        return await super().create(
+            messages=[], extra_body={**(extra_body or {}), "messages": messages}, **options
+        )
+
+
 class _CompatibleModel(OpenAIChatModel):
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         client = sdk_client(endpoint)
+        client.chat.completions = _Completions(client)  # type: ignore
         if endpoint.type == "deepseek":
             provider = DeepSeekProvider(openai_client=client)
         else:

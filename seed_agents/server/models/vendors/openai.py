@@ -3,10 +3,15 @@
 from openai import AsyncOpenAI
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
+from seed_agents.protocol.providers import reasoning_levels
 from seed_agents.server.models.connections import PLACEHOLDER_KEY, client_for
 from seed_agents.server.models.endpoint import Endpoint
+
+# pydantic-ai silently drops the reasoning level of a model that is newer than it is.
+_REASONS = OpenAIModelProfile(supports_thinking=True, openai_supports_encrypted_reasoning_content=True)
 
 
 def sdk_client(endpoint: Endpoint) -> AsyncOpenAI:
@@ -19,4 +24,5 @@ def build(endpoint: Endpoint, name: str) -> Model:
     provider = OpenAIProvider(openai_client=sdk_client(endpoint))
     # The session's log is the history, so OpenAI has no reason to keep a copy.
     settings = OpenAIResponsesModelSettings(openai_store=False)
-    return OpenAIResponsesModel(name, provider=provider, settings=settings)
+    profile = _REASONS if reasoning_levels("openai", name) else None
+    return OpenAIResponsesModel(name, provider=provider, profile=profile, settings=settings)

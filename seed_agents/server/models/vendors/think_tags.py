@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+# Only spaces and the start of a tag are ever held, but a model can get stuck writing spaces.
+_MAX_HELD = 256
+
 
 class ThinkTags:
     """Tags count only at the very start: later ones are the model writing about tags.
@@ -35,7 +38,7 @@ class ThinkTags:
         if self._state == "after" and text.strip():
             self._state, self._held = "answer", ""
             return thought, text.lstrip("\r\n")
-        self._held = text
+        self._held = text[-_MAX_HELD:]
         return thought, ""
 
     def flush(self) -> tuple[str, str]:

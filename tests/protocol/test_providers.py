@@ -1,0 +1,24 @@
+import pytest
+
+from seed_agents.protocol.providers import reasoning_levels
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "levels"),
+    [
+        ("openai", "o3-mini", "low medium high"),
+        ("openai", "gpt-5-mini", "minimal low medium high"),
+        ("openai", "gpt-5.1", "low medium high"),
+        ("openai", "gpt-5.10", "low medium high xhigh"),
+        ("openai", "gpt-5-chat-latest", ""),
+        ("openai", "gpt-4o", ""),
+        ("anthropic", "claude-3-7-sonnet-latest", "minimal low medium high"),
+        ("anthropic", "claude-opus-4-1", "minimal low medium high"),
+        ("anthropic", "claude-3-5-haiku-latest", ""),
+        ("google", "gemini-2.5-flash", "minimal low medium high"),
+        ("google", "gemini-2.0-flash", ""),
+        ("custom", "gpt-5", ""),
+    ],
+)
+def test_reasoning_levels(provider, model, levels):
+    assert reasoning_levels(provider, model) == tuple(levels.split())
