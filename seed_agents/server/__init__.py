@@ -1,0 +1,1 @@
+"""The Seed Agents server. `app.create_app` is its ASGI factory."""

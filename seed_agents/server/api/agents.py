@@ -1,0 +1,54 @@
+"""Actions on agents."""
+
+import asyncio
+
+from sqlalchemy import Row
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.api.access import role_of
+from seed_agents.server.api.call import DEFAULT_PAGE, Call
+from seed_agents.server.api.definitions import Draft, stored_form
+from seed_agents.server.store import agents, runs, sessions
+from seed_agents.server.store.database import Transaction
+
+
+def as_seen_by(call: Call, agent: Row) -> JsonMap:
+    return agents.info(agent, role_of(call.account, agent))
+
+
+def list_all(tx: Transaction, call: Call, _action: a.ListAgents) -> JsonMap:
+    return {"agents": [as_seen_by(call, agent) for agent in agents.owned_by(tx, call.account)]}
+
+
+def create(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
+    agent = agents.create(tx, call.account, **stored_form(tx, call.account, draft, None))
+    return {"agentId": agent.id}
+
+
+def get(tx: Transaction, call: Call, _action: a.GetAgent) -> JsonMap:
+    return _agent_reply(tx, call, call.resource)
+
+
+def update(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
+    values = stored_form(tx, call.owner, draft, call.resource)
+    return _agent_reply(tx, call, agents.replace(tx, call.resource.id, **values))
+
+
+def delete(tx: Transaction, call: Call, action: a.DeleteAgent) -> str:
+    call.server.runner.queue.discard(tx, runs.active_for_agent(tx, action.agent_id))
+    agents.remove(tx, call.resource)
+    return action.agent_id
+
+
+async def erase_files(call: Call, agent_id: str) -> JsonMap:
+    await asyncio.to_thread(call.server.memory_of(agent_id).erase)
+    return {"agentId": agent_id}
+
+
+def _agent_reply(tx: Transaction, call: Call, agent: Row) -> JsonMap:
+    reply = {"agent": as_seen_by(call, agent), "sessionCount": sessions.count(tx, agent.id)}
+    if call.envelope.protocol < 2:
+        newest = sessions.page(tx, DEFAULT_PAGE, top_level=True, agent_id=agent.id)
+        reply["sessions"] = [sessions.info(session) for session in newest]
+    return reply

@@ -1,0 +1,49 @@
+"""What a handler knows about the request, once access has been checked."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Row
+
+from seed_agents.protocol.envelope import Envelope
+from seed_agents.protocol.errors import Refusal
+from seed_agents.server.server import Server
+
+DEFAULT_PAGE = 50
+LARGEST_PAGE = 200
+
+
+@dataclass(slots=True)
+class Call:
+    server: Server
+    envelope: Envelope
+    named: Row | None = None
+    """The agent, session or run that access was checked on."""
+
+    @property
+    def account(self) -> str:
+        return self.envelope.account_id
+
+    @property
+    def owner(self) -> str:
+        """Whose records the action concerns."""
+        return self.named.account if self.named else self.account
+
+    @property
+    def resource(self) -> Row:
+        assert self.named is not None, "This action's access names no required field."
+        return self.named
+
+
+def page_size(limit: int | None) -> int:
+    return DEFAULT_PAGE if limit is None else min(positive(limit), LARGEST_PAGE)
+
+
+def positive(limit: int) -> int:
+    if limit < 1:
+        raise Refusal("The limit must be at least 1.")
+    return limit
+
+
+def check_size(what: str, data: str | bytes, kibibytes: int) -> None:
+    if len(data.encode() if isinstance(data, str) else data) > kibibytes * 1024:
+        raise Refusal(f"{what} is larger than {kibibytes} KiB.")

@@ -1,0 +1,100 @@
+"""The HTTP routes."""
+
+import logging
+import time
+from importlib import metadata
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+
+from seed_agents.protocol import cbor
+from seed_agents.protocol.envelope import PROTOCOL
+from seed_agents.protocol.errors import Malformed, Refusal
+from seed_agents.protocol.health import PROTOCOL_HEADER, Health, WebTools
+from seed_agents.server.api.dispatch import dispatch
+from seed_agents.server.server import Server
+
+logger = logging.getLogger(__name__)
+
+CBOR = "application/cbor"
+MAX_BODY_BYTES = 2 * 1024 * 1024
+MIN_CLIENT_PROTOCOL = 1
+VERSION = metadata.version("seed-agents")
+EXTENSIONS = ["reply-so-far", "reasoning", "interrupted-replies"]
+
+
+def _headers(method: str) -> dict[str, str]:
+    # Any origin may call: a request's authority is its signature, never a cookie.
+    return {
+        "Access-Control-Allow-Origin": "*",
+        "Access-Control-Allow-Headers": "Content-Type, Accept",
+        "Access-Control-Allow-Methods": f"{method}, OPTIONS",
+        "Access-Control-Expose-Headers": PROTOCOL_HEADER,
+        PROTOCOL_HEADER: str(PROTOCOL),
+    }
+
+
+_ACTION_HEADERS = _headers("POST")
+_OTHER_HEADERS = _headers("GET, POST")
+
+
+async def message(request: Request) -> Response:
+    if request.method == "OPTIONS":
+        return Response(status_code=204, headers=_ACTION_HEADERS)
+    server: Server = request.state.server
+    try:
+        envelope = await server.signers.authenticate(await _body(request))
+        body, status = cbor.encode(await dispatch(server, envelope)), 200
+    except Exception as error:
+        refusal = as_refusal(error)
+        body, status = cbor.encode({"_": "Error", "message": refusal.message}), refusal.status
+    return Response(body, status, _ACTION_HEADERS, CBOR)
+
+
+def as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case Malformed():
+            return Refusal(str(error))
+        case ClientDisconnect():
+            return Refusal("The request ended before its body did.")
+        case _:
+            logger.error("A request failed.", exc_info=error)
+            return Refusal("The server hit an unexpected error. Its log has the details.", 500)
+
+
+async def _body(request: Request) -> bytes:
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != CBOR:
+        raise Refusal(f"The Content-Type must be {CBOR}.", 415)
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise Refusal(f"The request is larger than {MAX_BODY_BYTES >> 20} MiB.", 413)
+    return bytes(body)
+
+
+async def health(request: Request) -> Response:
+    report = Health(
+        status="ok",
+        uptime=time.monotonic() - request.state.server.started_at,
+        version=VERSION,
+        protocol=PROTOCOL,
+        min_client_protocol=MIN_CLIENT_PROTOCOL,
+        web_tools=WebTools(search=False, read_browser=False),
+        subscription_auth=False,
+        code_exec=False,
+        code_exec_runtimes=[],
+        code_exec_reason="This server has no sandbox to run code in.",
+        code_exec_reason_code="config-disabled",
+        extensions=EXTENSIONS,
+    )
+    return JSONResponse(report.to_wire(), headers=_OTHER_HEADERS)
+
+
+async def version(_request: Request) -> Response:
+    # A wheel knows its version but not the commit it was built from.
+    build = {"version": VERSION, "commit": "", "branch": "", "date": ""}
+    protocols = {"protocol": PROTOCOL, "minClientProtocol": MIN_CLIENT_PROTOCOL}
+    return JSONResponse(build | protocols, headers=_OTHER_HEADERS)

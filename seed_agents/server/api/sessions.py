@@ -1,0 +1,86 @@
+"""Actions on sessions and their logs."""
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.cbor import Encoded
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.api.agents import as_seen_by
+from seed_agents.server.api.call import Call, page_size, positive
+from seed_agents.server.api.definitions import check_choice, check_thoroughness, clean_choice
+from seed_agents.server.endpoints import model_choice
+from seed_agents.server.models import context_window
+from seed_agents.server.runs.prompt import system_prompt
+from seed_agents.server.store import agents, events, runs, sessions
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.named import providers
+from seed_agents.server.store.rows import MAX_SEQ, present
+
+
+def create(tx: Transaction, call: Call, action: a.CreateSession) -> JsonMap:
+    return {"sessionId": sessions.create(tx, call.resource, action.title).id}
+
+
+def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
+    size = page_size(action.limit)
+    equal = present(agent_id=action.agent_id, parent_session_id=action.parent_session_id)
+    top_level = action.include_children is False and action.parent_session_id is None
+    found = sessions.page(
+        tx, size + 1, top_level=top_level, cursor=action.cursor, **(equal or {"account": call.account})
+    )
+    shown = found[:size]
+    their_agents = agents.among(tx, {session.agent_id for session in shown})
+    return present(
+        sessions=[sessions.info(session) for session in shown],
+        agents=[as_seen_by(call, agent) for agent in their_agents],
+        nextCursor={"updatedBefore": shown[-1].updated_at, "idBefore": shown[-1].id}
+        if found[size:]
+        else None,
+    )
+
+
+def get(tx: Transaction, call: Call, action: a.GetSession) -> JsonMap:
+    session = call.resource
+    after = max(action.after_seq or 0, 0)
+    before = min(MAX_SEQ if action.before_seq is None else action.before_seq, session.last_seq + 1)
+    # The log has no gaps, so the newest `limit` events are a range of numbers.
+    start = after if action.limit is None else max(after, before - 1 - positive(action.limit))
+    records = events.between(tx, session.id, start, before, whole=call.envelope.protocol < 2)
+    agent = agents.of(tx, session)
+    choice = model_choice(agent, session)
+    provider = providers.find(tx, session.account, choice["provider"])
+    return present(
+        session=sessions.info(session),
+        events=list(map(Encoded, records)),
+        hasMoreBefore=start > after,
+        systemPromptMarkdown=system_prompt(agent),
+        contextWindow=provider and context_window(provider.type, choice["model"]),
+    )
+
+
+def get_event(tx: Transaction, _call: Call, action: a.GetSessionEvent) -> JsonMap:
+    if (record := events.find(tx, action.session_id, action.seq)) is None:
+        raise Refusal("Event not found.", 404)
+    return {"event": Encoded(record)}
+
+
+def update(tx: Transaction, call: Call, action: a.UpdateSession) -> JsonMap:
+    values: JsonMap = {}
+    if action.title is not None:
+        values |= {"title": action.title, "title_source": sessions.TitleSource.PERSON}
+    if "model_override" in action.model_fields_set:
+        values["model_override"] = choice = (
+            clean_choice(action.model_override) if action.model_override else None
+        )
+        if choice:
+            check_choice(tx, call.owner, choice)
+    if "thoroughness" in action.model_fields_set:
+        check_thoroughness(action.thoroughness)
+        values["thoroughness"] = action.thoroughness
+    session = sessions.change_to(tx, action.session_id, **values) if values else call.resource
+    return {"session": sessions.info(session)}
+
+
+def delete(tx: Transaction, call: Call, action: a.DeleteSession) -> JsonMap:
+    call.server.runner.queue.discard(tx, runs.queue_of(tx, action.session_id))
+    sessions.remove(tx, call.resource)
+    return {"sessionId": action.session_id, "agentId": call.resource.agent_id}

@@ -1,0 +1,60 @@
+"""Every action that this server answers, with the access it needs."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.api import account, agents, sessions, turns
+from seed_agents.server.api.access import OWN_ACCOUNT, Access, Level
+from seed_agents.server.api.call import Call
+from seed_agents.server.api.definitions import draft
+from seed_agents.server.store.database import Transaction
+
+
+@dataclass(frozen=True)
+class Handler:
+    access: Access
+    run: Callable[[Transaction, Call, Any], Any]
+    """Runs on a thread, in one transaction with the access check. Returns the reply's fields."""
+    _: KW_ONLY
+    writes: bool = False
+    prepare: Callable[[Any], Any] | None = None
+    """For slow work on the action alone. It runs first, and `run` gets its result in place of the action."""
+    then: Callable[[Call, Any], Awaitable[JsonMap]] | None = None
+    """For work that must not hold a transaction. It turns what `run` returned into the reply's fields."""
+
+
+READ_AGENT = Access(Level.READ, "agent_id")
+READ_SESSION = Access(Level.READ, "session_id")
+CHAT_IN_SESSION = Access(Level.CHAT, "session_id")
+WRITE_SESSION = Access(Level.WRITE, "session_id")
+
+HANDLERS: dict[type[a.Action[Any]], Handler] = {
+    a.RegisterSigner: Handler(OWN_ACCOUNT, account.register_signer, writes=True),
+    a.SetSecret: Handler(OWN_ACCOUNT, account.set_secret, writes=True),
+    a.SetModelProvider: Handler(OWN_ACCOUNT, account.set_provider, writes=True),
+    a.DeleteModelProvider: Handler(OWN_ACCOUNT, account.delete_provider, writes=True),
+    a.ListModelProviders: Handler(READ_AGENT, account.list_providers),
+    a.ListProviderModels: Handler(READ_AGENT, account.find_endpoint, then=account.fetch_models),
+    a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all),
+    a.CreateAgent: Handler(OWN_ACCOUNT, agents.create, writes=True, prepare=draft),
+    a.GetAgent: Handler(READ_AGENT, agents.get),
+    a.UpdateAgent: Handler(Access(Level.WRITE, "agent_id"), agents.update, writes=True, prepare=draft),
+    a.DeleteAgent: Handler(
+        Access(Level.OWN, "agent_id"), agents.delete, writes=True, then=agents.erase_files
+    ),
+    a.CreateSession: Handler(Access(Level.CHAT, "agent_id"), sessions.create, writes=True),
+    a.ListSessions: Handler(Access(Level.READ, "agent_id", "parent_session_id"), sessions.list_page),
+    a.GetSession: Handler(READ_SESSION, sessions.get),
+    a.GetSessionEvent: Handler(READ_SESSION, sessions.get_event),
+    a.UpdateSession: Handler(WRITE_SESSION, sessions.update, writes=True),
+    a.DeleteSession: Handler(WRITE_SESSION, sessions.delete, writes=True),
+    a.MessageSession: Handler(CHAT_IN_SESSION, turns.message, writes=True, then=turns.hold),
+    a.RetrySession: Handler(CHAT_IN_SESSION, turns.retry, writes=True, then=turns.hold),
+    a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
+    a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, then=turns.cancel_run),
+    a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
+    a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),
+}

@@ -1,0 +1,89 @@
+"""Actions that start, stop and list runs."""
+
+from sqlalchemy import Row
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.api.call import Call, check_size, page_size
+from seed_agents.server.store import runs
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
+
+MAX_TEXT_PARTS = 64
+MAX_CONTEXT_LINES = 64
+
+
+def message(tx: Transaction, call: Call, action: a.MessageSession) -> JsonMap:
+    return _started(call.server.runner.queue.submit(tx, action.session_id, _message_events(call, action)))
+
+
+def retry(tx: Transaction, call: Call, action: a.RetrySession) -> JsonMap:
+    return _started(call.server.runner.queue.retry(tx, action.session_id))
+
+
+def _started(run: Row) -> JsonMap:
+    return {"sessionId": run.session_id, "runId": run.id, "queued": run.status == "queued"}
+
+
+async def hold(call: Call, started: JsonMap) -> JsonMap:
+    """Answer when the turn is over. The turn itself does not depend on this request."""
+    run = None if started["queued"] else await call.server.runner.outcome(started["runId"])
+    if run and run.status == "failed":
+        # Always 502, whatever the cause: a client reads 4xx as "the message was not stored".
+        raise Refusal(run.error["message"], 502)
+    return {"sessionId": started["sessionId"], "assistantEventId": (run and run.reply_event_id) or ""}
+
+
+def named(_tx: Transaction, call: Call, _action: object) -> Row:
+    return call.resource
+
+
+async def stop_session(call: Call, session: Row) -> JsonMap:
+    return {"sessionId": session.id, "stopped": await call.server.runner.cancel(session.id)}
+
+
+async def cancel_run(call: Call, run: Row) -> JsonMap:
+    return {"runId": run.id, "canceled": await call.server.runner.cancel(run.session_id, run.id)}
+
+
+def get_run(_tx: Transaction, call: Call, _action: a.GetRun) -> JsonMap:
+    return {"run": runs.info(call.resource)}
+
+
+def list_runs(tx: Transaction, _call: Call, action: a.ListRuns) -> JsonMap:
+    scope = present(root_run_id=action.root_run_id, session_id=action.session_id, agent_id=action.agent_id)
+    if len(scope) != 1:
+        raise Refusal("ListRuns takes exactly one of rootRunId, sessionId and agentId.")
+    query = runs.tree if action.root_run_id else runs.newest_roots
+    found = query(tx, page_size(action.limit), **scope, **present(status=action.status))
+    return {"runs": [runs.info(run) for run in found]}
+
+
+def _message_events(call: Call, action: a.MessageSession) -> list[JsonMap]:
+    texts = [part for part in action.content if isinstance(part, a.TextPart)]
+    lines = [line for part in action.content if isinstance(part, a.ContextPart) for line in part.lines]
+    if any(isinstance(part, a.AttachmentPart) for part in action.content):
+        raise Refusal("Attachment not found.", 404)
+    if not texts or not all(part.text.strip() for part in texts):
+        raise Refusal("A message needs some text.")
+    if len(texts) > MAX_TEXT_PARTS:
+        raise Refusal(f"A message can have at most {MAX_TEXT_PARTS} text parts.")
+    if len(lines) > MAX_CONTEXT_LINES:
+        raise Refusal(f"A message can have at most {MAX_CONTEXT_LINES} lines of context.")
+    check_size("The message", "".join(part.text for part in texts), 64)
+    for line in lines:
+        check_size("A line of context", line, 2)
+    return [
+        present(
+            type="message",
+            role="user",
+            content=part.text,
+            rawMarkdown=part.text,
+            blocks=[node.to_wire() for node in part.blocks] if part.blocks else None,
+            contextLines=lines if lines and part is texts[0] else None,
+            clientMessageId=part.client_message_id,
+            meta={"accountId": call.account, "signerId": call.envelope.signer_id},
+        )
+        for part in texts
+    ]

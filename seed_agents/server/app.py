@@ -1,0 +1,31 @@
+"""The ASGI application. Run one process for each data folder, as `seed-agents server` does."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.routing import Route, WebSocketRoute
+
+from seed_agents.server.api import http, socket
+from seed_agents.server.server import Server, running
+from seed_agents.server.settings import ServerSettings
+
+
+def create_app(settings: ServerSettings | None = None) -> Starlette:
+    settings = settings or ServerSettings()
+
+    @asynccontextmanager
+    async def lifespan(_app: Starlette) -> AsyncIterator[dict[str, Server]]:
+        async with running(settings) as server:
+            yield {"server": server}
+
+    routes = [
+        Route(f"{prefix}/api/{name}", endpoint, methods=[method, "OPTIONS"])
+        for name, endpoint, method in (
+            ("message", http.message, "POST"),
+            ("health", http.health, "GET"),
+            ("version", http.version, "GET"),
+        )
+        for prefix in ("", "/agents")
+    ]
+    return Starlette(routes=[*routes, WebSocketRoute("/agents/ws", socket.serve)], lifespan=lifespan)

@@ -1,0 +1,53 @@
+"""From an account's provider records to something that a model request can be sent to."""
+
+from sqlalchemy import Row
+
+from seed_agents import net
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.models import Endpoint, ModelFailure
+from seed_agents.server.settings import ServerSettings
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.named import providers, secrets
+from seed_agents.server.store.vault import Vault
+
+
+def model_choice(agent: Row, session: Row) -> JsonMap:
+    """The provider, model and reasoning level of the session's next turn."""
+    return session.model_override or agent.model_choice
+
+
+def require_provider(tx: Transaction, account: str, name: str, status: int = 400) -> Row:
+    if provider := providers.find(tx, account, name):
+        return provider
+    raise Refusal(f"There is no model provider named “{name}”. Add it, or choose another.", status)
+
+
+class Endpoints:
+    """Its methods raise a `Refusal` that says what to correct."""
+
+    def __init__(self, settings: ServerSettings, vault: Vault) -> None:
+        allowed = frozenset(filter(None, settings.allowed_hosts.split(",")))
+        self._policy = net.ANYWHERE if settings.on_loopback else net.Policy(allowed)
+        self._vault = vault
+
+    def build(self, provider_type: str, base_url: str | None, api_key: str | None = None) -> Endpoint:
+        try:
+            return Endpoint.for_provider(
+                provider_type, base_url=base_url, api_key=api_key, policy=self._policy
+            )
+        except ModelFailure as failure:
+            raise Refusal(str(failure)) from None
+
+    def of(self, tx: Transaction, provider: Row) -> Endpoint:
+        return self.build(provider.type, provider.config.get("baseUrl"), self._api_key(tx, provider))
+
+    def _api_key(self, tx: Transaction, provider: Row) -> str | None:
+        name = provider.config.get("secretRefs", {}).get("apiKey")
+        if name is None:
+            return None
+        secret = secrets.find(tx, provider.account, name)
+        key = self._vault.open(provider.account, name, secret.sealed) if secret else None
+        if key is None:
+            raise Refusal(f"The API key of “{provider.name}” is missing or unreadable. Enter it again.")
+        return key.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Live updates on their way to subscribers. Nothing here is stored."""

@@ -1,0 +1,1 @@
+"""Turns: the queue of each session, the durable engine, and the loop between model and tools."""

@@ -1,0 +1,187 @@
+"""One step of a turn: ask the model, stream its reply, and log it."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Row
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.live.turn import REASONING, TEXT, LiveTurn
+from seed_agents.server.models import ModelFailure, cut_short, stream_reply, usage_of, warm_up
+from seed_agents.server.runs.queue import TurnQueue, Unfinished, executing
+from seed_agents.server.runs.setup import Setup, read_setup
+from seed_agents.server.runs.tool_step import logged_call
+from seed_agents.server.store import events, runs
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelMessage, ModelResponse
+    from pydantic_ai.tools import ToolDefinition
+
+    from seed_agents.server.server import Server
+
+LONGEST_RETRY_WAIT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A whole reply, ready to log."""
+
+    message: JsonMap | None
+    calls: list[JsonMap]
+    meta: JsonMap
+    provider_form: bytes
+    cut_short: str | None
+
+
+async def ask_model(server: Server, live: LiveTurn) -> bool:
+    """Whether the turn goes on."""
+    run, queue = live.run, server.runner.queue
+    if run.rounds >= server.settings.max_tool_rounds:
+        failure = (
+            "round-limit",
+            f"The agent stopped after {run.rounds} rounds of tool calls. Retry lets it go on.",
+        )
+    else:
+        try:
+            live.show("thinking")
+            reply = await _get_reply(server, live)
+            return await server.db.write(_log_reply, queue, live, reply)
+        except Refusal as problem:
+            failure = "config-error", problem.message
+        except ModelFailure as problem:
+            failure = "provider-error", str(problem)
+    await server.db.write(queue.fail, run.id, *failure)
+    return False
+
+
+def unfinished_reply(live: LiveTurn) -> Unfinished | None:
+    message = _message(live.streamed(TEXT), live.streamed(REASONING))
+    return (
+        Unfinished(live.run.id, live.run.rounds, message | {"meta": {"interrupted": True}})
+        if message
+        else None
+    )
+
+
+async def _get_reply(server: Server, live: LiveTurn) -> Reply:
+    setup = await server.db.read(read_setup, server.endpoints, live.run)
+    await warm_up(setup.endpoint.type)
+    from seed_agents.server.runs import history
+
+    messages = await history.messages_for(server.db, live.run, setup.system_prompt)
+    started = time.monotonic()
+    response = await _stream(live, setup, messages, history.TOOL_DEFINITIONS, server.settings.model_retries)
+    calls = [logged_call(part) for part in response.tool_calls]
+    # Having nothing to add after using tools is normal; having nothing to say at all is not.
+    if not (calls or (response.text or "").strip() or live.run.rounds):
+        raise ModelFailure("The model sent an empty reply. Retry, or choose another model.")
+    meta = present(
+        model=setup.model,
+        provider=setup.endpoint.type,
+        reasoningLevel=setup.reasoning_level,
+        usage=usage_of(response).to_wire(),
+        durationMs=round((time.monotonic() - started) * 1000),
+        interrupted=True if cut_short(response) else None,
+    )
+    # What was streamed, not the response's own text, which joins its parts in another way.
+    message = _message(live.streamed(TEXT), live.streamed(REASONING))
+    return Reply(message, calls, meta, history.provider_form(response), cut_short(response))
+
+
+async def _stream(
+    live: LiveTurn, setup: Setup, messages: list[ModelMessage], tools: list[ToolDefinition], retries: int
+) -> ModelResponse:
+    def worth_retrying(error: BaseException) -> bool:
+        return (
+            isinstance(error, ModelFailure)
+            and error.retryable
+            and (error.retry_after or 0) <= LONGEST_RETRY_WAIT_SECONDS
+            # Subscribers cannot take back what they have been sent.
+            and not (live.streamed(TEXT) or live.streamed(REASONING))
+        )
+
+    def announce_wait(state: RetryCallState) -> None:
+        when = f"Trying again in {math.ceil(state.upcoming_sleep)} s ({state.attempt_number} of {retries})."
+        live.show("thinking", detail=f"{_failure(state)} {when}")
+
+    def clear_announcement(state: RetryCallState) -> None:
+        if state.attempt_number > 1:
+            live.show("thinking")
+
+    retrying = AsyncRetrying(
+        retry=retry_if_exception(worth_retrying),
+        stop=stop_after_attempt(retries + 1),
+        wait=_seconds_to_wait,
+        before=clear_announcement,
+        before_sleep=announce_wait,
+        reraise=True,
+    )
+    return await retrying(
+        stream_reply,
+        setup.endpoint,
+        setup.model,
+        messages,
+        tools=tools,
+        reasoning_level=setup.reasoning_level,
+        on_text=live.add_text,
+        on_reasoning=live.add_reasoning,
+    )
+
+
+def _failure(state: RetryCallState) -> ModelFailure:
+    failure = state.outcome and state.outcome.exception()
+    assert isinstance(failure, ModelFailure)
+    return failure
+
+
+def _seconds_to_wait(state: RetryCallState) -> float:
+    asked = _failure(state).retry_after
+    return min(2 ** (state.attempt_number - 1), LONGEST_RETRY_WAIT_SECONDS) if asked is None else asked
+
+
+def _message(text: str, reasoning: str) -> JsonMap | None:
+    if not (text.strip() or reasoning.strip()):
+        return None
+    return present(type="message", role="assistant", content=text, reasoning=reasoning or None)
+
+
+def _log_reply(tx: Transaction, queue: TurnQueue, live: LiveTurn, reply: Reply) -> bool:
+    run = executing(tx, live.run.id)
+    tx.after_commit(live.end_reply)
+    first_id = _append_events(tx, run, reply)
+    usage = {name: count + (run.usage or {}).get(name, 0) for name, count in reply.meta["usage"].items()}
+    run = runs.change_to(
+        tx,
+        run.id,
+        rounds=run.rounds + 1,
+        usage=usage,
+        open_calls=reply.calls,
+        reply_event_id=first_id if reply.message else run.reply_event_id,
+    )
+    if not reply.calls:
+        queue.succeed(tx, run)
+    return bool(reply.calls)
+
+
+def _append_events(tx: Transaction, run: Row, reply: Reply) -> str | None:
+    """Returns the id of the first, which carries the reply's usage and provider form."""
+    payloads = [reply.message] if reply.message else []
+    payloads += [{"type": "tool_call", **call} for call in reply.calls]
+    if reply.cut_short:
+        payloads.append({"type": "error", "message": reply.cut_short})
+    if not payloads:
+        return None
+    first_id = events.append(
+        tx, run.session_id, run.turn, payloads[0] | {"meta": reply.meta}, reply.provider_form
+    )
+    for payload in payloads[1:]:
+        events.append(tx, run.session_id, run.turn, payload)
+    return first_id

@@ -1,0 +1,30 @@
+"""Which model a run talks to. It is read afresh for each request, so an edit takes effect at once."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Row
+
+from seed_agents.protocol.errors import Refusal
+from seed_agents.server.endpoints import Endpoints, model_choice, require_provider
+from seed_agents.server.models import Endpoint
+from seed_agents.server.runs.prompt import system_prompt
+from seed_agents.server.store import agents, sessions
+from seed_agents.server.store.database import Transaction
+
+
+@dataclass(frozen=True)
+class Setup:
+    endpoint: Endpoint
+    model: str
+    reasoning_level: str | None
+    system_prompt: str
+
+
+def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:
+    """Raises a `Refusal` that says what to correct."""
+    if (session := sessions.find(tx, run.session_id)) is None:
+        raise Refusal("Session not found.", 404)
+    agent = agents.of(tx, session)
+    choice = model_choice(agent, session)
+    endpoint = endpoints.of(tx, require_provider(tx, agent.account, choice["provider"]))
+    return Setup(endpoint, choice["model"], choice.get("reasoningLevel"), system_prompt(agent))

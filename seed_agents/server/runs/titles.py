@@ -1,0 +1,70 @@
+"""A chat's title: the start of its first message at once, then a model's wording after the first reply."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Row
+
+from seed_agents.protocol import cbor
+from seed_agents.protocol.actions import MAX_NAME_BYTES
+from seed_agents.protocol.errors import Refusal
+from seed_agents.server.models import ModelFailure, stream_reply
+from seed_agents.server.runs.setup import read_setup
+from seed_agents.server.store import events, sessions
+from seed_agents.server.store.database import Transaction
+
+if TYPE_CHECKING:
+    from seed_agents.server.server import Server
+
+# Short enough to be a valid name even if every character takes four bytes.
+LONGEST_TITLE = MAX_NAME_BYTES // 4
+LONGEST_QUESTION = 2000
+PATIENCE_SECONDS = 60
+
+_INSTRUCTIONS = (
+    "You name chats. The user's text is the first message of a chat with someone else; do not answer it. "
+    "Reply with a title of two to six words in the same language, and nothing more."
+)
+
+
+def headline(text: str) -> str:
+    line = " ".join(text.replace("\0", "\N{REPLACEMENT CHARACTER}").split())
+    return line if len(line) <= LONGEST_TITLE else line[: LONGEST_TITLE - 1].rstrip() + "…"
+
+
+async def improve_title(server: "Server", run: Row) -> None:
+    """Tries once. If the model fails, the start of the message stays."""
+    if (question := await server.db.read(_untitled_question, run.session_id)) is None:
+        return
+    from seed_agents.server.runs.history import single_question
+
+    title = None
+    with suppress(Refusal, ModelFailure, TimeoutError):
+        setup = await server.db.read(read_setup, server.endpoints, run)
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            answer = await stream_reply(setup.endpoint, setup.model, single_question(_INSTRUCTIONS, question))
+        title = _as_title(answer.text or "")
+    await server.db.write(_settle, run.session_id, title)
+
+
+def _as_title(answer: str) -> str | None:
+    title = answer.strip(" \t\r\n\"'“”*#`.").removeprefix("Title:").lstrip(' *"“')
+    # Small models tend to answer the message instead.
+    return headline(title) if len(title) <= LONGEST_TITLE and "\n" not in title else None
+
+
+def _untitled_question(tx: Transaction, session_id: str) -> str | None:
+    session = sessions.find(tx, session_id)
+    if session and session.title_source == sessions.TitleSource.MESSAGE:
+        record = events.find(tx, session_id, 1)
+        return cbor.decode(record)["event"]["content"][:LONGEST_QUESTION] if record else None
+    return None
+
+
+def _settle(tx: Transaction, session_id: str, title: str | None) -> None:
+    session = sessions.lock(tx, session_id)
+    if session and session.title_source == sessions.TitleSource.MESSAGE:
+        sessions.change_to(
+            tx, session_id, title=title or session.title, title_source=sessions.TitleSource.AGENT
+        )

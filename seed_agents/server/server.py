@@ -1,0 +1,52 @@
+"""The parts of one running server, and their start and stop."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from seed_agents.database import sqlite_url
+from seed_agents.server.background import Background
+from seed_agents.server.endpoints import Endpoints
+from seed_agents.server.live.hub import Hub
+from seed_agents.server.models import close_connections, warm_up
+from seed_agents.server.runs.runner import Runner
+from seed_agents.server.settings import ServerSettings
+from seed_agents.server.signers import Signers
+from seed_agents.server.store.database import Database
+from seed_agents.server.store.named import provider_types
+from seed_agents.server.store.vault import Vault
+from seed_agents.server.tools.memory import Memory
+
+
+class Server:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings = settings
+        self.started_at = time.monotonic()
+        self.background = Background()
+        self.hub = Hub()
+        self.db = Database(settings.database_url or sqlite_url(settings.server_dir / "agents.db"), self.hub)
+        self.vault = Vault(settings.server_dir / "secret.key")
+        self.signers = Signers(self.db)
+        self.endpoints = Endpoints(settings, self.vault)
+        self.runner = Runner(self)
+
+    def memory_of(self, agent_id: str) -> Memory:
+        return Memory(self.settings.server_dir / "memory" / agent_id)
+
+    def warm_up(self, provider_type: str) -> None:
+        """Load a provider's SDK now, so that the first message need not wait for it."""
+        self.background.start(warm_up(provider_type))
+
+
+@asynccontextmanager
+async def running(settings: ServerSettings) -> AsyncIterator[Server]:
+    settings.server_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    async with AsyncExitStack() as stack:
+        server = Server(settings)
+        stack.callback(server.db.close)
+        stack.push_async_callback(close_connections)
+        await stack.enter_async_context(server.runner.running())
+        stack.push_async_callback(server.background.cancel)
+        for provider_type in await server.db.read(provider_types):
+            server.warm_up(provider_type)
+        yield server

@@ -1,0 +1,21 @@
+"""The agents server's settings, read from `SEED_AGENTS_*` variables."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from seed_agents.settings import Settings
+
+
+class ServerSettings(Settings):
+    port: int = 3050
+    database_url: str | None = None
+    """An SQLAlchemy URL. The default is an SQLite file in the data folder."""
+    allowed_hosts: str = ""
+    """Private hosts that providers may use when not bound to loopback: `host` or `host:port`, with commas."""
+    max_tool_rounds: int = Field(default=50, ge=1)
+    model_retries: int = Field(default=3, ge=0)
+
+    @property
+    def server_dir(self) -> Path:
+        return self.data_dir / "server"

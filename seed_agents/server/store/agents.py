@@ -1,0 +1,74 @@
+"""Agents."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Row, bindparam, delete, insert, select, update
+
+from seed_agents.protocol import cbor
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.live.hub import Notice, change, hint
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
+from seed_agents.server.store.tables import agents
+
+_FIND = select(agents).filter_by(id=bindparam("id"))
+_AMONG = select(agents).where(agents.c.id.in_(bindparam("ids", expanding=True)))
+_OWNED = (
+    select(agents).filter_by(account=bindparam("account")).order_by(agents.c.updated_at.desc(), agents.c.id)
+)
+
+
+def find(tx: Transaction, agent_id: str) -> Row | None:
+    return tx.first(_FIND, id=agent_id)
+
+
+def of(tx: Transaction, session: Row) -> Row:
+    return tx.one(_FIND, id=session.agent_id)
+
+
+def among(tx: Transaction, agent_ids: Collection[str]) -> Sequence[Row]:
+    return tx.all(_AMONG, ids=list(agent_ids))
+
+
+def owned_by(tx: Transaction, account: str) -> Sequence[Row]:
+    return tx.all(_OWNED, account=account)
+
+
+def create(tx: Transaction, account: str, **values: Any) -> Row:
+    stamps = {"created_at": tx.now, "updated_at": tx.now}
+    agent = tx.one(insert(agents).returning(agents), id=str(uuid4()), account=account, **stamps, **values)
+    tx.publish(hint(account, "agent-created", agent.id))
+    return agent
+
+
+def replace(tx: Transaction, agent_id: str, **values: Any) -> Row:
+    agent = tx.one(update(agents).filter_by(id=agent_id).returning(agents), updated_at=tx.now, **values)
+    tx.publish(change_notice(agent))
+    tx.publish(hint(agent.account, "agent-updated", agent.id))
+    return agent
+
+
+def remove(tx: Transaction, agent: Row) -> None:
+    """Its sessions, their events and its runs go with it."""
+    tx.execute(delete(agents).filter_by(id=agent.id))
+    tx.publish(hint(agent.account, "agent-deleted", agent.id))
+
+
+def info(agent: Row, role: str | None) -> JsonMap:
+    return present(
+        id=agent.id,
+        account=agent.account,
+        definition=cbor.Encoded(agent.definition),
+        stateDir=f"agents/{agent.id}",
+        status="idle",
+        accessRole=role,
+        createdAt=agent.created_at,
+        updatedAt=agent.updated_at,
+    )
+
+
+def change_notice(agent: Row) -> Notice:
+    """It goes to people of every role, so it names none."""
+    return change(f"agents/{agent.id}", info(agent, None) | {"definition": cbor.decode(agent.definition)})

@@ -1,0 +1,97 @@
+"""The append-only log of each session. Records are stored as they go on the wire."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Row, bindparam, func, insert, select, update
+
+from seed_agents.protocol import cbor
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.live.hub import Notice
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import MAX_SEQ, clamp
+from seed_agents.server.store.tables import events, sessions
+
+TRUNCATE_FROM_BYTES = 64 * 1024
+LONGEST_STRING = 16_384
+LONGEST_LIST = 200
+
+_NEXT_SEQ = (
+    update(sessions)
+    .filter_by(id=bindparam("session_id"))
+    .values(last_seq=sessions.c.last_seq + 1)
+    .returning(sessions.c.last_seq, sessions.c.agent_id)
+)
+_INSERT = insert(events)
+_IN_RANGE = (
+    events.c.session_id == bindparam("session_id"),
+    events.c.seq > bindparam("after"),
+    events.c.seq < bindparam("before"),
+)
+_WHOLE = select(events.c.record).where(*_IN_RANGE).order_by(events.c.seq)
+_ABRIDGED = select(func.coalesce(events.c.abridged, events.c.record)).where(*_IN_RANGE).order_by(events.c.seq)
+_FOR_MODEL = (
+    select(events.c.seq, events.c.turn, events.c.record, events.c.provider_form)
+    .where(*_IN_RANGE)
+    .order_by(events.c.seq)
+)
+
+
+def append(
+    tx: Transaction, session_id: str, turn: int, payload: JsonMap, provider_form: bytes | None = None
+) -> str:
+    """Returns the event's id. Sequence numbers start at 1 and have no gaps."""
+    sender = {"user": "user", "assistant": "agent"}.get(payload.get("role", ""))
+    activity = {"message_at": tx.now, "message_from": sender} if sender else {}
+    seq, agent_id = tx.one(_NEXT_SEQ, session_id=session_id, updated_at=tx.now, **activity)
+    record = {"id": str(uuid4()), "sessionId": session_id, "seq": seq, "createdAt": tx.now, "event": payload}
+    encoded = cbor.encode(record)
+    abridged = _abridge(record) if len(encoded) >= TRUNCATE_FROM_BYTES else None
+    tx.execute(
+        _INSERT,
+        session_id=session_id,
+        seq=seq,
+        turn=turn,
+        record=encoded,
+        abridged=abridged and cbor.encode(abridged),
+        provider_form=provider_form,
+    )
+    topics = (f"sessions/{session_id}", f"agents/{agent_id}")
+    tx.publish(Notice(topics, append_frame(abridged or record), abridged and append_frame(record)))
+    return record["id"]
+
+
+def between(tx: Transaction, session_id: str, after: int, before: int, *, whole: bool) -> list[bytes]:
+    """The encoded records strictly between two sequence numbers, oldest first."""
+    bounds = {"session_id": session_id, "after": clamp(after), "before": clamp(before)}
+    return list(tx.connection.execute(_WHOLE if whole else _ABRIDGED, bounds).scalars().all())
+
+
+def find(tx: Transaction, session_id: str, seq: int) -> bytes | None:
+    return next(iter(between(tx, session_id, seq - 1, seq + 1, whole=True)), None)
+
+
+def for_model(tx: Transaction, session_id: str, after: int) -> Sequence[Row]:
+    return tx.all(_FOR_MODEL, session_id=session_id, after=after, before=MAX_SEQ)
+
+
+def append_frame(record: JsonMap) -> JsonMap:
+    return {"_": "append", "key": f"sessions/{record['sessionId']}", "event": record}
+
+
+def _abridge(record: JsonMap) -> JsonMap | None:
+    shorter = _cut(record)
+    return None if shorter == record else shorter | {"truncated": True}
+
+
+def _cut(value: Any) -> Any:
+    match value:
+        case str():
+            return value[:LONGEST_STRING]
+        case list():
+            return [_cut(item) for item in value[:LONGEST_LIST]]
+        case dict():
+            return {key: _cut(item) for key, item in value.items()}
+        case _:
+            return value

@@ -1,0 +1,123 @@
+"""Sessions, apart from their events."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, tuple_, update
+
+from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.records import SessionCursor, SessionInfo
+from seed_agents.server.live.hub import Notice, change, hint
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import clamp, present, wire_form
+from seed_agents.server.store.tables import sessions
+
+
+class TitleSource(StrEnum):
+    PERSON = "person"
+    AGENT = "agent"
+    MESSAGE = "message"
+    """The start of the first message, standing in until the model has been asked for a title."""
+
+
+_FIND = select(sessions).filter_by(id=bindparam("id"))
+_LOCK = _FIND.with_for_update()
+_INSERT = insert(sessions).returning(sessions)
+_UPDATE = update(sessions).filter_by(id=bindparam("session_id")).returning(sessions)
+_COUNT = select(func.count()).where(
+    sessions.c.agent_id == bindparam("agent_id"), sessions.c.parent_session_id.is_(None)
+)
+_columns_on_wire = wire_form(sessions, SessionInfo)
+
+
+def find(tx: Transaction, session_id: str) -> Row | None:
+    return tx.first(_FIND, id=session_id)
+
+
+def lock(tx: Transaction, session_id: str) -> Row | None:
+    """Read a session and keep other writers off its queue and log until the transaction ends."""
+    return tx.first(_LOCK, id=session_id)
+
+
+def count(tx: Transaction, agent_id: str) -> int:
+    return tx.one(_COUNT, agent_id=agent_id)[0]
+
+
+def page(
+    tx: Transaction, limit: int, *, top_level: bool, cursor: SessionCursor | None = None, **equal: str
+) -> Sequence[Row]:
+    """The most recently changed sessions whose columns match `equal`."""
+    after = cursor and {"updated_before": clamp(cursor.updated_before, 2**53), "id_before": cursor.id_before}
+    query = _page_query(tuple(equal), top_level, cursor is not None)
+    return tx.all(query, limit=limit, **equal, **(after or {}))
+
+
+@cache
+def _page_query(columns: tuple[str, ...], top_level: bool, has_cursor: bool) -> Select:
+    recency = (sessions.c.updated_at, sessions.c.id)
+    query = select(sessions).filter_by(**{name: bindparam(name) for name in columns})
+    if top_level:
+        query = query.where(sessions.c.parent_session_id.is_(None))
+    if has_cursor:
+        query = query.where(tuple_(*recency) < tuple_(bindparam("updated_before"), bindparam("id_before")))
+    return query.order_by(*(column.desc() for column in recency)).limit(bindparam("limit"))
+
+
+def create(tx: Transaction, agent: Row, title: str | None) -> Row:
+    session = tx.one(
+        _INSERT,
+        id=str(uuid4()),
+        account=agent.account,
+        agent_id=agent.id,
+        status="idle",
+        title=title,
+        title_source=title and TitleSource.PERSON,
+        last_seq=0,
+        created_at=tx.now,
+        updated_at=tx.now,
+    )
+    _announce(tx, session, "session-created")
+    return session
+
+
+def change_to(tx: Transaction, session_id: str, **values: Any) -> Row:
+    session = tx.one(_UPDATE, session_id=session_id, updated_at=tx.now, **values)
+    _announce(tx, session, "session-updated")
+    return session
+
+
+def describe(tx: Transaction, session_id: str, *, title: str | None, description: str | None) -> Row | None:
+    """Apply what a model wrote. A title that a person typed stays."""
+    session = lock(tx, session_id)
+    if session is None:
+        return None
+    values = present(description=description)
+    if title and session.title_source != TitleSource.PERSON:
+        values |= {"title": title, "title_source": TitleSource.AGENT}
+    return change_to(tx, session_id, **values)
+
+
+def remove(tx: Transaction, session: Row) -> None:
+    tx.execute(delete(sessions).filter_by(id=session.id))
+    tx.publish(hint(session.account, "session-deleted", session.agent_id, sessionId=session.id))
+
+
+def info(session: Row) -> JsonMap:
+    fields = _columns_on_wire(session)
+    if session.message_at:
+        fields["activity"] = {"messageAt": session.message_at, "messageFrom": session.message_from}
+    return fields
+
+
+def change_notice(session: Row) -> Notice:
+    return change(f"sessions/{session.id}", info(session), f"agents/{session.agent_id}")
+
+
+def _announce(tx: Transaction, session: Row, reason: str) -> None:
+    notice = change_notice(session)
+    tx.publish(notice)
+    details = {"sessionId": session.id, "session": notice.frame["value"]}
+    tx.publish(hint(session.account, reason, session.agent_id, **details))

@@ -1,0 +1,168 @@
+"""The schema. Queries use the Core tables at the bottom, which cost far less than ORM objects.
+
+A change here needs a migration in `migrations/`; a test compares the two.
+"""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Dialect, Index, LargeBinary, MetaData, TypeDecorator
+from sqlmodel import Field, SQLModel
+
+from seed_agents.protocol import cbor
+
+
+class Cbor(TypeDecorator[Any]):
+    """Any wire value. JSON columns would lose bytes and links."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> bytes | None:
+        return None if value is None else cbor.encode(value)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
+        return None if value is None else cbor.decode(value)
+
+
+class Table(SQLModel):
+    metadata = MetaData()
+
+
+class Stamped(Table):
+    created_at: int = Field(sa_type=BigInteger)
+    updated_at: int = Field(sa_type=BigInteger)
+
+
+class Delegation(Table, table=True):
+    """A key that has proved it may act for an account."""
+
+    account: str = Field(primary_key=True)
+    signer: str = Field(primary_key=True)
+    created_at: int = Field(sa_type=BigInteger)
+
+
+class Receipt(Table, table=True):
+    """What an action with an idempotency key did, for answering its repeats."""
+
+    account: str = Field(primary_key=True)
+    action: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    digest: bytes
+    outcome: Any = Field(sa_type=Cbor)
+    created_at: int = Field(sa_type=BigInteger)
+
+
+class Secret(Stamped, table=True):
+    account: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    id: str
+    sealed: bytes
+    details: dict | None = Field(sa_type=Cbor)
+
+
+class Provider(Stamped, table=True):
+    account: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    id: str
+    type: str
+    config: dict = Field(sa_type=Cbor)
+
+
+class Agent(Stamped, table=True):
+    id: str = Field(primary_key=True)
+    account: str = Field(index=True)
+    definition: bytes
+    """Encoded as it goes on the wire, with the prompt as blocks."""
+    prompt: str
+    """The markdown that the model reads."""
+    model_choice: dict = Field(sa_type=Cbor)
+    """The definition's provider, model and reasoning level, in the shape of a session's override."""
+
+
+class Session(Stamped, table=True):
+    __table_args__ = (
+        Index("ix_session_account_recency", "account", "updated_at", "id"),
+        Index("ix_session_agent_recency", "agent_id", "updated_at", "id"),
+    )
+
+    id: str = Field(primary_key=True)
+    account: str
+    agent_id: str = Field(foreign_key="agent.id", ondelete="CASCADE")
+    parent_session_id: str | None = Field(foreign_key="session.id", ondelete="SET NULL", index=True)
+    status: str
+    title: str | None
+    title_source: str | None
+    description: str | None
+    model_override: dict | None = Field(sa_type=Cbor)
+    thoroughness: str | None
+    last_seq: int
+    message_at: int | None = Field(sa_type=BigInteger)
+    message_from: str | None
+
+
+class Event(Table, table=True):
+    session_id: str = Field(primary_key=True, foreign_key="session.id", ondelete="CASCADE")
+    seq: int = Field(primary_key=True)
+    turn: int
+    """Orders the log for the model: a message sent mid-turn is logged at once but belongs to a later turn."""
+    abridged: bytes | None
+    """The truncated record, for large events. It comes before `record` so that reading it skips that."""
+    record: bytes
+    """Encoded as it goes on the wire."""
+    provider_form: bytes | None
+    """On the first event of a model's reply: the whole reply as its provider wants it back."""
+
+
+class Run(Stamped, table=True):
+    __table_args__ = (
+        Index("ix_run_session_turn", "session_id", "turn"),
+        Index("ix_run_session_status", "session_id", "status"),
+        Index("ix_run_agent_recency", "agent_id", "created_at"),
+    )
+
+    id: str = Field(primary_key=True)
+    account: str
+    agent_id: str = Field(foreign_key="agent.id", ondelete="CASCADE")
+    session_id: str | None = Field(foreign_key="session.id", ondelete="CASCADE")
+    root_run_id: str = Field(index=True)
+    parent_run_id: str | None
+    parent_tool_call_id: str | None
+    continued_from_run_id: str | None
+    plan_step_id: str | None
+    step_label: str | None
+    depth: int
+    kind: str
+    origin: str
+    title: str
+    status: str = Field(index=True)
+    source_text: str | None
+    child_run_count: int | None
+    wait: dict | None = Field(sa_type=Cbor)
+    plan: dict | None = Field(sa_type=Cbor)
+    error: dict | None = Field(sa_type=Cbor)
+    usage: dict | None = Field(sa_type=Cbor)
+    unmet_obligations: list | None = Field(sa_type=Cbor)
+    started_at: int | None = Field(sa_type=BigInteger)
+    finished_at: int | None = Field(sa_type=BigInteger)
+
+    # The rest is the engine's own and stays off the wire.
+    turn: int
+    """The run's place in its session's queue. The model sees the events of this turn and earlier ones."""
+    segment: int
+    """How many times the run has been claimed. Each claim is one workflow."""
+    rounds: int
+    """How many replies the model has given."""
+    open_calls: list = Field(sa_type=Cbor)
+    """Tool calls that are logged and have no result yet."""
+    reply_event_id: str | None
+
+
+metadata = Table.metadata
+delegations = metadata.tables["delegation"]
+receipts = metadata.tables["receipt"]
+secrets = metadata.tables["secret"]
+providers = metadata.tables["provider"]
+agents = metadata.tables["agent"]
+sessions = metadata.tables["session"]
+events = metadata.tables["event"]
+runs = metadata.tables["run"]

@@ -1,0 +1,1 @@
+"""What the verbs in `protocol.tools` do."""

@@ -1,0 +1,34 @@
+"""One real agents server for the whole run. Each test gets an account and a scripted model of its own."""
+
+import pytest
+
+from tests.support.agents_server import AgentsServer, create_agent, create_session
+from tests.support.model_server import scripted_model
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with AgentsServer(tmp_path_factory.mktemp("server")) as running:
+        yield running
+    assert "Traceback" not in running.command.stderr, running.command.stderr
+
+
+@pytest.fixture
+def model():
+    return scripted_model()
+
+
+@pytest.fixture
+async def client(server):
+    async with server.client() as signed_in:
+        yield signed_in
+
+
+@pytest.fixture
+async def agent_id(client, model):
+    return await create_agent(client, model)
+
+
+@pytest.fixture
+async def session_id(client, agent_id):
+    return await create_session(client, agent_id)

@@ -1,0 +1,118 @@
+"""The real agents server in a child process, and the steps that most tests of it take."""
+
+from contextlib import aclosing, asynccontextmanager
+
+import pytest
+
+from seed_agents.client import AgentsClient
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.frames import SessionChanged, Subscribed
+from seed_agents.protocol.keys import KeyPair
+from seed_agents.protocol.records import AgentDefinition, ProviderConfig
+from tests.support.product import Command, free_ports
+
+PROVIDER = "Scripted"
+
+
+class AgentsServer:
+    """`settings` are those of `ServerSettings`. It can be started again, at the same URL."""
+
+    def __init__(self, data_dir, **settings):
+        self.data_dir = data_dir
+        [self.port] = free_ports(1)
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+
+    def start(self):
+        self.command = Command("server", "--port", self.port, "--data-dir", self.data_dir, env=self._env)
+        self.command.read_link()
+
+    def stop(self):
+        self.command.__exit__()
+
+    def kill(self):
+        self.command.process.kill()
+        self.stop()
+
+    def client(self, signer=None):
+        return AgentsClient(self.url, signer or KeyPair.generate())
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def definition(model_name="scripted", **fields):
+    usual = {
+        "name": "Gardener",
+        "model_provider": PROVIDER,
+        "model": model_name,
+        "system_prompt": "Be brief.",
+    }
+    return AgentDefinition(**usual | fields)
+
+
+def provider_for(model):
+    return a.SetModelProvider(name=PROVIDER, provider=ProviderConfig(type="custom", base_url=model.base_url))
+
+
+async def create_agent(client, model, **fields):
+    """Adds the scripted `model` as a provider, and returns the id of a new agent that uses it."""
+    await client.send(provider_for(model))
+    return (await client.send(a.CreateAgent(definition=definition(model.name, **fields)))).agent_id
+
+
+async def create_session(client, agent_id, **fields):
+    return (await client.send(a.CreateSession(agent_id=agent_id, **fields))).session_id
+
+
+def message(session_id, text, **fields):
+    return a.MessageSession(session_id=session_id, content=[a.TextPart(text=text)], **fields)
+
+
+async def log_of(client, session_id):
+    """The payloads of the session's events."""
+    return [record.event for record in (await client.send(a.GetSession(session_id=session_id))).events]
+
+
+async def refusal(client, action):
+    with pytest.raises(Refusal) as caught:
+        await client.send(action)
+    return caught.value
+
+
+class Watch:
+    def __init__(self, frames):
+        self._frames = frames
+        self.seen = []
+
+    async def until(self, wanted):
+        """The next frame for which `wanted` is true."""
+        async for frame in self._frames:
+            self.seen.append(frame)
+            if wanted(frame):
+                return frame
+        raise AssertionError("The subscription ended.")
+
+    async def until_session(self, **fields):
+        def matches(frame):
+            return isinstance(frame, SessionChanged) and fields.items() <= dict(frame.value).items()
+
+        return (await self.until(matches)).value
+
+
+@asynccontextmanager
+async def watching(client, key):
+    async with aclosing(client.watch(key)) as frames:
+        watch = Watch(frames)
+        await watch.until(lambda frame: isinstance(frame, Subscribed))
+        yield watch
+
+
+async def session_reaches(client, session_id, **fields):
+    async with watching(client, f"sessions/{session_id}") as watch:
+        return await watch.until_session(**fields)
