@@ -36,7 +36,8 @@ def load_settings(kind: type[S], **options: object) -> S:
 @contextmanager
 def claim_data_dir(folder: Path, service: str) -> Iterator[None]:
     """Create the folder, owner-only, and keep a second `service` out of it until the block ends."""
-    lock = FileLock(folder / f"{service}.lock", blocking=False)
+    # The wait lets the children of a killed command finish stopping.
+    lock = FileLock(folder / f"{service}.lock", timeout=1.5)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()

@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-import uvicorn
 from starlette.types import ASGIApp
 
 from seed_agents.cli.checks import LaunchError, claim_data_dir, listen, load_settings
@@ -16,7 +15,6 @@ from seed_agents.settings import Settings, WebSettings
 
 SITE_PORT = 3000
 SERVER_PORT = 3050
-_REQUEST_GRACE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -57,21 +55,34 @@ class Service(ABC):
     def run(self, on_ready: Callable[[str], None]) -> None:
         """Serve until SIGINT or SIGTERM. `on_ready` is given the service's link once it answers."""
         os.environ.update(self.environment)
-        with self.claim() as listener, self._app() as app:
+        with self.claim() as listener, self._failures_explained(), self._app() as app:
+            # Imported here so that the supervising process never loads it.
+            from seed_agents.cli.http_server import HttpServer
+
             link = self.link()
-            config = uvicorn.Config(
-                app,
-                lifespan="on",
-                log_level="warning",
-                access_log=False,
-                server_header=False,
-                # Longer than clients keep an idle connection, so that none is closed as it is reused.
-                timeout_keep_alive=75,
-                timeout_graceful_shutdown=_REQUEST_GRACE_SECONDS,
-                # Our frames are small and frequent: compressing them costs more than it saves.
-                ws_per_message_deflate=False,
-            )
-            _Server(config, lambda: on_ready(link)).run([listener])
+            HttpServer(app, lambda: on_ready(link)).run([listener])
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        from sqlalchemy.exc import SQLAlchemyError
+
+        from seed_agents.protocol.errors import SeedAgentsError
+
+        try:
+            yield
+        except SeedAgentsError as error:
+            raise LaunchError(str(error)) from None
+        except SQLAlchemyError as error:
+            # The driver's own error is the short one, without SQL or links.
+            reason = str(getattr(error, "orig", None) or error).splitlines()[0]
+            raise LaunchError(
+                f"The {self.title} cannot open its database ({reason}): "
+                f"check --database-url if you gave one, or else the files in {self.settings.data_dir}."
+            ) from None
+        except PermissionError as error:
+            raise LaunchError(
+                f"The {self.title} may not use {error.filename}: fix its permissions or change --data-dir."
+            ) from None
 
     @abstractmethod
     def _app(self) -> AbstractContextManager[ASGIApp]:
@@ -114,21 +125,5 @@ class Site(Service):
     def link(self) -> str:
         """On loopback, each call makes a new link that signs in once."""
         from seed_agents.accounts import local_sign_in_path
-        from seed_agents.protocol.errors import Malformed
 
-        if not self.settings.on_loopback:
-            return self.origin
-        try:
-            return self.origin + local_sign_in_path(self.settings)
-        except Malformed as error:
-            raise LaunchError(str(error)) from None
-
-
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
-        super().__init__(config)
-        self._on_ready = on_ready
-
-    async def main_loop(self) -> None:
-        self._on_ready()
-        await super().main_loop()
+        return self.origin + (local_sign_in_path(self.settings) if self.settings.on_loopback else "")
