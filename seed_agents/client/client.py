@@ -89,7 +89,7 @@ class AgentsClient:
             self._socket.remove(watcher)
 
     def ask(self, session_id: str, text: str) -> AsyncGenerator[str]:
-        """Sends a message, and yields what the agent writes until the session is idle again."""
+        """Waits for the session to be idle, sends a message, and yields the answer as it is written."""
         return ask(self, session_id, text)
 
     async def aclose(self) -> None:

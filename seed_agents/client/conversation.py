@@ -6,10 +6,11 @@ from contextlib import aclosing
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from seed_agents.client.watcher import Disconnected
 from seed_agents.protocol.actions import GetSession, MessageSession, TextPart
-from seed_agents.protocol.errors import Refusal, Unreachable
+from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent
-from seed_agents.protocol.frames import EventAppended, Frame, PartialAppended, SessionChanged
+from seed_agents.protocol.frames import EventAppended, Frame, PartialAppended, Patch, SessionChanged
 
 if TYPE_CHECKING:
     from seed_agents.client.client import AgentsClient
@@ -21,22 +22,20 @@ class _Answer:
     def __init__(self) -> None:
         self.started = self.finished = False
         self.error = ""
-        self._partial_id = self._streamed = self._separator = ""
+        self._streamed = self._separator = ""
+        self._pieces_were_lost = False
 
     def read(self, frame: Frame) -> str:
         match frame:
+            case Disconnected():
+                self._pieces_were_lost = True
             case SessionChanged(value=session):
                 self.finished = self.started and session.status != "streaming"
                 self.started |= session.status == "streaming"
-            case PartialAppended(patch=patch) if patch.text_delta:
-                if frame.partial_id != self._partial_id:
-                    self._end_reply()
-                    self._partial_id = frame.partial_id
-                return self._write(patch.text_delta)
+            case PartialAppended(patch=Patch(text_delta=str(piece))) if not self._pieces_were_lost:
+                return self._write(piece)
             case EventAppended(event=SessionEvent(event=Message(role="assistant", content=content))):
-                rest = self._write(content[len(self._streamed) :])
-                self._end_reply()
-                return rest
+                return self._complete(content)
             case EventAppended(event=SessionEvent(event=ErrorEvent(message=message))):
                 self.error = message
         return ""
@@ -47,18 +46,22 @@ class _Answer:
             text, self._separator = self._separator + text, ""
         return text
 
-    def _end_reply(self) -> None:
+    def _complete(self, content: str) -> str:
+        # A server that restarted asks the model again, and may get other words.
+        continues = content.startswith(self._streamed) or content.strip() == self._streamed.strip()
+        rest = self._write(content[len(self._streamed) :] if continues else f"\n\n{content}")
         if self._streamed:
             self._streamed, self._separator = "", "\n\n"
+        self._pieces_were_lost = False
+        return rest
 
 
 async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenerator[str]:
-    tail = (await client.send(GetSession(session_id=session_id, limit=1))).events
     message = MessageSession(
         session_id=session_id, content=[TextPart(text=text)], client_message_id=str(uuid4())
     )
-    answer = _Answer()
-    async with aclosing(client.watch(f"sessions/{session_id}", tail[-1].seq if tail else 0)) as frames:
+    answer, seen = _Answer(), await _wait_until_idle(client, session_id)
+    async with aclosing(client.watch(f"sessions/{session_id}", seen)) as frames:
         await anext(frames)
         sending = asyncio.create_task(client.send(message))
         arriving = asyncio.ensure_future(anext(frames))
@@ -67,20 +70,36 @@ async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenera
                 await asyncio.wait(
                     [arriving] if sending.done() else [arriving, sending], return_when="FIRST_COMPLETED"
                 )
+                failure = sending.exception() if sending.done() else None
                 # Once the turn has begun, losing the request that started it does it no harm.
-                if sending.done() and (failure := sending.exception()):  # noqa: SIM102
-                    if not (answer.started and isinstance(failure, Unreachable)):
-                        raise failure
+                if failure and not answer.started:
+                    raise failure
                 if arriving.done():
-                    if piece := answer.read(arriving.result()):
+                    frame = arriving.result()
+                    seen = frame.event.seq if isinstance(frame, EventAppended) else seen
+                    if piece := answer.read(frame):
                         yield piece
                     arriving = asyncio.ensure_future(anext(frames))
-            await asyncio.wait([sending])
-            if isinstance(failure := sending.exception(), Refusal):
-                raise failure
-            if answer.error:
-                raise Refusal(answer.error, 502)
         finally:
             arriving.cancel()
             sending.cancel()
             await asyncio.gather(arriving, sending, return_exceptions=True)
+    # A server may say that the session is idle before it sends the last events.
+    for event in (await client.send(GetSession(session_id=session_id, after_seq=seen))).events:
+        if piece := answer.read(EventAppended(key="", event=event)):
+            yield piece
+    if answer.error:
+        raise Refusal(answer.error, 502)
+
+
+async def _wait_until_idle(client: "AgentsClient", session_id: str) -> int:
+    """Returns the last event's `seq`. Frames name no turn, so another's reply would pass for ours."""
+    while True:
+        tail = await client.send(GetSession(session_id=session_id, limit=1))
+        last = tail.events[-1].seq if tail.events else 0
+        if tail.session.status != "streaming":
+            return last
+        async with aclosing(client.watch(f"sessions/{session_id}", last)) as frames:
+            async for frame in frames:
+                if isinstance(frame, SessionChanged) and frame.value.status != "streaming":
+                    break

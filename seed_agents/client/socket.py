@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from asyncio import sleep
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -81,7 +82,7 @@ class SharedSocket:
             lost = Disconnected(message=f"Could not reach the agents server at {self._address.name}.")
             for watcher in self._watchers:
                 watcher.put(lost)
-            await asyncio.sleep(self._retry_seconds * random.uniform(0.75, 1.25))
+            await sleep(self._retry_seconds * random.uniform(0.75, 1.25))
             self._retry_seconds = min(self._retry_seconds * 2, LONGEST_RETRY_SECONDS)
 
     async def _serve_one_connection(self) -> None:

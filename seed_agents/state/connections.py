@@ -68,5 +68,5 @@ def client_for(sign_in: SignIn, server: Server) -> AgentsClient:
 
 
 async def connect(state: rx.State, server_url: object = "") -> AgentsClient:
-    """The client for this browser's account. Raises a `SeedAgentsError` if signed out or the URL is unknown."""
+    """The client for this browser's account. Raises a `SeedAgentsError` if there is none."""
     return client_for(await current_sign_in(state), find_server(server_url))

@@ -1,7 +1,7 @@
 """Live data kept outside `rx.State`, so that tabs share it and a tab's state stays small."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from collections.abc import AsyncGenerator, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
@@ -65,7 +65,7 @@ class Changes:
             listener.set()
 
 
-async def each_change(*sources: Changes, pause: float = 0.1) -> AsyncIterator[None]:
+async def each_change(*sources: Changes, pause: float = 0.1) -> AsyncGenerator[None]:
     """Yields at once, then after each change, at most once per `pause` seconds."""
     changed = asyncio.Event()
     for source in sources:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from seed_agents.protocol.blocks import BlockNode
+from seed_agents.protocol.errors import Malformed
 
 MAX_DEPTH = 24
 MAX_COLUMNS = 100
 
 
-class MarkdownLimitError(ValueError):
+class MarkdownLimitError(Malformed):
     """The text is nested too deeply or has too wide a table. The message is fit to show to its author."""
 
 

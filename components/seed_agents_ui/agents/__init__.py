@@ -1,0 +1,1 @@
+"""Agents: their avatars, and the form that creates one."""

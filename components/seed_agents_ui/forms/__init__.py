@@ -1,0 +1,100 @@
+"""Dialogs and labelled fields. Fields are uncontrolled: typing sends nothing and is never overwritten."""
+
+from typing import Any
+
+import reflex as rx
+from reflex.event import EventChain
+
+_STYLES = rx.asset("forms.css", shared=True).importable_path
+
+# Escape also cancels an input method's candidate, and that must not close the dialog.
+_UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.preventDefault(); })")
+
+
+class _Styled(rx.el.Div):
+    def add_imports(self) -> dict[str, str]:
+        return {"": _STYLES}
+
+
+def dialog(
+    title: Any, description: Any, *body: rx.Component, is_open: Any, on_close: Any, **props: Any
+) -> rx.Component:
+    """Closes on Escape or its button, but not on a stray click outside, which would lose what was typed."""
+    close = rx.el.button(
+        rx.icon("x", size=16), type="button", aria_label="Close", class_name="sa-dialog-close"
+    )
+    return rx.dialog.root(
+        rx.dialog.content(
+            _Styled.create(
+                rx.el.header(
+                    rx.dialog.title(title, size="4", margin="0"),
+                    rx.dialog.description(description, size="2", color_scheme="gray"),
+                ),
+                *body,
+                rx.dialog.close(close),
+                class_name="sa-dialog",
+            ),
+            on_escape_key_down=_UNLESS_COMPOSING.to(rx.vars.FunctionVar, EventChain),
+            on_interact_outside=rx.prevent_default,
+            **{"max_width": "540px", "padding": "0", **props},
+        ),
+        open=is_open,
+        on_open_change=lambda _: on_close,
+    )
+
+
+def dialog_form(
+    *fields: rx.Component, problem: Any, buttons: list[rx.Component], **props: Any
+) -> rx.Component:
+    """The fields scroll, while the problem and the buttons stay in view."""
+    return rx.el.form(
+        rx.el.div(*fields, class_name="sa-dialog-body"),
+        rx.el.footer(problem_note(problem), rx.el.div(*buttons, class_name="sa-buttons")),
+        auto_complete="off",
+        **props,
+    )
+
+
+def field(label: Any, control: rx.Component, hint: Any = None) -> rx.Component:
+    note = [] if hint is None else [rx.el.div(hint, class_name="sa-hint")]
+    return _Styled.create(rx.el.label(rx.el.span(label), control), *note, class_name="sa-field")
+
+
+def text_input(name: str, **props: Any) -> rx.Component:
+    return rx.el.input(name=name, spell_check=False, class_name="sa-control", **props)
+
+
+def select(*options: rx.Component, **props: Any) -> rx.Component:
+    """The browser's own: it searches as one types, and stays quick with hundreds of options."""
+    return _Styled.create(rx.el.select(*options, class_name="sa-control", **props), class_name="sa-select")
+
+
+def problem_note(text: Any) -> rx.Component:
+    return rx.cond(
+        text,
+        _Styled.create(
+            rx.icon("circle-alert", size=16), rx.el.span(text), role="alert", class_name="sa-problem"
+        ),
+    )
+
+
+def confirm(trigger: rx.Component, title: Any, text: Any, action: str, on_confirm: Any) -> rx.Component:
+    """Asks before something that cannot be undone."""
+    return rx.alert_dialog.root(
+        rx.alert_dialog.trigger(trigger),
+        rx.alert_dialog.content(
+            rx.alert_dialog.title(title, size="4"),
+            rx.alert_dialog.description(text, size="2"),
+            _Styled.create(
+                rx.alert_dialog.cancel(quiet_button("Cancel")),
+                rx.alert_dialog.action(rx.button(action, color_scheme="red", on_click=on_confirm)),
+                class_name="sa-buttons",
+                margin_top="var(--space-4)",
+            ),
+            max_width="420px",
+        ),
+    )
+
+
+def quiet_button(*children: Any, **props: Any) -> rx.Component:
+    return rx.button(*children, type="button", variant="soft", color_scheme="gray", **props)

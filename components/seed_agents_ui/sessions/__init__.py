@@ -1,0 +1,74 @@
+"""Lists of chats."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import reflex as rx
+
+from seed_agents_ui.agents.avatar import agent_avatar
+
+_STYLES = rx.asset("sessions.css", shared=True).importable_path
+
+
+@dataclass
+class SessionView:
+    id: str
+    title: str
+    description: str
+    status: str
+    """`streaming` and `error` show a dot."""
+    updated_at: int
+    """Unix milliseconds."""
+    agent_name: str
+    agent_color: str
+    agent_href: str
+    href: str
+
+
+class _RelativeTime(rx.Component):
+    library = rx.asset("relative_time.tsx", shared=True).importable_path
+    tag = "RelativeTime"
+
+    at: rx.Var[int]
+
+
+class _Styled(rx.el.Span):
+    def add_imports(self) -> dict[str, str]:
+        return {"": _STYLES}
+
+
+def status_dot(status: Any) -> rx.Component:
+    def dot(label: str) -> rx.Component:
+        return _Styled.create(
+            role="img",
+            aria_label=label,
+            title=label,
+            class_name="sa-status-dot",
+            custom_attrs={"data-status": status},
+        )
+
+    return rx.cond(status == "streaming", dot("Working"), rx.cond(status == "error", dot("Failed")))
+
+
+def session_list(
+    sessions: rx.Var[list[SessionView]], *, show_agent: bool = True, **props: Any
+) -> rx.Component:
+    def row(session: Any) -> rx.Component:
+        chip = rx.el.span(
+            agent_avatar(session.agent_name, session.agent_color, 16),
+            rx.el.span(session.agent_name),
+            class_name="sa-agent-chip",
+        )
+        link = rx.link(
+            rx.el.span(
+                rx.el.strong(session.title), rx.el.span(session.description), class_name="sa-session-text"
+            ),
+            status_dot(session.status),
+            rx.cond(session.agent_name, chip) if show_agent else rx.fragment(),
+            _RelativeTime.create(at=session.updated_at),
+            href=session.href,
+            underline="none",
+        )
+        return rx.el.li(link, key=session.href)
+
+    return rx.el.ul(rx.foreach(sessions, row), class_name="sa-session-list", **props)

@@ -1,0 +1,47 @@
+"""The parts of a sidebar."""
+
+from typing import Any
+
+import reflex as rx
+
+_STYLES = rx.asset("sidebar.css", shared=True).importable_path
+
+
+class _Styled(rx.el.Div):
+    def add_imports(self) -> dict[str, str]:
+        return {"": _STYLES}
+
+
+def sidebar(head: list[rx.Component], sections: list[rx.Component], foot: list[rx.Component]) -> rx.Component:
+    return rx.fragment(
+        _Styled.create(*head, class_name="sa-sidebar-part"),
+        rx.el.div(*sections, class_name="sa-sidebar-part sa-sidebar-scroll"),
+        rx.el.div(*foot, class_name="sa-sidebar-part sa-sidebar-foot"),
+    )
+
+
+def sidebar_section(title: str, *items: rx.Component, action: rx.Component | None = None) -> rx.Component:
+    return rx.el.section(rx.el.header(rx.el.h2(title), action or rx.fragment()), *items, aria_label=title)
+
+
+def sidebar_link(*children: Any, href: Any, current: Any = False, **props: Any) -> rx.Component:
+    return rx.link(
+        *children,
+        href=href,
+        underline="none",
+        aria_current=rx.cond(current, "page", "false"),
+        class_name="sa-sidebar-item",
+        **props,
+    )
+
+
+def sidebar_button(*children: Any, **props: Any) -> rx.Component:
+    return rx.el.button(*children, type="button", class_name="sa-sidebar-item", **props)
+
+
+def sidebar_label(text: Any) -> rx.Component:
+    return rx.el.span(text, class_name="sa-sidebar-label")
+
+
+def sidebar_note(text: Any) -> rx.Component:
+    return rx.el.p(text, class_name="sa-sidebar-note")

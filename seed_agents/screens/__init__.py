@@ -1,0 +1,1 @@
+"""State bound to components. Both apps are made of these."""

@@ -1,0 +1,53 @@
+"""The dialogs that any page can open."""
+
+import reflex as rx
+
+from seed_agents.state.create_agent import DEFAULT_PROMPT, CreateAgentState
+from seed_agents.state.providers import KINDS, ProvidersState
+from seed_agents_ui.agents.dialog import create_agent_dialog
+from seed_agents_ui.providers import provider_offer, providers_dialog
+
+
+def dialogs() -> rx.Component:
+    return rx.fragment(_create_agent(), _providers())
+
+
+def ollama_offer() -> rx.Component:
+    button = rx.button("Use Ollama", on_click=ProvidersState.use_ollama)
+    offer = provider_offer("ollama", "Ollama is running on this computer", ProvidersState.ollama, button)
+    return rx.cond(ProvidersState.ollama, offer)
+
+
+def _providers() -> rx.Component:
+    return providers_dialog(
+        is_open=ProvidersState.is_open,
+        kinds=list(KINDS.values()),
+        providers=ProvidersState.providers,
+        form=ProvidersState.form,
+        problem=ProvidersState.problem,
+        offer=ollama_offer(),
+        on_choose=ProvidersState.choose,
+        on_edit=ProvidersState.edit,
+        on_remove=ProvidersState.remove,
+        on_save=ProvidersState.save,
+        on_back=ProvidersState.back,
+        on_close=ProvidersState.close,
+    )
+
+
+def _create_agent() -> rx.Component:
+    return create_agent_dialog(
+        is_open=CreateAgentState.is_open,
+        servers=CreateAgentState.servers,
+        server=CreateAgentState.server_url,
+        picker=CreateAgentState.picker,
+        prompt=DEFAULT_PROMPT,
+        saving=CreateAgentState.saving,
+        problem=CreateAgentState.problem,
+        on_server=CreateAgentState.choose_server,
+        on_provider=CreateAgentState.choose_provider,
+        on_model=CreateAgentState.choose_model,
+        on_add_provider=ProvidersState.open_to_add(CreateAgentState.server_url, ""),
+        on_create=CreateAgentState.create,
+        on_close=CreateAgentState.close,
+    )

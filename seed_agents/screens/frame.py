@@ -1,0 +1,78 @@
+"""The site's sidebar, around any page."""
+
+from typing import Any
+
+import reflex as rx
+
+from seed_agents.screens.dialogs import dialogs
+from seed_agents.screens.sign_in import account_menu, signed_in_only
+from seed_agents.state import routes
+from seed_agents.state.create_agent import CreateAgentState
+from seed_agents.state.providers import ProvidersState
+from seed_agents.state.sidebar import SidebarState
+from seed_agents_ui import sidebar as parts
+from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.sessions import status_dot
+from seed_agents_ui.shell import shell
+
+
+def frame(content: rx.Component) -> rx.Component:
+    return signed_in_only(rx.fragment(shell(_sidebar(), content), dialogs()))
+
+
+def _sidebar() -> rx.Component:
+    create = rx.el.button(
+        rx.icon("plus", size=16),
+        type="button",
+        aria_label="New agent",
+        title="New agent",
+        on_click=CreateAgentState.open,
+        class_name="sa-icon-button",
+    )
+    return parts.sidebar(
+        head=[
+            parts.sidebar_link(
+                rx.icon("sprout", size=16, color="var(--accent-11)"),
+                rx.text.strong("Seed Agents"),
+                href=routes.INDEX,
+            ),
+            parts.sidebar_link(rx.icon("square-pen", size=16), "New chat", href=routes.INDEX),
+        ],
+        sections=[
+            parts.sidebar_section(
+                "Agents",
+                _listed(SidebarState.agents, _agent, "Your agents will be listed here."),
+                action=create,
+            ),
+            parts.sidebar_section(
+                "Chats", _listed(SidebarState.chats, _chat, "Your chats will be listed here.")
+            ),
+        ],
+        foot=[
+            parts.sidebar_button(
+                rx.icon("plug", size=16), "Model providers", on_click=ProvidersState.open("")
+            ),
+            account_menu(),
+        ],
+    )
+
+
+def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:
+    waiting = rx.cond(
+        SidebarState.loaded, parts.sidebar_note(when_empty), rx.skeleton(height="16px", margin="8px")
+    )
+    return rx.cond(items, rx.foreach(items, render), waiting)
+
+
+def _agent(agent: Any) -> rx.Component:
+    return _link(agent, agent_avatar(agent.name, agent.color), parts.sidebar_label(agent.name))
+
+
+def _chat(chat: Any) -> rx.Component:
+    return _link(chat, parts.sidebar_label(chat.title), status_dot(chat.status))
+
+
+def _link(item: Any, *children: rx.Component) -> rx.Component:
+    return parts.sidebar_link(
+        *children, href=item.href, current=item.id == SidebarState.open_id, key=item.href
+    )

@@ -1,0 +1,1 @@
+"""An account's agents, providers and sessions on every server, kept current."""

@@ -1,0 +1,61 @@
+"""Feeds as the view models that components take."""
+
+from seed_agents.protocol.records import AgentInfo
+from seed_agents.state import routes
+from seed_agents.state.directory.feed import ServerFeed
+from seed_agents.state.directory.window import merge
+from seed_agents_ui.agents.avatar import AgentView, agent_color
+from seed_agents_ui.servers import ServerView
+from seed_agents_ui.sessions import SessionView
+
+
+def agent_view(feed: ServerFeed, agent: AgentInfo) -> AgentView:
+    return AgentView(
+        id=agent.id,
+        server_url=feed.server.url,
+        name=agent.definition.name,
+        model=agent.definition.model,
+        color=agent_color(agent.id),
+        href=routes.agent_url(feed.server.url, agent.id),
+    )
+
+
+def agent_views(feeds: list[ServerFeed]) -> list[AgentView]:
+    """By name: an order that does not shift under the pointer whenever an agent is busy."""
+    views = [agent_view(feed, agent) for feed in feeds for agent in feed.agents.values()]
+    return sorted(views, key=lambda view: (view.name.casefold(), view.id))
+
+
+def session_views(
+    feeds: list[ServerFeed], agent_id: str | None = None, limit: int | None = None
+) -> list[SessionView]:
+    # A server that is down cannot load more, so its horizon must not hide the others' sessions.
+    feeds = [feed for feed in feeds if not (feed.problem and feed.window(agent_id).cursor and len(feeds) > 1)]
+    views = []
+    for index, session in merge([feed.window(agent_id) for feed in feeds])[:limit]:
+        agent = feeds[index].agents.get(session.agent_id)
+        views.append(
+            SessionView(
+                id=session.id,
+                title=session.title or "New chat",
+                description=session.description or "",
+                status=session.status,
+                updated_at=session.updated_at,
+                agent_name=agent.definition.name if agent else "",
+                agent_color=agent_color(session.agent_id),
+                agent_href=routes.agent_url(feeds[index].server.url, session.agent_id),
+                href=routes.session_url(feeds[index].server.url, session.id, session.agent_id),
+            )
+        )
+    return views
+
+
+def server_view(feed: ServerFeed) -> ServerView:
+    status = "unreachable" if feed.problem else "online" if feed.loaded else "checking"
+    return ServerView(
+        url=feed.server.url,
+        label=feed.server.label,
+        status=status,
+        problem=feed.problem,
+        is_embedded=feed.server.is_embedded,
+    )

@@ -1,0 +1,38 @@
+"""What event handlers share. A browser can call any of them with any arguments."""
+
+from typing import Any
+from urllib.parse import unquote
+
+import reflex as rx
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from seed_agents.client import SeedAgentsError
+from seed_agents.protocol.model import describe
+
+PROBLEMS = (SeedAgentsError, ValidationError)
+"""What a handler catches and shows. Anything else is a bug."""
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, hide_input_in_errors=True)
+
+
+def explain(problem: Exception) -> str:
+    return describe(problem) if isinstance(problem, ValidationError) else str(problem)
+
+
+async def publish(state: rx.State, **values: Any) -> None:
+    """Sets vars from a background handler. Unchanged ones are skipped, as Reflex would send them again."""
+    async with state:
+        for name, value in values.items():
+            if getattr(state, name) != value:
+                setattr(state, name, value)
+
+
+def route_id(state: rx.State) -> str:
+    """The id at the end of the page's path."""
+    return unquote(state.router.url.path.rstrip("/").rpartition("/")[2])
+
+
+def route_server(state: rx.State) -> str:
+    return state.router.url.query_parameters.get("server", "")

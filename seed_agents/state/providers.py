@@ -1,0 +1,179 @@
+"""The providers dialog. A key passes through `save` as an argument, and is never kept in a var."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import reflex as rx
+from reflex.event import EventSpec
+
+from seed_agents.client import AgentsClient, Refusal
+from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders
+from seed_agents.protocol.providers import PROVIDER_TYPES
+from seed_agents.protocol.records import ProviderInfo
+from seed_agents.state.connections import connect, find_server
+from seed_agents.state.create_agent import CreateAgentState
+from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
+from seed_agents.state.identity import current_sign_in
+from seed_agents.state.provider_setup import CheckFailed, ollama_base_url, ollama_models, save_provider
+from seed_agents_ui.providers.views import ProviderForm, ProviderKind, ProviderView
+
+KINDS = {
+    kind.id: ProviderKind(kind.id, kind.label, kind.key_page, kind.self_hosted)
+    for kind in PROVIDER_TYPES.values()
+}
+
+
+class _Submitted(Form):
+    name: str
+    api_key: str = ""
+    base_url: str = ""
+    skip_check: Any = None
+
+
+class ProvidersState(rx.State):
+    is_open: rx.Field[bool] = rx.field(False)
+    providers: rx.Field[list[ProviderView]] = rx.field(default_factory=list)
+    form: rx.Field[ProviderForm] = rx.field(default_factory=ProviderForm)
+    problem: rx.Field[str] = rx.field("")
+    ollama: rx.Field[str] = rx.field("")
+    """The models of a running Ollama that the account does not use yet."""
+    _server_url: str = ""
+    _closes_after_saving: bool = False
+
+    @rx.event(background=True)
+    async def open(self, server_url: str) -> None:
+        await self._open(server_url, ProviderForm(), closes_after_saving=False)
+
+    @rx.event(background=True)
+    async def open_to_add(self, server_url: str, kind_id: str) -> None:
+        """For a person in the middle of something else, who goes back to it once a provider is saved."""
+        await self._open(server_url, self._new_form(kind_id), closes_after_saving=True)
+
+    @rx.event
+    def choose(self, kind_id: str) -> None:
+        self.form, self.problem = self._new_form(kind_id), ""
+
+    @rx.event
+    def edit(self, name: str) -> None:
+        for saved in self.providers:
+            if saved.name == name and (kind := KINDS.get(saved.kind)):
+                self.form = ProviderForm(kind, saved.name, editing=True, has_key=saved.has_key)
+                self.problem = ""
+
+    @rx.event
+    def back(self) -> None:
+        self.form, self.problem = ProviderForm(), ""
+
+    @rx.event
+    def close(self) -> None:
+        self.is_open = False
+
+    @rx.event(background=True)
+    async def save(self, fields: dict[str, Any]) -> EventSpec | None:
+        async with self:
+            form = replace(self.get_value("form"))
+            if form.saving or form.kind.id not in KINDS:
+                return None
+            self.form, self.problem = replace(form, saving=True), ""
+        try:
+            submitted = _Submitted.model_validate(fields)
+            client = await connect(self, self._server_url)
+            saved = await _saved(client)
+            if not form.editing and submitted.name in saved:
+                raise Refusal(f"You already have a provider named {submitted.name}. Choose another name.")
+            await save_provider(
+                client,
+                PROVIDER_TYPES[form.kind.id],
+                submitted.name,
+                api_key=submitted.api_key,
+                base_url=submitted.base_url,
+                replaces=saved.get(submitted.name),
+                check=not submitted.skip_check,
+            )
+        except PROBLEMS as problem:
+            failed = replace(form, check_failed=form.check_failed or isinstance(problem, CheckFailed))
+            return await publish(self, form=failed, problem=explain(problem))
+        return await self._after_saving(submitted.name)
+
+    @rx.event(background=True)
+    async def look_for_ollama(self) -> None:
+        with suppress(*PROBLEMS):
+            await current_sign_in(self)
+            await publish(self, ollama=_describe(await ollama_models(find_server())))
+
+    @rx.event(background=True)
+    async def use_ollama(self) -> EventSpec | None:
+        try:
+            client = await connect(self)
+            name = _unused_name("Ollama", list(await _saved(client)))
+            await save_provider(client, PROVIDER_TYPES["ollama"], name, base_url=ollama_base_url())
+        except PROBLEMS as problem:
+            return await publish(self, is_open=True, form=ProviderForm(), problem=explain(problem))
+        return await self._after_saving(name)
+
+    @rx.event(background=True)
+    async def remove(self, name: str) -> EventSpec | None:
+        try:
+            await (await connect(self, self._server_url)).send(DeleteModelProvider(name=name))
+        except PROBLEMS as problem:
+            return await publish(self, problem=explain(problem))
+        await self._reload()
+        return CreateAgentState.providers_changed("")
+
+    def _new_form(self, kind_id: object) -> ProviderForm:
+        if (kind := KINDS.get(str(kind_id))) is None:
+            return ProviderForm()
+        name = _unused_name(kind.label, [saved.name for saved in self.providers])
+        return ProviderForm(kind, name, PROVIDER_TYPES[kind.id].base_url)
+
+    async def _open(self, server_url: object, form: ProviderForm, *, closes_after_saving: bool) -> None:
+        known = self.providers if server_url == self._server_url else []
+        await publish(
+            self,
+            is_open=True,
+            form=form,
+            problem="",
+            providers=known,
+            _server_url=str(server_url),
+            _closes_after_saving=closes_after_saving,
+        )
+        await self._reload()
+
+    async def _after_saving(self, name: str) -> EventSpec:
+        if self._closes_after_saving:
+            await publish(self, is_open=False)
+        await self._reload(form=ProviderForm())
+        return CreateAgentState.providers_changed(name)
+
+    async def _reload(self, **also: Any) -> None:
+        try:
+            saved = list((await _saved(await connect(self, self._server_url))).values())
+            await publish(self, providers=[_view(provider) for provider in saved], **also)
+            has_ollama = any(provider.type == "ollama" for provider in saved)
+            await publish(
+                self,
+                ollama="" if has_ollama else _describe(await ollama_models(find_server(self._server_url))),
+            )
+        except PROBLEMS as problem:
+            await publish(self, problem=explain(problem), **also)
+
+
+async def _saved(client: AgentsClient) -> dict[str, ProviderInfo]:
+    return {provider.name: provider for provider in (await client.send(ListModelProviders())).providers}
+
+
+def _view(provider: ProviderInfo) -> ProviderView:
+    label = KINDS[provider.type].label if provider.type in KINDS else provider.type
+    detail = f"{label} · {'key saved' if provider.has_secrets else 'no key'}"
+    return ProviderView(provider.name, provider.type, detail, provider.has_secrets)
+
+
+def _unused_name(label: str, taken: list[str]) -> str:
+    names = (label if number == 1 else f"{label} {number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def _describe(models: list[str]) -> str:
+    return ", ".join(models[:3]) + (f" and {len(models) - 3} more" if len(models) > 3 else "")

@@ -1,0 +1,34 @@
+"""What every page shows beside its content."""
+
+import reflex as rx
+
+from seed_agents.state.directory import views
+from seed_agents.state.directory.feed import ServerFeed
+from seed_agents.state.directory.live import follow
+from seed_agents.state.directory.window import PAGE_SIZE
+from seed_agents.state.handlers import publish, route_id
+from seed_agents_ui.agents.avatar import AgentView
+from seed_agents_ui.servers import ServerView
+from seed_agents_ui.sessions import SessionView
+
+
+class SidebarState(rx.State):
+    loaded: rx.Field[bool] = rx.field(False)
+    servers: rx.Field[list[ServerView]] = rx.field(default_factory=list)
+    agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
+    chats: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    open_id: rx.Field[str] = rx.field("")
+
+    @rx.event(background=True)
+    async def watch(self) -> None:
+        async def show(feeds: list[ServerFeed]) -> None:
+            await publish(
+                self,
+                loaded=any(feed.loaded for feed in feeds),
+                servers=[views.server_view(feed) for feed in feeds],
+                agents=views.agent_views(feeds),
+                chats=views.session_views(feeds, limit=PAGE_SIZE),
+                open_id=route_id(self),
+            )
+
+        await follow(self, show)
