@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import reflex as rx
-from reflex.event import EventSpec
+from reflex.event import EventType
 
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders
@@ -71,7 +71,7 @@ class ProvidersState(rx.State):
         self.is_open = False
 
     @rx.event(background=True)
-    async def save(self, fields: dict[str, Any]) -> EventSpec | None:
+    async def save(self, fields: dict[str, Any]) -> EventType[()] | None:
         async with self:
             form = replace(self.get_value("form"))
             if form.saving or form.kind.id not in KINDS:
@@ -104,7 +104,7 @@ class ProvidersState(rx.State):
             await publish(self, ollama=_describe(await ollama_models(find_server())))
 
     @rx.event(background=True)
-    async def use_ollama(self) -> EventSpec | None:
+    async def use_ollama(self) -> EventType[()] | None:
         try:
             client = await connect(self)
             name = _unused_name("Ollama", list(await _saved(client)))
@@ -114,7 +114,7 @@ class ProvidersState(rx.State):
         return await self._after_saving(name)
 
     @rx.event(background=True)
-    async def remove(self, name: str) -> EventSpec | None:
+    async def remove(self, name: str) -> EventType[()] | None:
         try:
             await (await connect(self, self._server_url)).send(DeleteModelProvider(name=name))
         except PROBLEMS as problem:
@@ -141,7 +141,7 @@ class ProvidersState(rx.State):
         )
         await self._reload()
 
-    async def _after_saving(self, name: str) -> EventSpec:
+    async def _after_saving(self, name: str) -> EventType[()]:
         if self._closes_after_saving:
             await publish(self, is_open=False)
         await self._reload(form=ProviderForm())

@@ -1,5 +1,6 @@
 """The dialog that creates an agent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,7 +32,7 @@ class ModelPicker:
 def create_agent_dialog(
     *,
     is_open: rx.Var[bool],
-    servers: rx.Var[list[Choice]],
+    servers: rx.Var[Sequence[Choice]],
     server: rx.Var[str],
     picker: rx.Var[ModelPicker],
     prompt: str,

@@ -1,5 +1,6 @@
 """The dialog that lists an account's providers and adds one."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import reflex as rx
@@ -13,7 +14,7 @@ def providers_dialog(
     *,
     is_open: rx.Var[bool],
     kinds: list[ProviderKind],
-    providers: rx.Var[list[ProviderView]],
+    providers: rx.Var[Sequence[ProviderView]],
     form: rx.Var[ProviderForm],
     problem: rx.Var[str],
     description: Any = "Keys are stored encrypted, and never shown again.",

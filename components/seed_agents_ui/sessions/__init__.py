@@ -1,5 +1,6 @@
 """Lists of chats."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,7 +52,7 @@ def status_dot(status: Any) -> rx.Component:
 
 
 def session_list(
-    sessions: rx.Var[list[SessionView]], *, show_agent: bool = True, **props: Any
+    sessions: rx.Var[Sequence[SessionView]], *, show_agent: bool = True, **props: Any
 ) -> rx.Component:
     def row(session: Any) -> rx.Component:
         chip = rx.el.span(

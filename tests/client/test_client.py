@@ -1,0 +1,83 @@
+import asyncio
+import re
+from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
+from pathlib import Path
+
+import pytest
+
+import seed_agents.client
+from seed_agents.client import AgentsClient, KeyPair, Refusal, Unreachable
+from seed_agents.protocol import actions as a
+from tests.support.agents_server import message
+from tests.support.model_server import Gate, HttpError, Reply, ToolCall
+
+
+async def answer(client, session_id, text="Hello"):
+    return [piece async for piece in client.ask(session_id, text)]
+
+
+async def test_ask_streams_each_reply_once(client, model, session_id):
+    gate = Gate(after="Here it")
+    model.script(
+        Reply("Looking.", calls=[ToolCall("read", {"address": "~/self"})]), Reply("Here it is.", gate=gate)
+    )
+    text = ""
+    async for piece in client.ask(session_id, "Hello"):
+        text += piece
+        if "Here it" in text:
+            gate.release()
+    assert text == "Looking.\n\nHere it is."
+
+
+async def test_ask_leaves_out_the_reply_to_an_earlier_message(client, model, session_id):
+    model.script(Reply("First answer.", gate=(gate := Gate(after="First"))), "Second answer.")
+    earlier = asyncio.create_task(client.send(message(session_id, "First?")))
+    await gate.wait_async()
+    asking = asyncio.create_task(answer(client, session_id))
+    await client.send(a.ListAgents())
+    gate.release()
+    assert "".join(await asking) == "Second answer."
+    await earlier
+
+
+async def test_ask_raises_when_the_message_or_the_turn_fails(client, model, session_id):
+    with pytest.raises(Refusal) as blank:
+        await answer(client, session_id, " ")
+    assert blank.value.status == 400
+    model.script(HttpError(400, "No such model"))
+    with pytest.raises(Refusal, match="No such model"):
+        await answer(client, session_id)
+
+
+async def test_something_else_at_the_address_is_named_as_such(server):
+    async with AgentsClient(f"{server.url}/elsewhere", KeyPair.generate()) as client:
+        for attempt in (client.health(), client.send(a.ListAgents())):
+            with pytest.raises(Unreachable, match=r"did not answer as an agents server \(HTTP 404\)"):
+                await attempt
+
+
+async def test_a_secret_is_not_sent_over_remote_plain_http():
+    class NoRequests:
+        is_closed = False
+
+    client = AgentsClient("http://agents.example", KeyPair.generate(), http=NoRequests())
+    with pytest.raises(Refusal, match="plain HTTP"):
+        await client.send(a.SetSecret(name="key", value=b"secret"))
+
+
+async def test_the_documented_examples_run(server, client, model, session_id, capsys):
+    model.script("Gardening.")
+    await client.send(message(session_id, "Hello"))
+    model.script("Mostly gardening.")
+    examples = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/client.md").read_text(), re.DOTALL
+    )
+    names = {"server_url": server.url, "key": client.signer, "session_id": session_id}
+    for example in examples:
+        await eval(compile(example, "client.md", "exec", flags=PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+    assert capsys.readouterr().out == "Mostly gardening.1 message\n"
+
+
+def test_the_public_names_are_the_listed_ones():
+    exported = {name for name, value in vars(seed_agents.client).items() if callable(value)}
+    assert exported == set(seed_agents.client.__all__)
