@@ -1,5 +1,8 @@
 """Actions that start, stop and list runs."""
 
+from asyncio import CancelledError
+from contextlib import suppress
+
 from sqlalchemy import Row
 
 from seed_agents.protocol import actions as a
@@ -28,7 +31,11 @@ def _started(run: Row) -> JsonMap:
 
 async def hold(call: Call, started: JsonMap) -> JsonMap:
     """Answer when the turn is over. The turn itself does not depend on this request."""
-    run = None if started["queued"] else await call.server.runner.outcome(started["runId"])
+    run = None
+    if not started["queued"]:
+        # Only a shutdown cancels a request. The turn resumes later, so answer as if it were queued.
+        with suppress(CancelledError):
+            run = await call.server.runner.outcome(started["runId"])
     if run and run.status == "failed":
         # Always 502, whatever the cause: a client reads 4xx as "the message was not stored".
         raise Refusal(run.error["message"], 502)

@@ -26,7 +26,7 @@ DEEPEST_ARGUMENTS = 64
 
 def logged_call(part: ToolCallPart) -> JsonMap:
     """The call as the log holds it. Arguments that cannot be read are kept as text."""
-    text = part.args_as_json_str()
+    text = part.args if isinstance(part.args, str) and part.args.strip() else part.args_as_json_str()
     try:
         arguments = from_json(text)
         cbor.encode(_nested(arguments, cbor.MAX_DEPTH - DEEPEST_ARGUMENTS))

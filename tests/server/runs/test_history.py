@@ -1,0 +1,40 @@
+from sqlalchemy import Engine, event
+
+from seed_agents.database import sqlite_url
+from seed_agents.protocol import cbor
+from seed_agents.server.live.hub import Hub
+from seed_agents.server.runs import history
+from seed_agents.server.runs.queue import TurnQueue
+from seed_agents.server.store import agents, sessions
+from seed_agents.server.store.database import Database
+
+QUEUE = TurnQueue(on_claimed=lambda _: None, on_ended=lambda _: None)
+
+
+def new_session(tx):
+    return sessions.create(tx, agents.create(tx, "someone", definition=b"", prompt="", model_choice={}), None)
+
+
+def say(tx, session, count):
+    return QUEUE.submit(tx, session.id, [{"type": "message", "role": "user", "content": "Hello"}] * count)
+
+
+async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch):
+    db = Database(sqlite_url(tmp_path / "store.db"), Hub())
+    session = await db.write(new_session)
+    await history.messages_for(db, await db.write(say, session, 300), "Prompt")
+    run = await db.write(say, session, 1)
+
+    decoded, queries, decode = [], [], cbor.decode
+    monkeypatch.setattr(cbor, "decode", lambda data: decoded.append(data) or decode(data))
+
+    def count_query(*arguments):
+        queries.append(arguments)
+
+    event.listen(Engine, "before_cursor_execute", count_query)
+    messages = await history.messages_for(db, run, "Prompt")
+    event.remove(Engine, "before_cursor_execute", count_query)
+    db.close()
+
+    assert sum(len(message.parts) for message in messages) == 302
+    assert (len(queries), len(decoded)) == (1, 1)

@@ -1,0 +1,35 @@
+import pytest
+
+from seed_agents.database import open_database, sqlite_url
+from seed_agents.server.live.hub import Hub
+from seed_agents.server.store import agents
+from seed_agents.server.store.database import MIGRATIONS, Database
+from seed_agents.server.store.tables import metadata
+from seed_agents.server.store.vault import Vault
+from tests.support.migrations import differences
+
+
+def test_the_migrations_build_the_tables(tmp_path):
+    assert differences(open_database(sqlite_url(tmp_path / "store.db"), MIGRATIONS), metadata) == []
+
+
+async def test_a_failed_write_leaves_nothing_and_tells_nobody(tmp_path):
+    db, told = Database(sqlite_url(tmp_path / "store.db"), Hub()), []
+
+    def fail_late(tx):
+        agents.create(tx, "someone", definition=b"", prompt="", model_choice={})
+        tx.after_commit(told.append, "created")
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        await db.write(fail_late)
+    assert (await db.read(agents.owned_by, "someone"), told) == ([], [])
+    db.close()
+
+
+def test_a_secret_opens_only_under_its_own_key_and_name(tmp_path):
+    sealed = Vault(tmp_path / "key").seal("someone", "name", b"value")
+    reopened = Vault(tmp_path / "key")
+    assert reopened.open("someone", "name", sealed) == b"value"
+    assert reopened.open("another", "name", sealed) is None
+    assert Vault(tmp_path / "other-key").open("someone", "name", sealed) is None
