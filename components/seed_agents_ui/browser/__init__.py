@@ -1,0 +1,48 @@
+"""The TypeScript and CSS behind the components, and the base classes that bring them into an app."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import reflex as rx
+
+_FOLDER = "$/public/external/" + __name__.replace(".", "/")
+
+
+def module(name: str) -> str:
+    """The path by which an app's compiled code imports a file of this folder."""
+    return f"{_FOLDER}/{name}"
+
+
+@cache
+def _share_files() -> None:
+    # They import each other, so they are shared together, and from one module to land in one folder.
+    for file in Path(__file__).parent.iterdir():
+        if file.suffix in (".ts", ".tsx", ".css"):
+            rx.asset(file.name, shared=True)
+
+
+class Styled(rx.Component):
+    """Has a stylesheet in this folder, and a class of its own to which a caller's classes are added."""
+
+    _stylesheet: ClassVar[str]
+    _base_class: ClassVar[str]
+
+    @classmethod
+    def create(cls, *children: Any, class_name: Any = "", **props: Any) -> Self:
+        extra = class_name if isinstance(class_name, list) else [class_name]
+        classes = [cls._base_class, *(name for name in extra if not isinstance(name, str) or name)]
+        return super().create(*children, class_name=classes, **props)
+
+    def add_imports(self) -> dict[str, Any]:
+        _share_files()
+        return {"": module(self._stylesheet)}
+
+
+class StyledElement(Styled):
+    """An HTML element."""
+
+    tag = "div"
+
+    def _get_tag_name(self) -> str:
+        return f'"{self.tag}"'

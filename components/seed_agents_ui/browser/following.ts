@@ -1,0 +1,70 @@
+/** Keeps the newest text in view, until the reader does something that says they are reading elsewhere. */
+import { type RefObject, useCallback, useEffect, useRef, useState } from "react";
+
+const AT_END_PX = 4;
+const UP_KEYS = ["ArrowUp", "PageUp", "Home"];
+
+export function useFollowing(scroller: RefObject<HTMLElement | null>) {
+  const following = useRef(true);
+  const last = useRef({ top: 0, range: 0 });
+  const [away, setAway] = useState(false);
+
+  /** Call after anything scrolled or changed size. */
+  const settle = useCallback(() => {
+    const view = scroller.current;
+    if (!view) return;
+    // Unlike scrollHeight, this changes only once the list has measured a row and made up for it.
+    const range = (view.firstElementChild as HTMLElement).offsetHeight - view.clientHeight;
+    const moved = view.scrollTop - last.current.top;
+    const atEnd = () => range - view.scrollTop <= AT_END_PX;
+    // The list scrolls too, to make up for rows that change size. With no such change, it was the reader.
+    if (moved < 0 && range === last.current.range && !atEnd()) following.current = false;
+    if (moved > 0 && Math.min(range, last.current.range) - view.scrollTop <= AT_END_PX)
+      following.current = true;
+    if (following.current) view.scrollTop = range + 1;
+    last.current = { top: view.scrollTop, range };
+    setAway(!atEnd());
+  }, [scroller]);
+
+  const follow = useCallback(() => {
+    following.current = true;
+    last.current.top = scroller.current?.scrollTop ?? 0;
+    settle();
+  }, [scroller, settle]);
+
+  useEffect(() => {
+    const view = scroller.current;
+    if (!view) return;
+    const mounted = new AbortController();
+    const options = { passive: true, signal: mounted.signal };
+    const leaveIf = (condition: unknown) => {
+      if (condition) following.current = false;
+    };
+    // These come before the scrolling they cause, which the next patch could otherwise undo.
+    const goingUp = (condition: boolean) => leaveIf(condition && view.scrollTop > 0);
+    let touchY = 0;
+    const yOf = (event: TouchEvent) => event.touches[0]?.clientY ?? 0;
+
+    view.addEventListener("scroll", settle, options);
+    view.addEventListener("wheel", (event) => goingUp(-event.deltaY > Math.abs(event.deltaX)), options);
+    view.addEventListener("keydown", (event) => goingUp(UP_KEYS.includes(event.key)), options);
+    view.addEventListener("touchstart", (event) => (touchY = yOf(event)), options);
+    view.addEventListener("touchmove", (event) => goingUp(yOf(event) > touchY + 8), options);
+    view.addEventListener(
+      "click",
+      (event) => leaveIf((event.target as Element).closest("details:not([open]) > summary")),
+      options,
+    );
+    document.addEventListener(
+      "selectionchange",
+      () => {
+        const selection = getSelection();
+        leaveIf(selection && !selection.isCollapsed && view.contains(selection.anchorNode));
+      },
+      options,
+    );
+    return () => mounted.abort();
+  }, [scroller, settle]);
+
+  return { away, settle, follow };
+}

@@ -1,0 +1,121 @@
+import type { MarkedToken, Token, Tokens } from "marked";
+import { type ComponentProps, createContext, memo, useContext, useMemo, useRef } from "react";
+import { CodeBlock } from "./markdown_code";
+import { inline, Maths } from "./markdown_inline";
+import { type MathsToken, type Parsed, parse } from "./markdown_lexer";
+
+export { CopyButton } from "./copy_button";
+
+/** The link definitions: the one thing outside a block's own text that changes how it reads. */
+const Definitions = createContext("");
+
+interface Drawn {
+  token: Token;
+  definitions: string;
+}
+
+const unchanged = (a: Drawn, b: Drawn) => a.token.raw === b.token.raw && a.definitions === b.definitions;
+
+function Blocks({ tokens }: { tokens: Token[] }) {
+  const definitions = useContext(Definitions);
+  return tokens.map((token, index) => <Block key={index} token={token} definitions={definitions} />);
+}
+
+const TableRow = memo(
+  ({ cells }: { cells: Tokens.TableCell[]; source: string }) => (
+    <tr>
+      {cells.map(({ header, align, tokens }, index) => {
+        const Cell = header ? "th" : "td";
+        return (
+          <Cell key={index} style={{ textAlign: align ?? undefined }}>
+            {inline(tokens)}
+          </Cell>
+        );
+      })}
+    </tr>
+  ),
+  (a, b) => a.source === b.source,
+);
+
+function Table({ token, definitions }: Drawn & { token: Tokens.Table }) {
+  const row = (cells: Tokens.TableCell[], key?: number) => (
+    <TableRow key={key} cells={cells} source={definitions + cells.map((c) => c.align + c.text).join("|")} />
+  );
+  return (
+    <div className="sa-table">
+      <table>
+        <thead>{row(token.header)}</thead>
+        <tbody>{token.rows.map(row)}</tbody>
+      </table>
+    </div>
+  );
+}
+
+const Block = memo(({ token: any, definitions }: Drawn) => {
+  const token = any as MarkedToken | MathsToken;
+  switch (token.type) {
+    case "space":
+    case "def":
+      return null;
+    // A tight list holds text where a loose one holds paragraphs, and turns loose as it grows.
+    case "text":
+    case "paragraph":
+      return <p dir="auto">{inline(token.tokens)}</p>;
+    case "heading": {
+      const Heading = `h${token.depth}` as "h1";
+      return <Heading dir="auto">{inline(token.tokens)}</Heading>;
+    }
+    case "code":
+      return <CodeBlock code={token.text} info={token.lang} />;
+    case "table":
+      return <Table token={token} definitions={definitions} />;
+    case "hr":
+      return <hr />;
+    case "maths":
+      return <Maths {...token} />;
+    case "blockquote":
+    case "list_item": {
+      const Container = token.type === "blockquote" ? "blockquote" : "li";
+      return (
+        <Container>
+          <Blocks tokens={token.tokens} />
+        </Container>
+      );
+    }
+    case "list": {
+      const List = token.ordered ? "ol" : "ul";
+      return (
+        <List start={token.start === "" ? undefined : token.start}>
+          <Blocks tokens={token.items} />
+        </List>
+      );
+    }
+    default:
+      return inline([token]);
+  }
+}, unchanged);
+
+export function Markdown({ text, ...props }: { text: string } & ComponentProps<"div">) {
+  const last = useRef<Parsed | undefined>(undefined);
+  const parsed = useMemo(() => {
+    try {
+      last.current = parse(text.replace(/\r\n?/g, "\n"), last.current);
+    } catch {
+      // Thousands of nested quotes or lists overflow the lexer's stack.
+      last.current = undefined;
+    }
+    return last.current;
+  }, [text]);
+
+  return (
+    <div {...props}>
+      {parsed ? (
+        <Definitions value={JSON.stringify(parsed.links)}>
+          <Blocks tokens={parsed.blocks} />
+        </Definitions>
+      ) : (
+        <CodeBlock code={text} />
+      )}
+    </div>
+  );
+}

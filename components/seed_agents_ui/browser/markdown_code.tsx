@@ -1,0 +1,68 @@
+import type { RootContent } from "hast";
+import { memo, type ReactNode } from "react";
+import { CopyButton } from "./copy_button";
+import { GrowingText } from "./growing_text";
+import { lazyModule } from "./lazy";
+
+const useHighlighter = lazyModule(() => import("./highlighter"));
+
+const PIECE_LINES = { least: 30, most: 150 };
+const MAX_HIGHLIGHTED_PIECE = 20_000;
+
+/** Long code is highlighted in pieces, cut before a top-level line, so a new line redoes only the last. */
+function pieces(code: string) {
+  const found: string[] = [];
+  let lines: string[] = [];
+  for (const line of code.split("\n")) {
+    const topLevel = lines.at(-1) === "" && /^\S/.test(line);
+    if (lines.length >= (topLevel ? PIECE_LINES.least : PIECE_LINES.most)) {
+      found.push(lines.join("\n"));
+      lines = [];
+    }
+    lines.push(line);
+  }
+  return [...found, lines.join("\n")];
+}
+
+const draw = (nodes: RootContent[]): ReactNode =>
+  nodes.map((node, index) =>
+    node.type === "element" ? (
+      <span key={index} className={(node.properties.className as string[]).join(" ")}>
+        {draw(node.children)}
+      </span>
+    ) : (
+      node.type === "text" && <GrowingText key={index} text={node.value} />
+    ),
+  );
+
+const Piece = memo(({ code, language }: { code: string; language: string }) => {
+  const highlighter = useHighlighter(language !== "")?.highlighter;
+  const known = highlighter?.registered(language) && code.length <= MAX_HIGHLIGHTED_PIECE;
+  const value = `${code}\n`;
+  return (
+    <span className="sa-code-piece">
+      {draw(
+        highlighter && known ? highlighter.highlight(language, value).children : [{ type: "text", value }],
+      )}
+    </span>
+  );
+});
+
+export function CodeBlock({ code, info = "" }: { code: string; info?: string }) {
+  const language = /^[\w+#-]*/.exec(info)?.[0].toLowerCase() ?? "";
+  return (
+    <div className="sa-code">
+      <div className="sa-code-bar">
+        {language || "text"}
+        <CopyButton text={code} label="Copy code" />
+      </div>
+      <pre>
+        <code>
+          {pieces(code).map((piece, index) => (
+            <Piece key={index} code={piece} language={language} />
+          ))}
+        </code>
+      </pre>
+    </div>
+  );
+}

@@ -1,0 +1,113 @@
+/** Markdown into tokens, with the dialect that chat needs, and without reading a growing text twice. */
+import { Lexer, type Links, Marked, type Token, type TokenizerExtension } from "marked";
+
+export interface MathsToken {
+  type: "maths";
+  raw: string;
+  text: string;
+  display: boolean;
+}
+
+const DISPLAY_BLOCK = /^ {0,3}(?:\$\$((?:[^$\\]|\\[\s\S])+?)\$\$|\\\[([\s\S]+?)\\\])[ \t]*(?:\n|$)/;
+const DISPLAY_INLINE = /^\$\$((?:[^$\\]|\\[\s\S])+?)\$\$(?![$\d])|^\\\[([\s\S]+?)\\\]/;
+const PARENTHESES = /^\\\(([\s\S]+?)\\\)/;
+// A formula hugs its dollars, ends as formulas end, and has no word or number right after it.
+const DOLLARS = /^\$(?![\s$,.;:)*/])((?:[^$\\\n`]|\\.)*?(?:[\p{L}\d)\]}|'!]|\^[*+-]|\\\W))\$(?![\w{(])/u;
+const TEX = /[\\^_={}<>+]/;
+
+const readsAsProse = (text: string) => !TEX.test(text) && /\s\p{L}{2}|^\d.*[\p{L}]{2}|\*\*/u.test(text);
+
+function maths(match: RegExpExecArray | null, display: boolean): MathsToken | undefined {
+  const text = match?.[1] ?? match?.[2];
+  if (!match || !text) return;
+  // `\[1\]` is more often a pair of escaped brackets.
+  if (match[2] && !TEX.test(text) && !text.includes("\n")) return;
+  if (match[0].startsWith("$") && readsAsProse(text)) return;
+  return { type: "maths", raw: match[0], text: text.trim(), display };
+}
+
+const afterWord = (tokens: Token[]) => /[A-Za-z\d]/.test(tokens.at(-1)?.raw.at(-1) ?? "");
+
+const blockMaths: TokenizerExtension = {
+  name: "maths",
+  level: "block",
+  tokenizer: (source) => maths(DISPLAY_BLOCK.exec(source), true),
+};
+
+const inlineMaths: TokenizerExtension = {
+  name: "maths",
+  level: "inline",
+  start: (source) => source.indexOf("$"),
+  tokenizer: (source, tokens) =>
+    maths(DISPLAY_INLINE.exec(source), true) ??
+    maths(PARENTHESES.exec(source) ?? (afterWord(tokens) ? null : DOLLARS.exec(source)), false),
+};
+
+/** `2*3*4` and `__init__` are not emphasis. */
+const plainMarks: TokenizerExtension = {
+  name: "plainMarks",
+  level: "inline",
+  tokenizer(source, tokens) {
+    const [raw] =
+      /^__[a-z][a-z\d_]*__/.exec(source) ??
+      ((afterWord(tokens) && /^\*(?=[A-Za-z\d(])|^\*\*(?=\d)/.exec(source)) || []);
+    return raw ? { type: "text", raw, text: raw } : undefined;
+  },
+};
+
+// A tokenizer that returns undefined matches nothing; false hands over to the built-in one.
+const { defaults: options } = new Marked({
+  breaks: true,
+  extensions: [blockMaths, inlineMaths, plainMarks],
+  tokenizer: {
+    html: () => undefined,
+    tag: () => undefined,
+    // One tilde means "about" or the home folder.
+    del: (source) => (source.startsWith("~~") ? false : undefined),
+  },
+});
+
+function lex(text: string, links: Links) {
+  const lexer = new Lexer(options);
+  Object.assign(lexer.tokens.links, links);
+  return lexer.lex(text);
+}
+
+export interface Parsed {
+  text: string;
+  blocks: Token[];
+  links: Links;
+  /** How many blocks, and how many characters, no later text can change. */
+  closed: { blocks: number; length: number };
+}
+
+const NOTHING: Parsed = { text: "", blocks: [], links: {}, closed: { blocks: 0, length: 0 } };
+
+/** The last two blocks stay open: a paragraph `2` joins the list above it once it reads `2.`. */
+function openFrom(blocks: Token[]) {
+  const last = blocks.findLastIndex((block) => block.type !== "space");
+  return Math.max(
+    0,
+    blocks.findLastIndex((block, index) => index < last && block.type !== "space"),
+  );
+}
+
+/** Where `text` continues `before`, only its open blocks are read again. */
+export function parse(text: string, before = NOTHING): Parsed {
+  const known = text.startsWith(before.text) ? before : NOTHING;
+  const rest = text.slice(known.closed.length);
+  const tail = lex(rest, known.links);
+  // A link definition applies to the text above it too.
+  if (known !== NOTHING && /^ {0,3}\[.+\]:/m.test(rest)) return parse(text);
+
+  const open = openFrom(tail);
+  const closedText = tail.slice(0, open).reduce((all, block) => all + block.raw, "");
+  return {
+    text,
+    blocks: [...known.blocks.slice(0, known.closed.blocks), ...tail],
+    links: tail.links,
+    closed: rest.startsWith(closedText)
+      ? { blocks: known.closed.blocks + open, length: known.closed.length + closedText.length }
+      : known.closed,
+  };
+}

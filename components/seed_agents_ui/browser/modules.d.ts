@@ -1,0 +1,7 @@
+declare module "*.css";
+
+// The package's index would pull every icon into a development build.
+declare module "lucide-react/dist/esm/icons/*.mjs" {
+  const Icon: import("react").ComponentType<{ size?: number }>;
+  export default Icon;
+}

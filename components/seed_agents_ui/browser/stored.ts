@@ -1,0 +1,47 @@
+import { useSyncExternalStore } from "react";
+
+/** Text in localStorage that components follow, in every tab. It lasts for the page where storage fails. */
+const values = new Map<string, string>();
+const listeners = new Set<() => void>();
+
+function notify() {
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+globalThis.addEventListener?.("storage", ({ key }) => {
+  if (key !== null && values.delete(key)) notify();
+});
+
+export function read(key: string): string {
+  if (!values.has(key)) {
+    try {
+      values.set(key, localStorage.getItem(key) ?? "");
+    } catch {
+      values.set(key, "");
+    }
+  }
+  return values.get(key) ?? "";
+}
+
+export function write(key: string, value: string) {
+  values.set(key, value);
+  try {
+    if (value) localStorage.setItem(key, value);
+    else localStorage.removeItem(key);
+  } catch {
+    // Storage is full or denied; the copy above still serves this page.
+  }
+  notify();
+}
+
+export const useStored = (key: string) =>
+  useSyncExternalStore(
+    subscribe,
+    () => read(key),
+    () => "",
+  );

@@ -1,0 +1,188 @@
+import ArrowDown from "lucide-react/dist/esm/icons/arrow-down.mjs";
+import {
+  type ComponentProps,
+  memo,
+  type ReactNode,
+  type RefObject,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from "react";
+import { Virtualizer } from "virtua";
+import { useFollowing } from "./following";
+import { confirm, useOutbox } from "./outbox";
+import { type Patch, RowStore } from "./row_store";
+import { heldIndexes, type RenderRow, StoredRow, useHeldRows } from "./transcript_row";
+
+const LOAD_EARLIER_WITHIN_PX = 800;
+const ASK_AGAIN_MS = 2000;
+
+// Measuring rows makes browsers report this harmless notice, which Reflex would send to the server as a crash.
+globalThis.addEventListener?.(
+  "error",
+  (event) => event.message?.startsWith("ResizeObserver loop") && event.stopImmediatePropagation(),
+  true,
+);
+
+interface Callbacks {
+  onEarlier?: (before: number) => void;
+  onResync?: (since: number | null) => void;
+}
+
+interface Props extends Callbacks, ComponentProps<"div"> {
+  conversation: string;
+  patch: Patch;
+  renderRow: RenderRow;
+}
+
+function usePatches(store: RowStore, conversation: string, patch: Patch, onResync: Callbacks["onResync"]) {
+  const [behind, setBehind] = useState(false);
+  const asked = useRef(false);
+  const resync = useEffectEvent(() => {
+    asked.current = true;
+    onResync?.(store.firstOrder ?? null);
+  });
+
+  useLayoutEffect(() => {
+    if (patch.conversation !== conversation) return;
+    // After a reconnection the server offers the last page, but the reader may be further up.
+    const startsLater = (patch.rows[0]?.order ?? 0) > (store.firstOrder ?? Number.POSITIVE_INFINITY);
+    const tooShort = patch.snapshot && patch.has_earlier && startsLater && !asked.current;
+    const applied = !tooShort && store.apply(patch);
+    setBehind(!applied);
+    if (!applied) return;
+    asked.current = false;
+    if (patch.rows.length) confirm(conversation, new Set(patch.rows.map((row) => row.message_id ?? "")));
+  }, [store, conversation, patch]);
+
+  useEffect(() => {
+    if (!behind) return;
+    // A fresh page first sees the last patch of the page before it, and its own snapshot is on the way.
+    if (store.outline.loaded) resync();
+    const timer = setInterval(() => resync(), ASK_AGAIN_MS);
+    return () => clearInterval(timer);
+  }, [store, behind]);
+}
+
+interface ListProps {
+  store: RowStore;
+  conversation: string;
+  render: RefObject<RenderRow>;
+  callbacks: RefObject<Callbacks>;
+  empty: ReactNode;
+}
+
+const List = memo(({ store, conversation, render, callbacks, empty }: ListProps) => {
+  const scroller = useRef<HTMLDivElement>(null);
+  const subscribe = useCallback((wake: () => void) => store.subscribe(wake), [store]);
+  const read = () => store.outline;
+  const outline = useSyncExternalStore(subscribe, read, read);
+  const { keys, hasEarlier, activity, loaded } = outline;
+  const sending = useOutbox(conversation).filter((message) => !message.error);
+  const { away, settle, follow } = useFollowing(scroller);
+  const [opened] = useState(() => new Map<string, boolean[]>());
+  const held = useHeldRows(scroller);
+  const keepMounted = useMemo(() => heldIndexes(held, keys), [held, keys]);
+
+  const request = useRef({ keys, at: 0 });
+  function loadEarlierIfNear() {
+    const repeat = request.current.keys === keys && Date.now() - request.current.at < ASK_AGAIN_MS;
+    if (!hasEarlier || repeat || (scroller.current?.scrollTop ?? 0) > LOAD_EARLIER_WITHIN_PX) return;
+    request.current = { keys, at: Date.now() };
+    callbacks.current.onEarlier?.(store.firstOrder ?? 0);
+  }
+
+  useLayoutEffect(settle);
+  useEffect(() => {
+    // Waits for the rows to be measured. A page may be too short to scroll, and a request may be lost.
+    const timer = hasEarlier ? setInterval(loadEarlierIfNear, 300) : undefined;
+    return () => clearInterval(timer);
+  });
+
+  const lastSent = sending.at(-1)?.sent_at;
+  useLayoutEffect(() => {
+    if (lastSent) follow();
+  }, [lastSent, follow]);
+
+  const tail = [
+    ...sending.map(({ id, text }) => ({ key: id, order: 0, kind: "user", text, live: true })),
+    ...(activity ? [{ key: "activity", order: 0, kind: "activity", text: activity }] : []),
+  ];
+
+  return (
+    <>
+      <div
+        ref={scroller}
+        className="sa-transcript-scroll"
+        role="log"
+        aria-live="off"
+        aria-label="Conversation"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+      >
+        <div className="sa-transcript-column">
+          <div className="sa-transcript-top">{hasEarlier && "Loading earlier messages…"}</div>
+          <Virtualizer
+            data={keys}
+            scrollRef={scroller}
+            startMargin={32}
+            bufferSize={400}
+            shift={outline.prepended}
+            keepMounted={keepMounted}
+            onResize={settle}
+            onScroll={loadEarlierIfNear}
+          >
+            {(key, index) => (
+              <StoredRow
+                key={key}
+                rowKey={key}
+                last={index === keys.length - 1 && !tail.length}
+                store={store}
+                render={render}
+                opened={opened}
+              />
+            )}
+          </Virtualizer>
+          {tail.map((row) => (
+            <div key={row.key} className="sa-row" data-kind={row.kind}>
+              {render.current(row, false)}
+            </div>
+          ))}
+        </div>
+      </div>
+      {loaded && !hasEarlier && !keys.length && !tail.length && (
+        <div className="sa-transcript-empty">{empty}</div>
+      )}
+      {away && (
+        <button type="button" className="sa-transcript-latest" onClick={follow}>
+          <ArrowDown size={14} />
+          Scroll to latest
+        </button>
+      )}
+    </>
+  );
+});
+
+function Conversation({ conversation, patch, renderRow, onEarlier, onResync, children, ...props }: Props) {
+  const [store] = useState(() => new RowStore());
+  // Reflex makes these anew for each patch, and passing them down would redraw every row.
+  const render = useRef(renderRow);
+  const callbacks = useRef<Callbacks>({});
+  const [empty] = useState(children);
+  render.current = renderRow;
+  callbacks.current = { onEarlier };
+  usePatches(store, conversation, patch, onResync);
+
+  return (
+    <div {...props}>
+      <List store={store} conversation={conversation} render={render} callbacks={callbacks} empty={empty} />
+    </div>
+  );
+}
+
+export const Transcript = (props: Props) => <Conversation key={props.conversation} {...props} />;

@@ -1,0 +1,94 @@
+"""The box in which a person writes and sends a message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import reflex as rx
+from reflex.event import passthrough_event_spec
+
+from seed_agents_ui.browser import Styled, StyledElement, module
+
+MAX_MESSAGE_BYTES = 64 * 1024
+
+
+class Outgoing(TypedDict):
+    """What `on_send` gets. A message that is sent again keeps its `id` and has a new `sent_at`."""
+
+    id: str
+    text: str
+    sent_at: int
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Answers one `Outgoing`: it is stored, or `error` says why it is not."""
+
+    id: str
+    sent_at: int
+    error: str = ""
+
+
+class _Field(Styled):
+    library = module("composer.tsx")
+    tag = "ComposerField"
+    _stylesheet = "composer.css"
+    _base_class = "sa-composer-field"
+
+    conversation: rx.Var[str]
+    receipts: rx.Var[Sequence[Receipt]]
+    placeholder: rx.Var[str]
+    max_bytes: rx.Var[int]
+    auto_focus: rx.Var[bool]
+    show_sending: rx.Var[bool]
+    on_send: rx.EventHandler[passthrough_event_spec(Outgoing)]
+
+
+class _Form(StyledElement):
+    # Reflex's own form would add a submit handler; here the field listens for it.
+    tag = "form"
+    _stylesheet = "composer.css"
+    _base_class = "sa-composer"
+
+
+def _button(label: str, icon: rx.Component, **props: Any) -> rx.Component:
+    return rx.el.button(icon, aria_label=label, title=label, class_name="sa-composer-button", **props)
+
+
+def composer(
+    *controls: rx.Component,
+    conversation: rx.Var[str] | str,
+    on_send: Any,
+    receipts: rx.Var[Sequence[Receipt]] | Sequence[Receipt],
+    busy: rx.Var[bool] | bool = False,
+    on_stop: Any = None,
+    placeholder: rx.Var[str] | str = "Write a message…",
+    auto_focus: bool = False,
+    show_sending: bool = False,
+    **props: Any,
+) -> rx.Component:
+    """A growing text field with Send, and Stop while `busy`. `controls` go between them.
+
+    The browser keeps the draft under `conversation`, so make that unique to the account and the chat; the
+    field is disabled while it is empty. A sent message is kept too, until a `Receipt` or a row of the same
+    conversation's `transcript` confirms it. Otherwise its text comes back with an error.
+    A transcript shows it meanwhile; where there is none, `show_sending` does.
+    """
+    stop = on_stop and _button(
+        "Stop", rx.icon("square", size=12, fill="currentColor"), type="button", on_click=on_stop
+    )
+    return _Form.create(
+        _Field.create(
+            conversation=conversation,
+            receipts=receipts,
+            placeholder=placeholder,
+            max_bytes=MAX_MESSAGE_BYTES,
+            auto_focus=auto_focus,
+            show_sending=show_sending,
+            on_send=on_send,
+        ),
+        *controls,
+        *([rx.cond(busy, stop)] if stop else []),
+        _button("Send", rx.icon("arrow-up", size=16), type="submit"),
+        **props,
+    )

@@ -1,0 +1,44 @@
+"""Markdown that is safe to show from a model, and cheap to show while it grows."""
+
+from typing import Any
+
+import reflex as rx
+from reflex_components_lucide.icon import LUCIDE_LIBRARY
+
+from seed_agents_ui.browser import Styled, module
+
+
+class _MarkdownPart(Styled):
+    library = module("markdown.tsx")
+    lib_dependencies: list[str] = [
+        "marked@18.4.5",
+        "lowlight@3.3.0",
+        "katex@0.19.6",
+        LUCIDE_LIBRARY,
+    ]
+    _stylesheet = "markdown.css"
+
+    text: rx.Var[str]
+
+
+class _Markdown(_MarkdownPart):
+    tag = "Markdown"
+    alias = "SeedMarkdown"
+    _base_class = "sa-markdown"
+
+
+class _CopyButton(_MarkdownPart):
+    tag = "CopyButton"
+    alias = "SeedCopyButton"
+    _base_class = "sa-copy"
+
+    label: rx.Var[str]
+
+
+def markdown(text: rx.Var[str] | str, **props: Any) -> rx.Component:
+    """Tables, highlighted code and maths. Raw HTML shows as text, and an image loads only on request."""
+    return _Markdown.create(text=text, **props)
+
+
+def copy_button(text: rx.Var[str] | str, *, label: str = "Copy") -> rx.Component:
+    return _CopyButton.create(text=text, label=label)

@@ -1,0 +1,58 @@
+"""The layout of a chat: one header line, the transcript, and the composer below it."""
+
+from typing import Any
+
+import reflex as rx
+
+from seed_agents_ui.browser import StyledElement
+from seed_agents_ui.inline_field import inline_field
+from seed_agents_ui.shell import page_header
+
+
+class _Page(StyledElement):
+    _stylesheet = "session_page.css"
+    _base_class = "sa-session"
+
+
+def session_page(header: rx.Component, body: rx.Component, *foot: rx.Component, **props: Any) -> rx.Component:
+    """Fills a flex column."""
+    return _Page.create(header, body, rx.el.div(*foot, class_name="sa-session-foot"), **props)
+
+
+def session_header(
+    *actions: rx.Component,
+    agent_name: Any,
+    agent_href: Any,
+    title: Any,
+    model: Any,
+    on_rename: Any,
+    **props: Any,
+) -> rx.Component:
+    return page_header(
+        rx.el.a(
+            rx.icon("chevron-left", size=16),
+            rx.el.span(agent_name),
+            href=agent_href,
+            aria_label=f"Back to chats with {agent_name}",
+            class_name="sa-session-agent",
+        ),
+        rx.el.span("/", class_name="sa-session-divider", aria_hidden="true"),
+        inline_field(
+            title,
+            label="Chat title",
+            placeholder="Untitled chat",
+            on_commit=on_rename,
+            class_name="sa-session-title",
+        ),
+        rx.cond(model, rx.el.span(model, title=f"Model: {model}", class_name="sa-session-model")),
+        *actions,
+        **props,
+    )
+
+
+def waiting_banner(text: Any) -> rx.Component:
+    return rx.el.div(rx.spinner(size="1"), text, role="status", class_name="sa-session-banner")
+
+
+def loading(label: str) -> rx.Component:
+    return rx.el.div(rx.spinner(size="3"), role="status", aria_label=label, class_name="sa-session-loading")

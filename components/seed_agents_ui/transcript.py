@@ -1,0 +1,84 @@
+"""A conversation of any length, fed by small numbered patches. Only the rows in view are drawn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import reflex as rx
+from reflex.event import passthrough_event_spec
+from reflex.vars.function import ArgsFunctionOperation
+from reflex_components_lucide.icon import LUCIDE_LIBRARY
+
+from seed_agents_ui.browser import Styled, module
+from seed_agents_ui.transcript_row import Row, transcript_row
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Text to add to the end of a row."""
+
+    key: str
+    text: str = ""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True)
+class TranscriptPatch:
+    conversation: str = ""
+    """A transcript ignores the patches of any other."""
+    seq: int = 0
+    """One more than the patch before. A snapshot may have any number."""
+    snapshot: bool = False
+    """`rows`, in order, replaces everything."""
+    rows: list[Row] = field(default_factory=list)
+    """Rows to add, or to replace by key."""
+    removed: list[str] = field(default_factory=list)
+    growth: Growth | None = None
+    has_earlier: bool = False
+    activity: str = ""
+    """What the agent is doing, shown below the rows."""
+
+
+class _Transcript(Styled):
+    library = module("transcript.tsx")
+    lib_dependencies: list[str] = ["virtua@0.54.2", LUCIDE_LIBRARY]
+    tag = "Transcript"
+    alias = "SeedTranscript"
+    _stylesheet = "transcript.css"
+    _base_class = "sa-transcript"
+
+    conversation: rx.Var[str]
+    patch: rx.Var[TranscriptPatch]
+    render_row: rx.Var[Any]
+    on_earlier: rx.EventHandler[passthrough_event_spec(float)]
+    on_resync: rx.EventHandler[passthrough_event_spec(float | None)]  # pyright: ignore[reportArgumentType]
+
+
+def transcript(
+    *empty: rx.Component,
+    conversation: rx.Var[str] | str,
+    patch: rx.Var[TranscriptPatch] | TranscriptPatch,
+    on_retry: Any = None,
+    on_expand: Any = None,
+    render_row: Callable[[rx.Var[Row], rx.Var[bool]], rx.Component] | None = None,
+    **props: Any,
+) -> rx.Component:
+    """Fills a flex column, or give it a height. `empty` shows when there are no rows.
+
+    `on_earlier(before)` asks for the rows before that order. `on_resync(since)` asks for a snapshot from
+    that order on, or of the last page when it is None, after a patch was missed. Messages that a `composer`
+    of the same `conversation` is sending show at the end.
+
+    `render_row(row, last)` replaces `transcript_row`, to which it can leave the kinds it does not draw.
+    It runs again only when its row changes, so a part that reads a state belongs in an `rx.memo`.
+    """
+    draw = render_row or partial(transcript_row, on_retry=on_retry, on_expand=on_expand)
+    row = draw(rx.Var("row").to(Row), rx.Var("last").to(bool))
+    return _Transcript.create(
+        *empty,
+        conversation=conversation,
+        patch=patch,
+        render_row=ArgsFunctionOperation.create(("row", "last"), rx.Var.create(row)),
+        **props,
+    )

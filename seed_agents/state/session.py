@@ -1,0 +1,221 @@
+"""The session page: its header, its transcript, and what a person does there.
+
+Handlers are told which session they are about. An event that waited out a lost connection may arrive when
+the tab shows another.
+"""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import reflex as rx
+from pydantic import Field, TypeAdapter
+
+from seed_agents.client import AgentsClient, Refusal, Unreachable
+from seed_agents.protocol.actions import DeleteSession, RetrySession, StopSession, UpdateSession
+from seed_agents.state import routes
+from seed_agents.state.connections import connect
+from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
+from seed_agents.state.hub import each_change
+from seed_agents.state.identity import current_sign_in, while_signed_in
+from seed_agents.state.sending import TypedMessage, send_message, with_receipt
+from seed_agents.state.transcript.feed import SessionFeed, join_session
+from seed_agents.state.transcript.viewer import Viewer
+from seed_agents_ui.composer import Outgoing, Receipt
+from seed_agents_ui.transcript import TranscriptPatch
+
+Stage = Literal["loading", "ready", "reconnecting", "unreachable", "missing", "refused"]
+
+_SECONDS_BETWEEN_PATCHES = 0.015
+_TURN_FAILED = 502
+
+
+SessionRef = dict[str, str]
+"""A session's `server` and `id`."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str = ""
+    agent_name: str = ""
+    agent_href: str = routes.INDEX
+    model: str = ""
+
+
+_ORDER = TypeAdapter(Annotated[float, Field(allow_inf_nan=False)])
+_TEXT = TypeAdapter(str)
+_viewers: dict[str, Viewer] = {}
+"""By the token of the tab."""
+
+
+class TranscriptState(rx.State):
+    """Apart from the rest of the page, which would otherwise be redrawn for every patch."""
+
+    patch: rx.Field[TranscriptPatch] = rx.field(default_factory=TranscriptPatch)
+
+
+class SessionState(rx.State):
+    session: rx.Field[SessionRef] = rx.field(default_factory=lambda: {"server": "", "id": ""})
+    """These vars outlive a page, so the next one checks whom they describe."""
+    conversation: rx.Field[str] = rx.field("")
+    stage: rx.Field[Stage] = rx.field("loading")
+    problem: rx.Field[str] = rx.field("")
+    notice: rx.Field[str] = rx.field("")
+    """Why the last thing that the person asked for failed."""
+    heading: rx.Field[Heading] = rx.field(default_factory=Heading)
+    busy: rx.Field[bool] = rx.field(False)
+    asking_to_delete: rx.Field[bool] = rx.field(False)
+    receipts: rx.Field[list[Receipt]] = rx.field(default_factory=list)
+
+    @rx.event(background=True, supersedes=True)
+    async def watch(self) -> None:
+        session = {"server": route_server(self), "id": route_id(self)}
+        try:
+            async with while_signed_in(await current_sign_in(self)):
+                client = await connect(self, session["server"])
+                with join_session(client, session["id"]) as feed:
+                    await self._follow(session, feed)
+        except PROBLEMS as error:
+            await publish(
+                self, session=session, conversation="", **_view_of_problem(error), heading=Heading()
+            )
+
+    @rx.event(background=True)
+    async def send(self, message: Outgoing, session: SessionRef) -> None:
+        problem = None
+        try:
+            await send_message(*await self._open(session), TypedMessage.model_validate(message))
+        except PROBLEMS as error:
+            problem = error
+        async with self:
+            # The stored row must be on the page by the time the receipt takes its stand-in away.
+            await self._send_patch()
+            self.receipts = with_receipt(self.receipts, message, problem)
+
+    @rx.event(background=True)
+    async def stop(self, session: SessionRef) -> None:
+        async with self._attempt("Could not stop the reply."):
+            client, session_id = await self._open(session)
+            await client.send(StopSession(session_id=session_id))
+
+    @rx.event(background=True)
+    async def retry(self, session: SessionRef) -> None:
+        async with self._attempt("Could not retry."):
+            client, session_id = await self._open(session)
+            try:
+                await client.send(RetrySession(session_id=session_id))
+            except Refusal as refusal:
+                # The transcript already shows a turn that failed again, or that a double click began.
+                if refusal.status not in (_TURN_FAILED, 409):
+                    raise
+
+    @rx.event(background=True)
+    async def rename(self, title: str, session: SessionRef) -> None:
+        async with self._attempt("The title was not saved."):
+            client, session_id = await self._open(session)
+            await client.send(UpdateSession(session_id=session_id, title=_TEXT.validate_python(title)))
+
+    @rx.event
+    def ask_to_delete(self, asking: bool) -> None:
+        self.asking_to_delete = asking is True
+
+    @rx.event(background=True)
+    async def delete(self, session: SessionRef) -> Any:
+        await publish(self, asking_to_delete=False)
+        async with self._attempt("The chat was not deleted."):
+            client, session_id = await self._open(session)
+            deleted = await client.send(DeleteSession(session_id=session_id))
+            return rx.redirect(routes.agent_url(client.address.url, deleted.agent_id), replace=True)
+
+    @rx.event(background=True)
+    async def show_earlier(self, before: float) -> None:
+        async with self._attempt("Could not load earlier messages."):
+            if viewer := await self._own_viewer():
+                await viewer.show_earlier(_ORDER.validate_python(before))
+
+    @rx.event(background=True)
+    async def resync(self, since: float | None) -> None:
+        async with self._attempt("Could not refresh this chat."):
+            if viewer := await self._own_viewer():
+                await viewer.start_over(None if since is None else _ORDER.validate_python(since))
+
+    @rx.event(background=True)
+    async def expand(self, row_key: str) -> None:
+        async with self._attempt("Only the start of this tool's input and output is shown."):
+            if viewer := await self._own_viewer():
+                await viewer.feed.expand(_TEXT.validate_python(row_key))
+
+    async def _follow(self, session: SessionRef, feed: SessionFeed) -> None:
+        client, token = feed.client, self.router.session.client_token
+        conversation = f"{client.account_id} {client.address.url} {feed.session_id}"
+        viewer = _viewers[token] = Viewer(feed, conversation)
+        shown = {}
+        page = {"session": session, "conversation": conversation, "notice": "", "asking_to_delete": False}
+        try:
+            changes = each_change(feed.changes, viewer.requests, pause=_SECONDS_BETWEEN_PATCHES)
+            async with aclosing(changes):
+                async for _ in changes:
+                    view = page | _view_of(feed)
+                    async with self:
+                        for name in (name for name in view if view[name] != shown.get(name)):
+                            setattr(self, name, view[name])
+                        await self._send_patch()
+                    shown = view
+        finally:
+            if _viewers.get(token) is viewer:
+                del _viewers[token]
+
+    async def _send_patch(self) -> None:
+        """Call it with the state locked, so that patches leave in the order of their numbers."""
+        transcript = await self.get_state(TranscriptState)
+        viewer = _viewers.get(self.router.session.client_token)
+        if patch := viewer and viewer.next_patch():
+            transcript.patch = patch
+
+    async def _open(self, session: SessionRef) -> tuple[AgentsClient, str]:
+        match session:
+            case {"server": str(server), "id": str(session_id)} if session_id:
+                return await connect(self, server), session_id
+        raise Refusal("That is not a chat.")
+
+    async def _own_viewer(self) -> Viewer | None:
+        viewer = _viewers.get(self.router.session.client_token)
+        client = await connect(self, viewer.feed.client.address.url if viewer else "")
+        return viewer if viewer and viewer.feed.client is client else None
+
+    @asynccontextmanager
+    async def _attempt(self, if_it_fails: str) -> AsyncGenerator[None]:
+        if self.notice:
+            await publish(self, notice="")
+        try:
+            yield
+        except PROBLEMS as error:
+            await publish(self, notice=f"{if_it_fails} {explain(error)}")
+
+
+def _view_of(feed: SessionFeed) -> dict[str, Any]:
+    session, agent = feed.session, feed.agent
+    view: dict[str, Any] = {"stage": "ready" if session else "loading", "problem": "", "heading": Heading()}
+    if feed.problem:
+        view |= _view_of_problem(feed.problem, loaded=session is not None)
+    if session:
+        model = session.model_override or (agent and agent.definition)
+        view["heading"] = Heading(
+            title=session.title or "",
+            agent_name=agent.definition.name if agent else "",
+            agent_href=routes.agent_url(feed.client.address.url, session.agent_id),
+            model=model.model if model else "",
+        )
+    return view | {"busy": feed.busy}
+
+
+def _view_of_problem(problem: Exception, *, loaded: bool = False) -> dict[str, Any]:
+    match problem:
+        case Unreachable():
+            stage = "reconnecting" if loaded else "unreachable"
+        case Refusal(status=404):
+            stage = "missing"
+        case _:
+            stage = "refused"
+    return {"stage": stage, "problem": explain(problem)}

@@ -1,0 +1,213 @@
+"""One session, kept current for all the tabs of a sign-in."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, aclosing, contextmanager, suppress
+
+from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
+from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionEvent
+from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
+from seed_agents.protocol.frames import (
+    AccountChanged,
+    EventAppended,
+    PartialAppended,
+    SessionChanged,
+    Subscribed,
+)
+from seed_agents.protocol.records import AgentInfo, SessionInfo
+from seed_agents.state.hub import Changes, Hub
+from seed_agents.state.transcript.live import LiveTurn
+from seed_agents.state.transcript.log import Log
+from seed_agents.state.transcript.rows import is_from_person, is_reply
+
+PAGE_SIZE = 60
+BATCH_SECONDS = 0.1
+RETRY_SECONDS = 2.0
+_LAST_EVENTS_SECONDS = 1.0
+
+
+class SessionFeed:
+    def __init__(self, client: AgentsClient, session_id: str) -> None:
+        self.client, self.session_id = client, session_id
+        self.changes = Changes()
+        self.log, self.live = Log(), LiveTurn()
+        self.session: SessionInfo | None = None
+        self.agent: AgentInfo | None = None
+        self.has_earlier = False
+        """The server has events before those in the log."""
+        self.problem: SeedAgentsError | None = None
+        """While it is `Unreachable` the feed keeps trying. Any other has ended it."""
+        self._expected: dict[str, str] = {}
+        self._reading = asyncio.Lock()
+        self._batch: asyncio.TimerHandle | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.session is not None and self.session.status == "streaming"
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self.load()
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(self._follow_session())
+                    group.create_task(self._follow_account())
+            except* SeedAgentsError as failures:
+                self.problem = failures.exceptions[0]  # pyright: ignore[reportAttributeAccessIssue]
+            self.changes.announce()
+            if not isinstance(self.problem, Unreachable):
+                return
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def load(self) -> None:
+        """Reads the last page, unless that is done."""
+        async with self._reading:
+            if self.session is None:
+                self.session, self.problem = await self._read_page(), None
+                self.changes.announce()
+
+    async def load_earlier(self) -> None:
+        async with self._reading:
+            if self.has_earlier:
+                await self._read_page(self.log.events[0].seq)
+
+    async def catch_up(self) -> None:
+        """Asks for the events that the socket may not have brought yet."""
+        reply = await self.client.send(GetSession(session_id=self.session_id, after_seq=self.log.last_seq))
+        for event in reply.events:
+            await self._append(event)
+
+    async def expand(self, row_key: str) -> None:
+        row = self.log.rows.get(row_key)
+        for event in self.log.truncated_in(row) if row and row.clipped else []:
+            self.log.replace(await self._whole(event))
+        self.changes.announce()
+
+    @contextmanager
+    def expecting(self, message_id: str, text: str, after_seq: int) -> Iterator[None]:
+        """Lets a message be known by its text, for servers that do not echo its id."""
+        if message_id not in self.log.message_ids:
+            self._expected[message_id] = text
+            for event in self.log.after(after_seq):
+                self._recognise(event)
+        try:
+            yield
+        finally:
+            self._expected.pop(message_id, None)
+
+    async def _read_page(self, before_seq: int | None = None) -> SessionInfo:
+        # A protocol 1 server answers with everything, and so never has more.
+        action = GetSession(session_id=self.session_id, before_seq=before_seq, limit=PAGE_SIZE)
+        page = await self.client.send(action)
+        self.log.prepend(await asyncio.gather(*map(self._ready_to_show, page.events)))
+        self.has_earlier = bool(page.has_more_before and page.events)
+        return page.session
+
+    async def _follow_session(self) -> None:
+        self.live.end_step()  # A new subscription is sent the reply from its start.
+        async with aclosing(self.client.watch(f"sessions/{self.session_id}", self.log.last_seq)) as frames:
+            async for frame in frames:
+                match frame:
+                    case PartialAppended():
+                        if not self.live.read(frame, self.log.last_seq):
+                            self._announce_in_batch()
+                            continue
+                    case EventAppended(event=event):
+                        await self._append(event)
+                    case SessionChanged(value=session):
+                        self._set_session(session)
+                    case Disconnected(message=message):
+                        self.problem = Unreachable(message)
+                    case Subscribed():
+                        self.problem = None
+                self.changes.announce()
+
+    async def _follow_account(self) -> None:
+        await self._read_agent()
+        async with aclosing(self.client.watch(f"account/{self.client.account_id}")) as frames:
+            async for frame in frames:
+                if not (isinstance(frame, AccountChanged) and self.session):
+                    continue
+                hint = frame.value
+                about_agent = hint.agent_id == self.session.agent_id
+                if (hint.reason == "session-deleted" and hint.session_id == self.session_id) or (
+                    hint.reason == "agent-deleted" and about_agent
+                ):
+                    raise Refusal("This chat was deleted.", 404)
+                if hint.reason == "agent-updated" and about_agent:
+                    await self._read_agent()
+
+    async def _read_agent(self) -> None:
+        if self.session:
+            self.agent = (await self.client.send(GetAgent(agent_id=self.session.agent_id))).agent
+            self.changes.announce()
+
+    def _set_session(self, session: SessionInfo) -> None:
+        self.session = session
+        if self.busy:
+            return
+        if (reply := self.live.reply) is None:
+            self.live.end_step()
+            return
+
+        def drop_unstored_reply() -> None:
+            if self.live.reply is reply:
+                self.live.end_step()
+                self.changes.announce()
+
+        # After a reconnection the status comes first, and the stored reply a moment later.
+        asyncio.get_running_loop().call_later(_LAST_EVENTS_SECONDS, drop_unstored_reply)
+
+    async def _append(self, event: SessionEvent) -> None:
+        event = await self._ready_to_show(event)
+        if event.seq <= self.log.last_seq:
+            return
+        if is_reply(event):
+            if self.live.reply:
+                self.log.amend(event.seq, key=self.live.reply.key)
+            self.live.end_step("finalizing")
+        elif isinstance(event.event, ErrorEvent):
+            self.live.end_step("finalizing")
+        elif event.actor == "agent" and isinstance(event.event, ToolCall | ToolResult):
+            self.live.end_step("tool")
+        self.log.append(event)
+        self._recognise(event)
+        self.changes.announce()
+
+    def _recognise(self, event: SessionEvent) -> None:
+        message = event.event
+        if not (self._expected and isinstance(message, Message) and is_from_person(event)):
+            return
+        row = self.log.rows[str(event.seq)]
+        if row.message_id:
+            self._expected.pop(row.message_id, None)
+        elif not message.meta or message.meta.account_id in (None, self.client.account_id):
+            same = (each for each, text in self._expected.items() if text.strip() == row.text.strip())
+            if message_id := next(same, None):
+                del self._expected[message_id]
+                self.log.amend(event.seq, message_id=message_id)
+
+    async def _ready_to_show(self, event: SessionEvent) -> SessionEvent:
+        """Messages show in full. A tool's input and output wait until their row is opened."""
+        if event.truncated and isinstance(event.event, Message | ErrorEvent):
+            with suppress(Refusal):
+                return await self._whole(event)
+        return event
+
+    async def _whole(self, event: SessionEvent) -> SessionEvent:
+        return (await self.client.send(GetSessionEvent(session_id=self.session_id, seq=event.seq))).event
+
+    def _announce_in_batch(self) -> None:
+        def announce() -> None:
+            self._batch = None
+            self.changes.announce()
+
+        self._batch = self._batch or asyncio.get_running_loop().call_later(BATCH_SECONDS, announce)
+
+
+_feeds = Hub[SessionFeed]()
+
+
+def join_session(client: AgentsClient, session_id: str) -> AbstractContextManager[SessionFeed]:
+    """Each sign-in has a client of its own, so no feed is shared between two."""
+    return _feeds.join((client, session_id), lambda: SessionFeed(client, session_id))
