@@ -23,11 +23,6 @@ class SignInActions:
 
 def sign_in_invitation(actions: SignInActions, *, link_hint: rx.Var[bool] | bool = False) -> rx.Component:
     """`link_hint` adds a line about the link that the command prints."""
-    ways = {
-        "New account": _new_account(actions),
-        "Recovery words": _words(actions),
-        "Key file": _key_file(actions),
-    }
     return rx.el.main(
         rx.el.div(
             rx.vstack(
@@ -40,9 +35,15 @@ def sign_in_invitation(actions: SignInActions, *, link_hint: rx.Var[bool] | bool
             ),
             rx.cond(link_hint, _link_hint()),
             rx.tabs.root(
-                rx.tabs.list(*(rx.tabs.trigger(name, value=name) for name in ways)),
-                *(rx.tabs.content(form, value=name, force_mount=True) for name, form in ways.items()),
-                default_value="New account",
+                rx.tabs.list(
+                    rx.tabs.trigger("New account", value="new"),
+                    rx.tabs.trigger("Recovery words", value="words"),
+                    rx.tabs.trigger("Key file", value="file"),
+                ),
+                rx.tabs.content(_new_account(actions), value="new", force_mount=True),
+                rx.tabs.content(_words(actions), value="words", force_mount=True),
+                rx.tabs.content(_key_file(actions), value="file", force_mount=True),
+                default_value="new",
                 class_name="sa-invitation-card",
             ),
             class_name="sa-invitation-column",
