@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -20,17 +20,23 @@ class LaunchError(Exception):
     """Something the user can put right. The message is one sentence with the fix."""
 
 
-def load_settings(kind: type[S], **options: object) -> S:
+def invalid_setting(variable: str, reason: str) -> LaunchError:
+    # The value is left out: it may hold a password.
+    return LaunchError(f"{variable} is not valid ({reason.rstrip('.')}): correct it or unset it.")
+
+
+def load_settings(kind: type[S], **options: str | None) -> S:
     """Settings from the options given, then from the environment."""
+    given: dict[str, Any] = {name: value.strip() for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        # To the system, no host means every interface, and no folder means the working one.
+        if not value:
+            raise LaunchError(f"--{name.replace('_', '-')} is empty: give it a value or leave it out.")
     try:
-        return kind(**{name: value for name, value in options.items() if value is not None})  # pyright: ignore[reportArgumentType]
+        return kind(**given)
     except ValidationError as error:
         first = error.errors()[0]
-        name = str(first["loc"][0]).upper()
-        variable = name if name.startswith("SEED_") else f"SEED_AGENTS_{name}"
-        # The value is left out: it may hold a password.
-        reason = first["msg"].removeprefix("Value error, ").rstrip(".")
-        raise LaunchError(f"{variable} is not valid ({reason}): correct it or unset it.") from None
+        raise invalid_setting(f"SEED_AGENTS_{first['loc'][0]}".upper(), first["msg"]) from None
 
 
 @contextmanager

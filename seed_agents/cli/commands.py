@@ -6,7 +6,6 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -46,11 +45,10 @@ SitePort = Annotated[int, _port_option("site", "SEED_AGENTS_PORT")]
 ServerHost = Annotated[str, _host_option("SEED_AGENTS_HTTP_HOSTNAME", "SEED_AGENTS_HOST")]
 ServerPort = Annotated[int, _port_option("agents server", "SEED_AGENTS_HTTP_PORT")]
 DataDir = Annotated[
-    Path | None,
+    str | None,
     typer.Option(
         envvar="SEED_AGENTS_DATA_DIR",
         metavar="FOLDER",
-        readable=False,
         help="Where accounts, agents and chats are kept. By default, your user data folder.",
     ),
 ]

@@ -20,6 +20,7 @@ from seed_agents.cli.supervisor import running
 from seed_agents.settings import Settings
 from seed_agents.web.frontend.build import copy_lock_files
 from seed_agents.web.frontend.config import reflex_config, replace_in_generated
+from seed_agents.web.frontend.sources import source_roots
 from seed_agents.web.frontend.toolchain import BuildError, toolchain_environment
 
 _LOOPBACK = "127.0.0.1"
@@ -29,7 +30,7 @@ _BACKEND_PATHS = r"^/($|auth/|_event)"
 
 def development_config() -> rx.Config:
     # Reflex's own default listens on every interface.
-    PackageJson.Commands.DEV = f"react-router dev --host {_LOOPBACK}"
+    PackageJson.Commands.DEV = f"react-router dev --host {_LOOPBACK}"  # pyright: ignore[reportAttributeAccessIssue]
     # Anything that uses Reflex in this folder loads the config, tests too. Only its command has a context.
     command = click.get_current_context(silent=True)
     if command and command.command.name == "run":
@@ -41,7 +42,7 @@ def development_config() -> rx.Config:
 def _prepare_run() -> None:
     """Once, in the first process. Those it starts inherit the environment."""
     os.environ["SEED_AGENTS_HOST"] = _LOOPBACK
-    os.environ["REFLEX_HOT_RELOAD_OVERRIDE_PATHS"] = "seed_agents:components"
+    os.environ["REFLEX_HOT_RELOAD_OVERRIDE_PATHS"] = ":".join(map(str, source_roots()))
     stop = ExitStack()
     try:
         os.environ.update(toolchain_environment())

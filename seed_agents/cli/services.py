@@ -1,5 +1,6 @@
 """The two services, and how one runs in the current process."""
 
+import gc
 import os
 import socket
 from abc import ABC, abstractmethod
@@ -10,7 +11,7 @@ from typing import ClassVar
 
 from starlette.types import ASGIApp
 
-from seed_agents.cli.checks import LaunchError, claim_data_dir, listen, load_settings
+from seed_agents.cli.checks import LaunchError, claim_data_dir, invalid_setting, listen, load_settings
 from seed_agents.settings import Settings, WebSettings
 
 SITE_PORT = 3000
@@ -55,11 +56,15 @@ class Service(ABC):
     def run(self, on_ready: Callable[[str], None]) -> None:
         """Serve until SIGINT or SIGTERM. `on_ready` is given the service's link once it answers."""
         os.environ.update(self.environment)
+        # Nearly all that loading makes is kept, so collecting it, now or later, only wastes time.
+        gc.disable()
         with self.claim() as listener, self._failures_explained(), self._app() as app:
             # Imported here so that the supervising process never loads it.
             from seed_agents.cli.http_server import HttpServer
 
             link = self.link()
+            gc.freeze()
+            gc.enable()
             HttpServer(app, lambda: on_ready(link)).run([listener])
 
     @contextmanager
@@ -118,9 +123,20 @@ class Site(Service):
         load_settings(WebSettings)
         try:
             with compiled_frontend() as frontend:
-                yield site_app(frontend)
+                app = site_app(frontend)
+                self._check_servers()
+                yield app
         except BuildError as error:
             raise LaunchError(str(error)) from None
+
+    def _check_servers(self) -> None:
+        from seed_agents.protocol.errors import Malformed
+        from seed_agents.state.connections import known_servers
+
+        try:
+            known_servers()
+        except Malformed as error:
+            raise invalid_setting("SEED_AGENT_SERVER_URL", str(error)) from None
 
     def link(self) -> str:
         """On loopback, each call makes a new link that signs in once."""

@@ -18,7 +18,13 @@ _STOP_SECONDS = 5
 
 def interrupt_on_sigterm() -> None:
     """SIGTERM then unwinds the stack as Ctrl-C does, so both release what is held."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def interrupt(*_: object) -> None:
+        # A signal to the whole group reaches a child twice: directly, and from its parent.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)
 
 
 def supervise(services: Sequence[Service], on_ready: Callable[[list[str]], None]) -> NoReturn:

@@ -18,19 +18,6 @@ from seed_agents.settings import Settings
 from tests.support.product import Command, Product, free_ports
 
 
-def children(command):
-    return psutil.Process(command.process.pid).children(recursive=True)
-
-
-def listener_on(port, processes):
-    [owner] = [
-        process
-        for process in processes
-        if any(each.status == "LISTEN" and each.laddr.port == port for each in process.net_connections())
-    ]
-    return owner
-
-
 def assert_all_end(processes):
     def has_ended(process):
         try:
@@ -81,11 +68,7 @@ def test_runs_from_variables_opens_the_link_and_leaves_the_working_folder_alone(
         assert httpx.get(f"http://127.0.0.1:{server_port}/api/health").is_success
         assert site.get(link, follow_redirects=True).status_code == 200
         assert site.get("/auth/status").json() == {"signedIn": True}
-        addresses = [each for child in children(command) for each in child.net_connections()]
-        assert {each.laddr for each in addresses if each.status == "LISTEN"} == {
-            ("127.0.0.1", port),
-            ("127.0.0.1", server_port),
-        }
+        assert set(command.listeners()) == {("127.0.0.1", port), ("127.0.0.1", server_port)}
     assert [path.name for path in work.iterdir()] == ["rxconfig.py"]
     assert stat.S_IMODE((tmp_path / "new folder").stat().st_mode) == 0o700
     assert (tmp_path / "new folder" / "account.hmkey.json").exists()
@@ -96,20 +79,18 @@ def test_a_site_open_to_others_prints_no_sign_in_link(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM"])
+@pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM", "SIGTERM to the group"])
 def test_stops_quietly_with_sockets_open(tmp_path, how):
     with Product(tmp_path) as product:
-        processes = children(product)
+        processes = product.children()
         site, server = (url.replace("http", "ws") for url in (product.url, product.server_url))
         with (
             connect(f"{site}/_event/?EIO=4&transport=websocket&token=a", origin=product.url) as tab,
             connect(f"{server}/agents/ws") as subscriber,
             socket.create_connection(("127.0.0.1", product.ports[0])),
         ):
-            if how == "Ctrl-C":
-                os.killpg(product.process.pid, signal.SIGINT)
-            else:
-                product.process.terminate()
+            send = os.kill if how == "SIGTERM" else os.killpg
+            send(product.process.pid, signal.SIGINT if how == "Ctrl-C" else signal.SIGTERM)
             assert product.wait() == 0
             for websocket in (tab, subscriber):
                 with pytest.raises(ConnectionClosed) as closed:
@@ -122,7 +103,7 @@ def test_stops_quietly_with_sockets_open(tmp_path, how):
 
 def test_kill_9_leaves_no_orphan_and_nothing_that_blocks_a_restart(tmp_path):
     with Product(tmp_path) as killed:
-        processes = children(killed)
+        processes = killed.children()
         killed.process.kill()
         assert_all_end(processes)
     with Product(tmp_path, ports=killed.ports) as again:
@@ -132,8 +113,8 @@ def test_kill_9_leaves_no_orphan_and_nothing_that_blocks_a_restart(tmp_path):
 @pytest.mark.parametrize(("which", "title"), [(0, "site"), (1, "agents server")])
 def test_when_one_service_dies_the_other_stops(tmp_path, which, title):
     with Product(tmp_path) as product:
-        processes = children(product)
-        listener_on(product.ports[which], processes).kill()
+        processes = product.children()
+        product.listeners()["127.0.0.1", product.ports[which]].kill()
         assert product.wait() == 1
         assert product.stderr.splitlines()[-1].startswith(f"The {title} was killed by signal 9")
         assert_all_end(processes)

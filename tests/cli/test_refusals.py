@@ -54,9 +54,14 @@ def test_damaged_local_account(tmp_path):
     assert refusal(*launch_options(tmp_path)).startswith("Cannot use the local account")
 
 
-def test_bad_setting(tmp_path):
-    message = refusal(*launch_options(tmp_path), env={"SEED_AGENTS_MAX_TOOL_ROUNDS": "many"})
-    assert message.startswith("SEED_AGENTS_MAX_TOOL_ROUNDS is not valid")
+@pytest.mark.parametrize("variable", ["SEED_AGENTS_MAX_TOOL_ROUNDS", "SEED_AGENT_SERVER_URL"])
+def test_bad_setting(tmp_path, variable):
+    assert refusal(*launch_options(tmp_path), env={variable: "many"}).startswith(f"{variable} is not valid")
+
+
+@pytest.mark.parametrize("option", ["--host", "--data-dir"])
+def test_empty_option(tmp_path, option):
+    assert refusal(*launch_options(tmp_path), option, " ", cwd=tmp_path).startswith(f"{option} is empty")
 
 
 @pytest.mark.parametrize("url", ["nonsense", "postgresql+psycopg://me:hunter2@/db?host={folder}"])

@@ -13,6 +13,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+import psutil
+
 SEED_AGENTS = Path(sys.executable).with_name("seed-agents")
 
 
@@ -62,6 +64,14 @@ class Command:
         link = self.process.stdout.readline().strip()
         assert link.startswith("http://"), f"The command printed {link!r}, and:\n{self.stderr}"
         return link
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def listeners(self):
+        """The child process behind each (host, port)."""
+        sockets = [(each, child) for child in self.children() for each in child.net_connections()]
+        return {tuple(each.laddr): child for each, child in sockets if each.status == psutil.CONN_LISTEN}
 
     def wait(self):
         return self.process.wait(timeout=60)

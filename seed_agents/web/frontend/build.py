@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from filelock import FileLock
 
 from seed_agents.web.frontend.cache import Shelf, cache_dir
 from seed_agents.web.frontend.sources import LOCK_FILES, PACKAGE, fingerprint
-from seed_agents.web.frontend.toolchain import BuildError, run_tool, toolchain_environment
+from seed_agents.web.frontend.toolchain import BuildError, find_npm, run_tool, toolchain_environment
 
 PACKAGED = PACKAGE / "_web"
 _RXCONFIG = "from seed_agents.web.frontend.config import reflex_config\n\nconfig = reflex_config()\n"
@@ -90,13 +91,33 @@ def _cached_build(held: ExitStack) -> Path:
         frontend = held.enter_context(builds.hold(sources)) / "frontend"
         if frontend.is_dir():
             return frontend
-        print("Building the site. This takes up to a minute; later starts reuse it.", file=sys.stderr)
-        with FileLock(frontend.with_name(".lock")), workspace() as project:
+        find_npm()  # Say what is missing before promising a build.
+        with _progress(), FileLock(frontend.with_name(".lock")), workspace() as project:
             if not frontend.is_dir():
                 export(project)
                 # A source saved during the build may be only half in it.
                 if fingerprint() == sources:
                     _publish(project, frontend)
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    """A dot a second, which reads as well in a log as in a terminal."""
+    finished = threading.Event()
+
+    def show() -> None:
+        print("Building the site. Later starts reuse it.", end=" ", file=sys.stderr, flush=True)
+        while not finished.wait(1):
+            print(".", end="", file=sys.stderr, flush=True)
+        print(file=sys.stderr)
+
+    dots = threading.Thread(target=show)
+    dots.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        dots.join()
 
 
 def _publish(project: Path, frontend: Path) -> None:

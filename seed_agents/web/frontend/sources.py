@@ -18,18 +18,18 @@ _COMPILERS = ("reflex", "reflex-base", *(f"reflex-components-{name}" for name in
 def fingerprint() -> str:
     """A name that changes whenever the compiled frontend could."""
     digest = hashlib.sha256(repr([version(name) for name in _COMPILERS]).encode())
-    for root in (PACKAGE, _components()):
+    for root in source_roots():
         for file in _source_files(root):
             digest.update(os.fsencode(file.relative_to(root.parent).as_posix()))
             digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()[:16]
 
 
-def _components() -> Path:
+def source_roots() -> tuple[Path, Path]:
     # Found, not imported: importing components before Reflex is configured writes to the working folder.
     spec = find_spec("seed_agents_ui")
     assert spec and spec.origin
-    return Path(spec.origin).parent
+    return PACKAGE, Path(spec.origin).parent
 
 
 def _source_files(folder: Path) -> Iterator[Path]:

@@ -20,14 +20,19 @@ class BuildError(Exception):
     """The frontend could not be built. The message says what to do."""
 
 
-def toolchain_environment() -> dict[str, str]:
-    """Variables under which Reflex uses our bun and contacts nothing but the user's npm registry."""
+def find_npm() -> str:
     npm = shutil.which("npm")
     if npm is None:
         raise BuildError(
             "npm is needed to build the site once, and is not on PATH: install Node.js, which includes it, "
             "or install a Seed Agents wheel that carries the built site."
         )
+    return npm
+
+
+def toolchain_environment() -> dict[str, str]:
+    """Variables under which Reflex uses our bun and contacts nothing but the user's npm registry."""
+    npm = find_npm()
     cache = cache_dir()
     cache.mkdir(parents=True, exist_ok=True)
     bun_folder = _install_bun(npm, cache / f"bun-{BUN_VERSION}")
