@@ -3,7 +3,8 @@
 from urllib.parse import quote
 
 import reflex as rx
-from reflex_components_radix.themes.base import Theme
+
+from seed_agents_ui.browser import Styled
 
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">'
@@ -12,25 +13,18 @@ _ICON = (
 )
 
 
-class _ThemeWithInter(Theme):
+class _Typeface(Styled, rx.el.Div):
     lib_dependencies = ["@fontsource-variable/inter@6.0.1"]
-
-    def add_imports(self) -> dict[str, str]:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return {**super().add_imports(), "": "@fontsource-variable/inter/wght.css"}  # pyright: ignore[reportReturnType]
+    _stylesheet = "site.css"
 
 
 def site_theme() -> rx.Component:
-    return _ThemeWithInter.create(
-        accent_color="indigo",
-        gray_color="slate",
-        radius="medium",
-        panel_background="solid",
-        style={
-            "--default-font-family": "'Inter Variable', system-ui, sans-serif",
-            "--cursor-button": "pointer",
-        },
-    )
+    return rx.theme(accent_color="indigo", gray_color="slate", radius="medium", panel_background="solid")
 
 
-def site_icon() -> rx.Component:
-    return rx.el.link(rel="icon", href=f"data:image/svg+xml,{quote(_ICON)}")
+def site_head() -> list[rx.Component]:
+    return [rx.el.link(rel="icon", href=f"data:image/svg+xml,{quote(_ICON)}")]
+
+
+def with_typeface(page: rx.Component) -> rx.Component:
+    return _Typeface.create(page)

@@ -8,10 +8,13 @@ from seed_agents.screens.dialogs import ollama_offer
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.home import HomeState
+from seed_agents.state.identity import Identity
 from seed_agents.state.providers import KINDS, ProvidersState
+from seed_agents.state.sending import NewChatState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.composer import composer
 from seed_agents_ui.providers import provider_picker
 from seed_agents_ui.servers import server_health
 from seed_agents_ui.sessions import session_list
@@ -25,7 +28,9 @@ def index_screen() -> rx.Component:
     )
     return _page(
         [rx.el.h1("Agents", class_name="sa-page-title"), rx.spacer(), _servers_menu(), create],
-        rx.fragment(greeting, _sessions("Recent chats", show_agent=True)),
+        rx.fragment(
+            greeting, _new_chat("index", _agent_picker()), _sessions("Recent chats", show_agent=True)
+        ),
     )
 
 
@@ -43,8 +48,29 @@ def agent_screen() -> rx.Component:
     )
     return _page(
         [rx.cond(_stage() == "ready", title)],
-        rx.fragment(greeting, _sessions("Chats", show_agent=False)),
+        rx.fragment(greeting, _new_chat(agent.href), _sessions("Chats", show_agent=False)),
     )
+
+
+def _new_chat(place: Any, *controls: rx.Component) -> rx.Component:
+    agent = HomeState.agent
+    return composer(
+        *controls,
+        conversation=f"{Identity.account_id} {place}",
+        receipts=NewChatState.receipts,
+        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id),
+        placeholder=f"Message {agent.name}…",
+        show_sending=True,
+        auto_focus=True,
+    )
+
+
+def _agent_picker() -> rx.Component:
+    options = rx.foreach(SidebarState.agents, lambda agent: rx.el.option(agent.name, value=agent.href))
+    picker = forms.select(
+        options, value=HomeState.agent.href, on_change=HomeState.choose_agent, aria_label="Agent", quiet=True
+    )
+    return rx.cond(SidebarState.agents.length() > 1, picker)
 
 
 def _stage() -> rx.Var[str]:

@@ -44,7 +44,7 @@ def find_server(url: object = "") -> Server:
     servers = known_servers()
     if not servers:
         raise Refusal(
-            "This site has no agents server. Its operator can name one in SEED_AGENT_SERVER_URL.", 404
+            "This site has no agents server. Its operator can name one in SEED_AGENT_SERVER_URL.", 503
         )
     if not url:
         return servers[0]
@@ -52,7 +52,7 @@ def find_server(url: object = "") -> Server:
     for server in servers:
         if server.address == address:
             return server
-    raise Refusal(f"This site is not connected to the agents server at {address.name}.", 404)
+    raise Refusal(f"This site is not connected to the agents server at {address.name}.", 403)
 
 
 # A client lives as long as something uses it, so the tabs of one sign-in share one socket per server.

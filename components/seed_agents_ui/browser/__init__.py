@@ -26,12 +26,12 @@ class Styled(rx.Component):
     """Has a stylesheet in this folder, and a class of its own to which a caller's classes are added."""
 
     _stylesheet: ClassVar[str]
-    _base_class: ClassVar[str]
+    _base_class: ClassVar[str] = ""
 
     @classmethod
     def create(cls, *children: Any, class_name: Any = "", **props: Any) -> Self:
         extra = class_name if isinstance(class_name, list) else [class_name]
-        classes = [cls._base_class, *(name for name in extra if not isinstance(name, str) or name)]
+        classes = [name for name in (cls._base_class, *extra) if not isinstance(name, str) or name]
         return super().create(*children, class_name=classes, **props)
 
     def add_imports(self) -> dict[str, Any]:

@@ -4,16 +4,13 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents_ui.browser import Styled
 from seed_agents_ui.providers.views import ProviderKind
 
-_STYLES = rx.asset("providers.css", shared=True).importable_path
 
-
-class _Logo(rx.el.Span):
+class _Logo(Styled, rx.el.Span):
     lib_dependencies = ["@lobehub/icons-static-svg@1.107.0"]
-
-    def add_imports(self) -> dict[str, str]:
-        return {"": _STYLES}
+    _stylesheet = "providers.css"
 
 
 def provider_logo(kind: Any) -> rx.Component:

@@ -7,8 +7,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.agents.avatar import agent_avatar
-
-_STYLES = rx.asset("sessions.css", shared=True).importable_path
+from seed_agents_ui.browser import Styled, module
 
 
 @dataclass
@@ -26,16 +25,16 @@ class SessionView:
     href: str
 
 
-class _RelativeTime(rx.Component):
-    library = rx.asset("relative_time.tsx", shared=True).importable_path
+class _RelativeTime(Styled):
+    _stylesheet = "sessions.css"
+    library = module("relative_time.tsx")
     tag = "RelativeTime"
 
     at: rx.Var[int]
 
 
-class _Styled(rx.el.Span):
-    def add_imports(self) -> dict[str, str]:
-        return {"": _STYLES}
+class _Styled(Styled, rx.el.Span):
+    _stylesheet = "sessions.css"
 
 
 def status_dot(status: Any) -> rx.Component:

@@ -4,12 +4,11 @@ from typing import Any
 
 import reflex as rx
 
-_STYLES = rx.asset("sidebar.css", shared=True).importable_path
+from seed_agents_ui.browser import Styled
 
 
-class _Styled(rx.el.Div):
-    def add_imports(self) -> dict[str, str]:
-        return {"": _STYLES}
+class _Styled(Styled, rx.el.Div):
+    _stylesheet = "sidebar.css"
 
 
 def sidebar(head: list[rx.Component], sections: list[rx.Component], foot: list[rx.Component]) -> rx.Component:

@@ -4,14 +4,12 @@ from typing import Any
 
 import reflex as rx
 
-_STYLES = rx.asset("shell.css", shared=True).importable_path
+from seed_agents_ui.browser import Styled, module
 
 
-class _Part(rx.Component):
-    library = rx.asset("shell.tsx", shared=True).importable_path
-
-    def add_imports(self) -> dict[str, str]:
-        return {"": _STYLES}
+class _Part(Styled):
+    library = module("shell.tsx")
+    _stylesheet = "shell.css"
 
 
 class _Shell(_Part):

@@ -5,15 +5,14 @@ from typing import Any
 import reflex as rx
 from reflex.event import EventChain
 
-_STYLES = rx.asset("forms.css", shared=True).importable_path
+from seed_agents_ui.browser import Styled
 
 # Escape also cancels an input method's candidate, and that must not close the dialog.
 _UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.preventDefault(); })")
 
 
-class _Styled(rx.el.Div):
-    def add_imports(self) -> dict[str, str]:
-        return {"": _STYLES}
+class _Styled(Styled, rx.el.Div):
+    _stylesheet = "forms.css"
 
 
 def dialog(
@@ -28,7 +27,9 @@ def dialog(
             _Styled.create(
                 rx.el.header(
                     rx.dialog.title(title, size="4", margin="0"),
-                    rx.dialog.description(description, size="2", color_scheme="gray"),
+                    rx.dialog.description(
+                        description, color="var(--gray-11)", font_size="var(--font-size-2)"
+                    ),
                 ),
                 *body,
                 rx.dialog.close(close),
@@ -64,9 +65,11 @@ def text_input(name: str, **props: Any) -> rx.Component:
     return rx.el.input(name=name, spell_check=False, class_name="sa-control", **props)
 
 
-def select(*options: rx.Component, **props: Any) -> rx.Component:
+def select(*options: rx.Component, quiet: bool = False, **props: Any) -> rx.Component:
     """The browser's own: it searches as one types, and stays quick with hundreds of options."""
-    return _Styled.create(rx.el.select(*options, class_name="sa-control", **props), class_name="sa-select")
+    return _Styled.create(
+        rx.el.select(*options, class_name="sa-control", **props), class_name="sa-select", data_quiet=quiet
+    )
 
 
 def problem_note(text: Any) -> rx.Component:

@@ -1,4 +1,12 @@
-import { createContext, type HTMLAttributes, type ReactNode, useContext, useEffect, useRef, useState } from "react";
+import {
+  createContext,
+  type HTMLAttributes,
+  type ReactNode,
+  useContext,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 
 const Drawer = createContext<{ open: boolean; toggle: () => void } | null>(null);
 
@@ -39,7 +47,13 @@ export function SidebarToggle({ children }: { children: ReactNode }) {
   const drawer = useContext(Drawer);
   if (!drawer) return null;
   return (
-    <button type="button" className="sa-icon-button sa-sidebar-toggle" aria-label="Show sidebar" aria-expanded={drawer.open} onClick={drawer.toggle}>
+    <button
+      type="button"
+      className="sa-icon-button sa-sidebar-toggle"
+      aria-label="Show sidebar"
+      aria-expanded={drawer.open}
+      onClick={drawer.toggle}
+    >
       {children}
     </button>
   );
