@@ -9,7 +9,8 @@ from seed_agents_ui.providers import provider_offer, providers_dialog
 
 
 def dialogs() -> rx.Component:
-    return rx.fragment(_create_agent(), _providers())
+    # A tab's state outlives a reload, but a dialog should not.
+    return rx.fragment(_create_agent(), _providers(), on_mount=[CreateAgentState.close, ProvidersState.close])
 
 
 def ollama_offer() -> rx.Component:

@@ -32,7 +32,7 @@ def _sidebar() -> rx.Component:
     return parts.sidebar(
         head=[
             parts.sidebar_link(
-                rx.icon("sprout", size=16, color="var(--accent-11)"),
+                rx.icon("sprout", size=16, stroke="var(--accent-11)"),
                 rx.text.strong("Seed Agents"),
                 href=routes.INDEX,
             ),
