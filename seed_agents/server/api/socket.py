@@ -14,12 +14,13 @@ from seed_agents.protocol.actions import Subscribe, parse_action
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.frames import Connected, ErrorFrame, Subscribed
 from seed_agents.protocol.signing import now_ms
+from seed_agents.server.api import journals
 from seed_agents.server.api.access import AGENT, RUN, SESSION, Level, authorize
 from seed_agents.server.api.http import as_refusal
 from seed_agents.server.live.hub import Notice, frame_text
-from seed_agents.server.live.outbox import Outbox
+from seed_agents.server.live.outbox import Entry, Outbox
 from seed_agents.server.server import Server
-from seed_agents.server.store import agents, events, runs, sessions
+from seed_agents.server.store import agents, events, journal, runs, sessions
 from seed_agents.server.store.database import Transaction
 
 MAX_KEYS = 1000
@@ -95,7 +96,8 @@ class Listener:
 
     def _snapshot(self, tx: Transaction, account: str, action: Subscribe) -> None:
         scope, _, resource_id = action.key.partition("/")
-        session = None
+        session = history = None
+        after = max(action.after_seq or 0, 0)
         match scope:
             case "account":
                 if resource_id != account:
@@ -106,15 +108,20 @@ class Listener:
             case "sessions":
                 session = authorize(tx, account, Level.READ, SESSION, resource_id)
                 state = [sessions.change_notice(session)]
+                history = self._replay(session, after)
             case "runs":
                 if authorize(tx, account, Level.READ, RUN, resource_id).root_run_id != resource_id:
                     raise Refusal("Subscribe to the root of this run's tree.")
                 state = [runs.change_notice(run) for run in runs.tree(tx, root_run_id=resource_id)]
+                lengths = journal.lengths_in_tree(tx, resource_id)
+                history = journals.replay(self._server.db, resource_id, lengths, after, self._protocol)
             case _:
                 raise Refusal("A key starts with account/, agents/, sessions/ or runs/.")
-        tx.after_commit(self._join, account, action, state, session)
+        tx.after_commit(self._join, account, action, state, history, session)
 
-    def _join(self, account: str, action: Subscribe, state: list[Notice], session: Row | None) -> None:
+    def _join(
+        self, account: str, action: Subscribe, state: list[Notice], history: Entry | None, session: Row | None
+    ) -> None:
         if self._gone:
             return
         self._keys.add(action.key)
@@ -122,10 +129,10 @@ class Listener:
         self.outbox.put(frame_text(Subscribed(key=action.key, account_id=account).to_wire()))
         for notice in state:
             self.deliver(notice)
-        if session:
-            self.outbox.put(self._replay(session, max(action.after_seq or 0, 0)))
-            if turn := self._server.hub.turns.get(session.id):
-                self.deliver(turn.so_far())
+        if history:
+            self.outbox.put(history)
+        if session and (turn := self._server.hub.turns.get(session.id)):
+            self.deliver(turn.so_far())
 
     async def _replay(self, session: Row, after: int) -> AsyncIterator[str]:
         """The log as it stood at the snapshot, read a page at a time as the socket takes it."""

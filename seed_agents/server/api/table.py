@@ -6,7 +6,7 @@ from typing import Any
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api import account, agents, sessions, turns
+from seed_agents.server.api import account, agents, journals, sessions, turns
 from seed_agents.server.api.access import OWN_ACCOUNT, Access, Level
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.definitions import draft
@@ -56,5 +56,6 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
     a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, then=turns.cancel_run),
     a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
+    a.GetRunJournal: Handler(Access(Level.READ, "run_id"), journals.get),
     a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),
 }

@@ -47,7 +47,7 @@ def append(
     seq, agent_id = tx.one(_NEXT_SEQ, session_id=session_id, updated_at=tx.now, **activity)
     record = {"id": str(uuid4()), "sessionId": session_id, "seq": seq, "createdAt": tx.now, "event": payload}
     encoded = cbor.encode(record)
-    abridged = _abridge(record) if len(encoded) >= TRUNCATE_FROM_BYTES else None
+    abridged = abridge(record) if len(encoded) >= TRUNCATE_FROM_BYTES else None
     tx.execute(
         _INSERT,
         session_id=session_id,
@@ -80,7 +80,7 @@ def append_frame(record: JsonMap) -> JsonMap:
     return {"_": "append", "key": f"sessions/{record['sessionId']}", "event": record}
 
 
-def _abridge(record: JsonMap) -> JsonMap | None:
+def abridge(record: JsonMap) -> JsonMap | None:
     shorter = _cut(record)
     return None if shorter == record else shorter | {"truncated": True}
 

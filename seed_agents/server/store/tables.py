@@ -157,6 +157,17 @@ class Run(Stamped, table=True):
     reply_event_id: str | None
 
 
+class JournalEntry(Table, table=True):
+    run_id: str = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    seq: int = Field(primary_key=True)
+    created_at: int = Field(sa_type=BigInteger)
+    kind: str
+    total_bytes: int
+    """The size of the run's journal up to and including this entry."""
+    entry: bytes
+    """Encoded as it goes on the wire."""
+
+
 metadata = Table.metadata
 delegations = metadata.tables["delegation"]
 receipts = metadata.tables["receipt"]
@@ -166,3 +177,4 @@ agents = metadata.tables["agent"]
 sessions = metadata.tables["session"]
 events = metadata.tables["event"]
 runs = metadata.tables["run"]
+journal = metadata.tables["journalentry"]

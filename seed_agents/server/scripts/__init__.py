@@ -1,0 +1,1 @@
+"""Orchestration scripts: JavaScript that a model writes, run in a child process against a journal."""
