@@ -2,12 +2,12 @@
 
 import reflex as rx
 
+from seed_agents_ui.browser import Styled, module
 
-class _Part(rx.Component):
-    library = rx.asset("account.tsx", shared=True).importable_path
 
-    def add_imports(self) -> rx.ImportDict:
-        return {"": rx.asset("account.css", shared=True).importable_path}
+class _Part(Styled):
+    library = module("account.tsx")
+    _stylesheet = "account.css"
 
 
 class AccountForm(_Part):

@@ -21,7 +21,11 @@ function focus(element: HTMLElement | null) {
 }
 
 /** A form that runs one request at a time and shows its failure in place. */
-function Attempt({ run, children, ...form }: ComponentProps<"form"> & { run(fields: FormData): Promise<void> }) {
+function Attempt({
+  run,
+  children,
+  ...form
+}: ComponentProps<"form"> & { run(fields: FormData): Promise<void> }) {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState("");
   return (
@@ -55,7 +59,8 @@ export function AccountForm({ forgetPrefix, ...form }: FormProps) {
   async function run(fields: FormData) {
     await post(form.action, fields);
     if (forgetPrefix) {
-      for (const key of Object.keys(localStorage)) if (key.startsWith(forgetPrefix)) localStorage.removeItem(key);
+      for (const key of Object.keys(localStorage))
+        if (key.startsWith(forgetPrefix)) localStorage.removeItem(key);
     }
     location.reload();
   }
@@ -70,7 +75,10 @@ export function NewAccount(props: { action: string; signInAction: string; childr
   const [saved, setSaved] = useState(false);
   if (!recovery) {
     return (
-      <Attempt className="sa-account-form" run={async () => setRecovery(await (await post(props.action)).json())}>
+      <Attempt
+        className="sa-account-form"
+        run={async () => setRecovery(await (await post(props.action)).json())}
+      >
         {props.children}
       </Attempt>
     );
@@ -78,12 +86,11 @@ export function NewAccount(props: { action: string; signInAction: string; childr
   return (
     <AccountForm className="sa-account-form" action={props.signInAction}>
       <p className="sa-account-note">
-        <strong>Save these words.</strong> They are the only way back into this account after you sign out or clear
-        this browser. Nobody can reset them, and anyone who has them can act as you.
+        <strong>Save these words.</strong> They are the only way back into this account after you sign out or
+        clear this browser. Nobody can reset them, and anyone who has them can act as you.
       </p>
       <ol className="sa-recovery-words" aria-label="Your recovery words" translate="no">
         {recovery.words.split(" ").map((word, place) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a word may repeat, and the order never changes
           <li key={place}>{word}</li>
         ))}
       </ol>
@@ -109,7 +116,10 @@ export function NewAccount(props: { action: string; signInAction: string; childr
 export function SignInWatch({ action }: { action: string }) {
   useEffect(() => {
     async function check() {
-      const status = await fetch(action).then((response) => response.json(), () => null);
+      const status = await fetch(action).then(
+        (response) => response.json(),
+        () => null,
+      );
       if (status?.signedIn) location.reload();
     }
     window.addEventListener("focus", check);
@@ -124,7 +134,12 @@ export function AccountAvatar({ accountId }: { accountId: string }) {
   // Every id starts alike, so the picture comes from its end.
   const pick = (place: number) => accountId.charCodeAt(accountId.length - place) || 0;
   const [from, to] = [1, 2].map((place) => `var(--${HUES[pick(place) % HUES.length]}-${11 - 2 * place})`);
-  return <span className="sa-avatar" style={{ background: `linear-gradient(${pick(3) * 15}deg, ${from}, ${to})` }} />;
+  return (
+    <span
+      className="sa-avatar"
+      style={{ background: `linear-gradient(${pick(3) * 15}deg, ${from}, ${to})` }}
+    />
+  );
 }
 
 export function CopyAccountId({ accountId, children }: { accountId: string; children: ReactNode }) {
