@@ -58,8 +58,11 @@ def _sidebar() -> rx.Component:
 
 
 def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:
-    waiting = rx.cond(
-        SidebarState.loaded, parts.sidebar_note(when_empty), rx.skeleton(height="16px", margin="8px")
+    waiting = rx.match(
+        SidebarState.status,
+        ("online", parts.sidebar_note(when_empty)),
+        ("unreachable", parts.sidebar_note("Waiting for a server to answer.")),
+        rx.skeleton(height="16px", margin="8px"),
     )
     return rx.cond(items, rx.foreach(items, render), waiting)
 

@@ -85,7 +85,12 @@ def _page(header: list[rx.Component], ready: rx.Component) -> rx.Component:
         ("ready", rx.fragment(forms.problem_note(HomeState.problem), ready)),
         ("no_provider", _first_run()),
         ("no_agent", _no_agent()),
-        ("unavailable", empty_state("cloud-off", "Nothing to show", HomeState.problem, home)),
+        (
+            "unavailable",
+            empty_state(
+                "cloud-off", "Nothing to show", HomeState.problem, rx.cond(SidebarState.agents, home)
+            ),
+        ),
         rx.vstack(
             *(rx.skeleton(height=height, width="100%") for height in ("96px", "20px", "20px")),
             aria_label="Loading",

@@ -13,7 +13,8 @@ from seed_agents_ui.sessions import SessionView
 
 
 class SidebarState(rx.State):
-    loaded: rx.Field[bool] = rx.field(False)
+    status: rx.Field[str] = rx.field("checking")
+    """The best of the servers' statuses."""
     servers: rx.Field[list[ServerView]] = rx.field(default_factory=list)
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
     chats: rx.Field[list[SessionView]] = rx.field(default_factory=list)
@@ -22,10 +23,12 @@ class SidebarState(rx.State):
     @rx.event(background=True)
     async def watch(self) -> None:
         async def show(feeds: list[ServerFeed]) -> None:
+            servers = [views.server_view(feed) for feed in feeds]
+            statuses = {server.status for server in servers}
             await publish(
                 self,
-                loaded=any(feed.loaded for feed in feeds),
-                servers=[views.server_view(feed) for feed in feeds],
+                status=next((best for best in ("online", "checking") if best in statuses), "unreachable"),
+                servers=servers,
                 agents=views.agent_views(feeds),
                 chats=views.session_views(feeds, limit=PAGE_SIZE),
                 open_id=route_id(self),
