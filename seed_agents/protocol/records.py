@@ -78,6 +78,12 @@ class Continuation(WireModel):
     created_at: int
 
 
+class WaitingOnPerson(WireModel):
+    run_id: str
+    reason: Literal["event", "budget-pause"] | str
+    label: str | None = None
+
+
 class SessionInfo(Timestamped):
     id: str
     account: str
@@ -94,6 +100,10 @@ class SessionInfo(Timestamped):
     thoroughness: Thoroughness | None = None
     continued_from: Continuation | None = None
     continued_to: Continuation | None = None
+    latest_run_id: str | None = None
+    """Our server only: the run that most recently took this session's turn."""
+    waiting_on_person: WaitingOnPerson | None = None
+    """Our server only: a run of this session, or one below it, cannot go on until someone answers."""
     activity: Activity | None = None
 
 

@@ -65,6 +65,7 @@ def create(tx: Transaction, session: Row, **values: Any) -> Row:
         account=session.account,
         agent_id=session.agent_id,
         session_id=session.id,
+        home_session_id=session.id,
         depth=0,
         kind="agent",
         origin="user",

@@ -98,6 +98,19 @@ class Session(Stamped, table=True):
     last_seq: int
     message_at: int | None = Field(sa_type=BigInteger)
     message_from: str | None
+    run_id: str | None
+    """In a child session: the run that it was opened for."""
+    latest_run_id: str | None
+    child_session_count: int | None
+    plan: dict | None = Field(sa_type=Cbor)
+    waiting_on_person: dict | None = Field(sa_type=Cbor)
+    predecessor_id: str | None = Field(index=True)
+    continued_from: dict | None = Field(sa_type=Cbor)
+    continued_to: dict | None = Field(sa_type=Cbor)
+    prompt: dict | None = Field(sa_type=Cbor)
+    """In a child session: its own instructions (`text`), and whether the agent's apply too (`withAgent`)."""
+    tools: list | None = Field(sa_type=Cbor)
+    """In a child session: what its runs are narrowed to."""
 
 
 class Event(Table, table=True):
@@ -113,11 +126,23 @@ class Event(Table, table=True):
     """On the first event of a model's reply: the whole reply as its provider wants it back."""
 
 
+class Aside(Table, table=True):
+    """Like an event, but only the model sees it."""
+
+    session_id: str = Field(primary_key=True, foreign_key="session.id", ondelete="CASCADE")
+    place: int = Field(primary_key=True, sa_type=BigInteger)
+    """Where it goes among the events."""
+    turn: int
+    record: bytes
+    provider_form: bytes | None
+
+
 class Run(Stamped, table=True):
     __table_args__ = (
         Index("ix_run_session_turn", "session_id", "turn"),
         Index("ix_run_session_status", "session_id", "status"),
         Index("ix_run_agent_recency", "agent_id", "created_at"),
+        Index("ix_run_parent_status", "parent_run_id", "status"),
     )
 
     id: str = Field(primary_key=True)
@@ -155,6 +180,35 @@ class Run(Stamped, table=True):
     open_calls: list = Field(sa_type=Cbor)
     """Tool calls that are logged and have no result yet."""
     reply_event_id: str | None
+    home_session_id: str | None = Field(index=True)
+    """The run's own session or, for a script, that of the run that started it."""
+    thoroughness: str | None
+    level: int = 0
+    """How many times the work has been handed to a model. Unlike `depth`, it does not count scripts."""
+    position: int = 0
+    """Its place among its siblings."""
+    tools: list | None = Field(sa_type=Cbor)
+    """The names that a parent narrowed the agent's grants to."""
+    input: Any = Field(default=None, sa_type=Cbor, nullable=True)
+    """A script's argument, or the sequence numbers of the messages that a turn answers."""
+    output: Any = Field(default=None, sa_type=Cbor, nullable=True)
+    output_schema: dict | None = Field(sa_type=Cbor)
+    answer: str | None = Field(sa_type=Cbor)
+    """What a child has said so far that its parent should read."""
+    reminders: int = 0
+    refused_results: int = 0
+    wake_at: int | None = Field(sa_type=BigInteger, index=True)
+    tree_rounds: int = 0
+    """On a root: how many rounds its whole tree has begun."""
+    budget: dict | None = Field(sa_type=Cbor)
+    """On a root: the `rounds` and `tokens` spent when it was last resumed, and the `label` of a pause."""
+
+
+class Question(Table, table=True):
+    """A run that waits for a person, with a session that should say so."""
+
+    run_id: str = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    session_id: str = Field(primary_key=True, foreign_key="session.id", ondelete="CASCADE", index=True)
 
 
 class JournalEntry(Table, table=True):
@@ -176,5 +230,7 @@ providers = metadata.tables["provider"]
 agents = metadata.tables["agent"]
 sessions = metadata.tables["session"]
 events = metadata.tables["event"]
+asides = metadata.tables["aside"]
 runs = metadata.tables["run"]
+questions = metadata.tables["question"]
 journal = metadata.tables["journalentry"]
