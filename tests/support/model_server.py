@@ -184,7 +184,7 @@ async def _stream(writer, reply, events):
         if reply.rate:
             await asyncio.sleep(due - clock())
             due += 1 / reply.rate
-        data = event.encode()
+        data = event.encode(errors="backslashreplace")  # A surrogate becomes its JSON escape.
         writer.write(b"%x\r\n%s\r\n" % (len(data), data))
     if reply.ending == "cut":
         writer.close()

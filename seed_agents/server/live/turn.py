@@ -1,6 +1,7 @@
 """The unstored side of a running turn: the reply as it streams, and what the agent is doing."""
 
 import asyncio
+import time
 from uuid import uuid4
 
 from sqlalchemy import Row
@@ -14,8 +15,7 @@ TEXT, REASONING = "textDelta", "reasoningDelta"
 
 class LiveTurn:
     def __init__(self, hub: Hub, run: Row) -> None:
-        self.run = run
-        """As it stood when the current step began."""
+        self.begin_step(run)
         self._hub = hub
         self._session_key = f"sessions/{run.session_id}"
         self._session_topics = (self._session_key, f"agents/{run.agent_id}")
@@ -23,6 +23,14 @@ class LiveTurn:
         self._activity: JsonMap = {"phase": "starting"}
         self._timer: asyncio.TimerHandle | None = None
         self._start_reply()
+
+    def begin_step(self, run: Row) -> None:
+        self.run = run
+        self._step_began = time.monotonic()
+
+    @property
+    def step_ms(self) -> int:
+        return round((time.monotonic() - self._step_began) * 1000)
 
     def _start_reply(self) -> None:
         self._partial_id: str | None = None

@@ -12,6 +12,7 @@ from uuid import uuid4
 from cachetools import TTLCache
 
 from seed_agents.net import ssl_context
+from seed_agents.protocol.cbor import well_formed
 from seed_agents.protocol.events import Usage
 from seed_agents.server.models.diagnosis import diagnose, unfinished
 from seed_agents.server.models.endpoint import Endpoint
@@ -122,6 +123,7 @@ def _for_provider(model: Model, message: ModelMessage) -> ModelMessage:
 
 
 async def _relay(stream: Any, listeners: dict[str, Callable[[str], object]]) -> None:
+    half_character = ""
     async for event in stream:
         if event.event_kind == "part_delta":
             listener = listeners.get(event.delta.part_delta_kind)
@@ -131,16 +133,24 @@ async def _relay(stream: Any, listeners: dict[str, Callable[[str], object]]) -> 
             text = listener and event.part.content
         else:
             continue
+        if text:
+            text, half_character = _split_off_half_character(half_character + text)
         if listener and text:
             try:
-                listener(text)
+                listener(well_formed(text))
             except Exception as error:
                 raise _ListenerFault(error) from error
+
+
+def _split_off_half_character(text: str) -> tuple[str, str]:
+    """A gateway that counts in UTF-16 can divide an emoji between two chunks."""
+    return (text[:-1], text[-1]) if "\ud800" <= text[-1] <= "\udbff" else (text, "")
 
 
 def _checked(endpoint: Endpoint, response: ModelResponse, history: Sequence[ModelMessage]) -> ModelResponse:
     if response.finish_reason in (None, "error") or response.state != "complete":
         raise unfinished(endpoint)
+    response = replace(response, parts=[_storable(part) for part in response.parts])
     if reason := cut_short(response):
         if not (response.text or "").strip():
             raise ModelFailure(reason)
@@ -151,6 +161,13 @@ def _checked(endpoint: Endpoint, response: ModelResponse, history: Sequence[Mode
     taken = {call.tool_call_id for each in history if each.kind == "response" for call in each.tool_calls}
     parts = [_with_unused_id(part, taken) for part in response.parts]
     return replace(response, parts=parts, finish_reason="tool_call")
+
+
+def _storable(part: ModelResponsePart) -> ModelResponsePart:
+    """Joins or replaces surrogates, which JSON escapes can carry and UTF-8 cannot."""
+    return replace(
+        part, **{name: well_formed(text) for name, text in vars(part).items() if type(text) is str}
+    )
 
 
 def _with_unused_id(part: ModelResponsePart, taken: set[str]) -> ModelResponsePart:

@@ -50,6 +50,8 @@ class Engine:
                 "system_database_url": url,
                 "system_database_engine": pool,
                 "max_executor_threads": THREADS,
+                # Shutdown waits for this poll, which has nothing else to do: no workflow uses `recv`.
+                "notification_listener_polling_interval_sec": 0.2,
                 "log_level": "ERROR",
             }
         )

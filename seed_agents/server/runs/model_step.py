@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -63,12 +62,10 @@ async def ask_model(server: Server, live: LiveTurn) -> bool:
 
 
 def unfinished_reply(live: LiveTurn) -> Unfinished | None:
-    message = _message(live.streamed(TEXT), live.streamed(REASONING))
-    return (
-        Unfinished(live.run.id, live.run.rounds, message | {"meta": {"interrupted": True}})
-        if message
-        else None
-    )
+    if (message := _streamed_message(live)) is None:
+        return None
+    meta = {"interrupted": True, "durationMs": live.step_ms}
+    return Unfinished(live.run.id, live.run.rounds, message | {"meta": meta})
 
 
 async def _get_reply(server: Server, live: LiveTurn) -> Reply:
@@ -77,7 +74,6 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     from seed_agents.server.runs import history
 
     messages = await history.messages_for(server.db, live.run, setup.system_prompt)
-    started = time.monotonic()
     response = await _stream(live, setup, messages, history.TOOL_DEFINITIONS, server.settings.model_retries)
     calls = [logged_call(part) for part in response.tool_calls]
     # Having nothing to add after using tools is normal; having nothing to say at all is not.
@@ -88,12 +84,10 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
         provider=setup.endpoint.type,
         reasoningLevel=setup.reasoning_level,
         usage=usage_of(response).to_wire(),
-        durationMs=round((time.monotonic() - started) * 1000),
+        durationMs=live.step_ms,
         interrupted=True if cut_short(response) else None,
     )
-    # What was streamed, not the response's own text, which joins its parts in another way.
-    message = _message(live.streamed(TEXT), live.streamed(REASONING))
-    return Reply(message, calls, meta, history.provider_form(response), cut_short(response))
+    return Reply(_streamed_message(live), calls, meta, history.provider_form(response), cut_short(response))
 
 
 async def _stream(
@@ -147,7 +141,9 @@ def _seconds_to_wait(state: RetryCallState) -> float:
     return min(2 ** (state.attempt_number - 1), LONGEST_RETRY_WAIT_SECONDS) if asked is None else asked
 
 
-def _message(text: str, reasoning: str) -> JsonMap | None:
+def _streamed_message(live: LiveTurn) -> JsonMap | None:
+    """Exactly what subscribers saw. A response's own text joins its parts in another way."""
+    text, reasoning = live.streamed(TEXT), live.streamed(REASONING)
     if not (text.strip() or reasoning.strip()):
         return None
     return present(type="message", role="assistant", content=text, reasoning=reasoning or None)

@@ -107,7 +107,7 @@ class Runner:
         try:
             run = await server.db.write(self.queue.begin_step, run_id)
             live = server.hub.turns.setdefault(run.session_id, LiveTurn(server.hub, run))
-            live.run = run
+            live.begin_step(run)
             return await (run_next_call if run.open_calls else ask_model)(server, live)
         except RunOver:
             return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import from_json
@@ -49,13 +48,12 @@ async def run_next_call(server: Server, live: LiveTurn) -> bool:
     run = live.run
     call = run.open_calls[0]
     live.show("tool", toolName=call["name"], toolCallId=call["id"])
-    started = time.monotonic()
     try:
-        outcome = {"output": await invoke(ToolContext(server, run), call["name"], call["input"])}
+        outcome: JsonMap = {"output": await invoke(ToolContext(server, run), call["name"], call["input"])}
     except ToolError as problem:
         outcome = {"error": str(problem)}
-    meta = {"durationMs": round((time.monotonic() - started) * 1000)}
-    await server.db.write(_log_result, run.id, tool_result(call, {**outcome, "meta": meta}))
+    outcome["meta"] = {"durationMs": live.step_ms}
+    await server.db.write(_log_result, run.id, tool_result(call, outcome))
     return True
 
 

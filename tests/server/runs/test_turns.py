@@ -56,6 +56,17 @@ async def test_a_reply_streams_and_is_stored(client, model, session_id):
     assert (await client.send(a.GetRun(run_id=run.id))).run == run
 
 
+async def test_characters_split_between_chunks_are_joined(client, model, session_id):
+    model.script(Reply("a\ud83d\ude00b\ud83dc", reasoning="\udc00", chunk=1))
+    assert "".join([text async for text in client.ask(session_id, "Hello")]) == "a😀b\ufffdc"
+    await client.send(message(session_id, "Again"))
+    assert (
+        model.turns[1].messages[2]["content"]
+        == (await log_of(client, session_id))[1].content
+        == "a😀b\ufffdc"
+    )
+
+
 async def test_the_request_is_answered_with_the_reply_event(client, session_id):
     reply = await client.send(message(session_id, "Hello"))
     assert reply.assistant_event_id == (await client.send(a.GetSession(session_id=session_id))).events[1].id
@@ -165,6 +176,7 @@ async def test_stop_keeps_what_was_streamed_and_drops_the_queue(client, model, s
 
     kept = (await log_of(client, session_id))[-1]
     assert (kept.content, kept.meta.interrupted) == ("Seeds ", True)
+    assert kept.meta.duration_ms is not None
     assert [run.status for run in await runs_of(client, session_id)] == ["canceled", "canceled"]
     assert await asyncio.to_thread(model.turns[0].abandoned.wait, 30)
     assert not (await client.send(a.StopSession(session_id=session_id))).stopped

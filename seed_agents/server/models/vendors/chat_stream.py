@@ -5,6 +5,7 @@ that share an index, and reads `reasoning_details` from OpenRouter alone.
 """
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,7 +16,6 @@ from pydantic_ai.messages import FinishReason, ModelResponseStreamEvent
 from pydantic_ai.models import Model, StreamedResponse
 from pydantic_ai.profiles import DEFAULT_THINKING_TAGS
 from pydantic_ai.usage import RequestUsage
-from pydantic_core import from_json
 
 from seed_agents.server.models.diagnosis import IN_STREAM, http_failure, not_a_model_api
 from seed_agents.server.models.endpoint import Endpoint
@@ -79,7 +79,8 @@ class ChatStream(StreamedResponse):
 
     def _read(self, data: bytes) -> list[ModelResponseStreamEvent]:
         try:
-            return list(self._events(from_json(data)))
+            # Faster parsers refuse the escape for half a surrogate pair, which ends some chunks.
+            return list(self._events(json.loads(data.decode())))
         except (AttributeError, LookupError, TypeError, ValueError):
             raise not_a_model_api(self._endpoint) from None
 
