@@ -120,6 +120,19 @@ class Jail:
         ]
         return [str(word) for word in words]
 
+    def complaint(self, argv: Sequence[str], *programs: Path) -> str | None:
+        """Why a trusted command fails in the jail, or None if it works. It blocks."""
+        command = self.command(argv, limits=Limits(), programs=programs)
+        try:
+            trial = subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PROBE_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return type(error).__name__
+        if trial.returncode == 0:
+            return None
+        return trial.stderr.decode(errors="replace").strip()[-200:] or f"status {trial.returncode}"
+
     def _as_stand_in(self, binds: list[tuple]) -> tuple[list[object], list[tuple]]:
         """Code mapped to root would ignore the process limit and own /dev/null, so root steps down first.
 
@@ -152,15 +165,8 @@ def _probe() -> Jail | NoJail:
     if (bwrap := shutil.which("bwrap")) is None:
         return NoJail("Install bubblewrap (for example `apt install bubblewrap`) and restart the server.")
     jail = Jail(bwrap)
-    command = jail.command([PYTHON, "-c", ""], limits=Limits())
-    try:
-        trial = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PROBE_SECONDS)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        complaint = type(error).__name__
-    else:
-        if trial.returncode == 0:
-            return jail
-        complaint = trial.stderr.decode(errors="replace").strip()[-200:]
+    if (complaint := jail.complaint([PYTHON, "-S", "-c", ""])) is None:
+        return jail
     return NoJail(
         f"bubblewrap could not start ({complaint}). It must be version 0.8 or later, and free to create "
         "user namespaces, which containers and AppArmor often forbid. Restart the server after fixing that."

@@ -1,0 +1,24 @@
+"""Following the processes that sandboxed code starts."""
+
+import asyncio
+from contextlib import suppress
+
+import psutil
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+async def all_end(processes):
+    async with asyncio.timeout(20):
+        while any(map(is_alive, processes)):
+            await asyncio.sleep(0.02)
+
+
+async def appears(path):
+    async with asyncio.timeout(20):
+        while not path.exists():
+            await asyncio.sleep(0.02)
