@@ -47,7 +47,8 @@ class Shelf:
         entries.sort(key=lambda path: path.stat().st_mtime_ns, reverse=True)
         for entry in entries[self._keep :]:
             if not any(_is_held(lease) for lease in entry.glob("*.lease")):
-                shutil.rmtree(entry)
+                # Renamed first, so that an interruption leaves no half of a folder under its old name.
+                shutil.rmtree(entry.rename(entry.with_name(uuid4().hex)))
 
 
 def _is_held(lease: Path) -> bool:

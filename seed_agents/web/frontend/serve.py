@@ -1,4 +1,4 @@
-"""The site as an ASGI app, from a compiled frontend. Needs no Node, and writes nothing."""
+"""The site as an ASGI app, from a compiled frontend. Needs no Node."""
 
 import os
 from importlib import import_module
