@@ -10,6 +10,10 @@ from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wai
 BUSY_TIMEOUT_SECONDS = 30
 
 
+class NewerDatabase(Exception):
+    """A later version of the product has changed the tables."""
+
+
 def sqlite_url(path: Path) -> str:
     """The URL of an SQLite file, which is created readable by its owner only."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -30,7 +34,12 @@ def open_database(url: str, migrations: Path, **engine_options: Any) -> Engine:
         event.listen(engine, "connect", _configure_sqlite)
     head = max(path.name.partition("_")[0] for path in migrations.glob("[0-9]*.py"))
     with engine.connect() as connection:
-        if _revision(connection) != head:
+        revision = _revision(connection) or ""
+        if revision > head:
+            raise NewerDatabase(
+                "This data was saved by a newer Seed Agents: upgrade, or choose another folder or database."
+            )
+        if revision < head:
             _upgrade(connection, migrations)
     return engine
 

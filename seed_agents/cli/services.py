@@ -71,11 +71,12 @@ class Service(ABC):
     def _failures_explained(self) -> Iterator[None]:
         from sqlalchemy.exc import SQLAlchemyError
 
+        from seed_agents.database import NewerDatabase
         from seed_agents.protocol.errors import SeedAgentsError
 
         try:
             yield
-        except SeedAgentsError as error:
+        except (SeedAgentsError, NewerDatabase) as error:
             raise LaunchError(str(error)) from None
         except SQLAlchemyError as error:
             # The driver's own error is the short one, without SQL or links.

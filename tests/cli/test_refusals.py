@@ -1,6 +1,8 @@
 """Each mistake gets one sentence with the fix, and no traceback."""
 
 import socket
+import sqlite3
+from contextlib import closing
 
 import httpx
 import pytest
@@ -47,6 +49,14 @@ def test_data_folder_in_use(tmp_path):
 
 def test_host_that_is_not_an_address(tmp_path):
     assert "give --host an address" in refusal(*launch_options(tmp_path), "--host", "::not-an-address")
+
+
+def test_data_from_a_newer_version(tmp_path):
+    file = tmp_path / "newer.db"
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
+    options = ["--port", *free_ports(1), "--data-dir", tmp_path, "--database-url", f"sqlite:///{file}"]
+    assert "saved by a newer Seed Agents: upgrade" in refusal("server", *options)
 
 
 def test_damaged_local_account(tmp_path):
