@@ -5,13 +5,13 @@ from typing import Any
 import reflex as rx
 from reflex.event import EventChain
 
-from seed_agents_ui.browser import Styled
+from seed_agents_ui.browser import StyledDiv
 
 # Escape also cancels an input method's candidate, and that must not close the dialog.
 _UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.preventDefault(); })")
 
 
-class _Styled(Styled, rx.el.Div):
+class _Styled(StyledDiv):
     _stylesheet = "forms.css"
 
 

@@ -17,6 +17,6 @@ class ServerView:
 
 def server_health(server: Any) -> rx.Component:
     """The embedded server is part of the app, so only its failure is news."""
-    color = rx.match(server.status, ("online", "green"), ("unreachable", "red"), "gray")
+    color: Any = rx.match(server.status, ("online", "green"), ("unreachable", "red"), "gray")
     badge = rx.badge(server.status.to(str).title(), color_scheme=color)
     return rx.cond(~server.is_embedded | (server.status == "unreachable"), badge)

@@ -7,7 +7,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.agents.avatar import agent_avatar
-from seed_agents_ui.browser import Styled, module
+from seed_agents_ui.browser import Styled, StyledSpan, module
 
 
 @dataclass
@@ -33,7 +33,7 @@ class _RelativeTime(Styled):
     at: rx.Var[int]
 
 
-class _Styled(Styled, rx.el.Span):
+class _Styled(StyledSpan):
     _stylesheet = "sessions.css"
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents_ui.browser import Styled
+from seed_agents_ui.browser import StyledDiv
 
 
-class _Styled(Styled, rx.el.Div):
+class _Styled(StyledDiv):
     _stylesheet = "sidebar.css"
 
 

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import reflex as rx
 
-from seed_agents_ui.browser import Styled
+from seed_agents_ui.browser import StyledDiv
 
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">'
@@ -13,7 +13,7 @@ _ICON = (
 )
 
 
-class _Typeface(Styled, rx.el.Div):
+class _Typeface(StyledDiv):
     lib_dependencies = ["@fontsource-variable/inter@6.0.1"]
     _stylesheet = "site.css"
 

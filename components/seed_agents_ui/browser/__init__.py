@@ -46,3 +46,11 @@ class StyledElement(Styled):
 
     def _get_tag_name(self) -> str:
         return f'"{self.tag}"'
+
+
+class StyledDiv(Styled, rx.el.Div):  # pyright: ignore[reportIncompatibleMethodOverride]
+    """Takes HTML attributes such as `role` and `title`."""
+
+
+class StyledSpan(Styled, rx.el.Span):  # pyright: ignore[reportIncompatibleMethodOverride]
+    pass

@@ -4,11 +4,11 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents_ui.browser import Styled
+from seed_agents_ui.browser import StyledSpan
 from seed_agents_ui.providers.views import ProviderKind
 
 
-class _Logo(Styled, rx.el.Span):
+class _Logo(StyledSpan):
     lib_dependencies = ["@lobehub/icons-static-svg@1.107.0"]
     _stylesheet = "providers.css"
 
