@@ -1,12 +1,15 @@
 """The parts of one running server, and their start and stop."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from seed_agents.database import sqlite_url
+from seed_agents.net import Policy
 from seed_agents.server.background import Background
 from seed_agents.server.endpoints import Endpoints
+from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
@@ -16,6 +19,7 @@ from seed_agents.server.store.database import Database
 from seed_agents.server.store.named import provider_types
 from seed_agents.server.store.vault import Vault
 from seed_agents.server.tools.memory import Memory
+from seed_agents.server.tools.wrench import Wrench
 
 
 class Server:
@@ -28,10 +32,13 @@ class Server:
         self.vault = Vault(settings.server_dir / "secret.key")
         self.signers = Signers(self.db)
         self.endpoints = Endpoints(settings, self.vault)
+        self.folders = Folders(settings.server_dir)
+        self.web_policy = Policy(frozenset(settings.allowed_web_hosts.split(",")))
         self.runner = Runner(self)
+        self.wrench = Wrench(self)
 
     def memory_of(self, agent_id: str) -> Memory:
-        return Memory(self.settings.server_dir / "memory" / agent_id)
+        return Memory(self.folders.memory(agent_id))
 
     def warm_up(self, provider_type: str) -> None:
         """Load a provider's SDK now, so that the first message need not wait for it."""
@@ -46,7 +53,9 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         stack.callback(server.db.close)
         stack.push_async_callback(close_connections)
         await stack.enter_async_context(server.runner.running())
+        await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)
+        server.background.start(asyncio.to_thread(server.folders.sweep))
         for provider_type in await server.db.read(provider_types):
             server.warm_up(provider_type)
         yield server

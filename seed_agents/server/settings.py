@@ -13,6 +13,11 @@ class ServerSettings(Settings):
     """An SQLAlchemy URL. The default is an SQLite file in the data folder."""
     allowed_hosts: str = ""
     """Private hosts that providers may use when not bound to loopback: `host` or `host:port`, with commas."""
+    allowed_web_hosts: str = ""
+    """Private hosts that agents may read and download from, in the same form."""
+    web_search: bool = True
+    searxng_url: str | None = None
+    """Without it, searches go to public engines through ddgs."""
     max_tool_rounds: int = Field(default=50, ge=1)
     model_retries: int = Field(default=3, ge=0)
 

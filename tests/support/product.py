@@ -41,8 +41,9 @@ class Command:
             for name, value in os.environ.items()
             if not name.startswith("SEED_AGENT") or name == "SEED_AGENTS_CACHE_DIR"
         }
-        # Otherwise a first run would find the developer's own Ollama.
-        inherited["SEED_AGENTS_OLLAMA_URL"] = f"http://127.0.0.1:{_held_closed().getsockname()[1]}"
+        # Otherwise a first run would find the developer's own Ollama, and a search would reach real engines.
+        nowhere = f"http://127.0.0.1:{_held_closed().getsockname()[1]}"
+        inherited |= {"SEED_AGENTS_OLLAMA_URL": nowhere, "SEED_AGENTS_SEARXNG_URL": nowhere}
         self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
         self.process = subprocess.Popen(
             [*program, *map(str, arguments)],

@@ -12,12 +12,13 @@ from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.health import PROTOCOL_HEADER, Health, WebTools
 from seed_agents.server.api.dispatch import dispatch
+from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.server import Server
 
 logger = logging.getLogger(__name__)
 
 CBOR = "application/cbor"
-MAX_BODY_BYTES = 2 * 1024 * 1024
+MAX_BODY_BYTES = MAX_CHUNK_BYTES + 1024 * 1024
 MIN_CLIENT_PROTOCOL = 1
 VERSION = metadata.version("seed-agents")
 EXTENSIONS = ["reply-so-far", "reasoning", "interrupted-replies"]
@@ -82,7 +83,7 @@ async def health(request: Request) -> Response:
         version=VERSION,
         protocol=PROTOCOL,
         min_client_protocol=MIN_CLIENT_PROTOCOL,
-        web_tools=WebTools(search=False, read_browser=False),
+        web_tools=WebTools(search=request.state.server.settings.web_search, read_browser=False),
         subscription_auth=False,
         code_exec=False,
         code_exec_runtimes=[],

@@ -6,7 +6,17 @@ from typing import Any
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api import account, agents, journals, sessions, turns
+from seed_agents.server.api import (
+    account,
+    agents,
+    attachments,
+    journals,
+    memory,
+    sessions,
+    tools,
+    turns,
+    uploads,
+)
 from seed_agents.server.api.access import OWN_ACCOUNT, Access, Level
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.definitions import draft
@@ -26,7 +36,12 @@ class Handler:
     """For work that must not hold a transaction. It turns what `run` returned into the reply's fields."""
 
 
+def _unchanged(_tx: Transaction, _call: Call, action: Any) -> Any:
+    return action
+
+
 READ_AGENT = Access(Level.READ, "agent_id")
+WRITE_AGENT = Access(Level.WRITE, "agent_id")
 READ_SESSION = Access(Level.READ, "session_id")
 CHAT_IN_SESSION = Access(Level.CHAT, "session_id")
 WRITE_SESSION = Access(Level.WRITE, "session_id")
@@ -41,7 +56,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all),
     a.CreateAgent: Handler(OWN_ACCOUNT, agents.create, writes=True, prepare=draft),
     a.GetAgent: Handler(READ_AGENT, agents.get),
-    a.UpdateAgent: Handler(Access(Level.WRITE, "agent_id"), agents.update, writes=True, prepare=draft),
+    a.UpdateAgent: Handler(WRITE_AGENT, agents.update, writes=True, prepare=draft),
     a.DeleteAgent: Handler(
         Access(Level.OWN, "agent_id"), agents.delete, writes=True, then=agents.erase_files
     ),
@@ -50,7 +65,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.GetSession: Handler(READ_SESSION, sessions.get),
     a.GetSessionEvent: Handler(READ_SESSION, sessions.get_event),
     a.UpdateSession: Handler(WRITE_SESSION, sessions.update, writes=True),
-    a.DeleteSession: Handler(WRITE_SESSION, sessions.delete, writes=True),
+    a.DeleteSession: Handler(WRITE_SESSION, sessions.delete, writes=True, then=attachments.erase),
     a.MessageSession: Handler(CHAT_IN_SESSION, turns.message, writes=True, then=turns.hold),
     a.RetrySession: Handler(CHAT_IN_SESSION, turns.retry, writes=True, then=turns.hold),
     a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
@@ -58,4 +73,18 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
     a.GetRunJournal: Handler(Access(Level.READ, "run_id"), journals.get),
     a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),
+    a.InvokeSessionTool: Handler(WRITE_SESSION, tools.log_call, writes=True, then=tools.run_call),
+    a.ListAgentMemory: Handler(READ_AGENT, _unchanged, then=memory.list_all),
+    a.ListAgentMemoryDir: Handler(READ_AGENT, _unchanged, then=memory.list_folder),
+    a.ReadAgentMemoryFile: Handler(READ_AGENT, _unchanged, then=memory.read),
+    a.WriteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.write),
+    a.DeleteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.delete),
+    a.DownloadAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.download),
+    a.UploadSessionAttachment: Handler(CHAT_IN_SESSION, _unchanged, then=attachments.upload),
+    a.ReadSessionAttachment: Handler(READ_SESSION, attachments.find, then=attachments.read),
+    # An upload's target may be an agent or a session, so these check access to it themselves.
+    a.BeginFileUpload: Handler(OWN_ACCOUNT, uploads.begin, writes=True, then=uploads.create_file),
+    a.AppendFileUploadChunk: Handler(OWN_ACCOUNT, uploads.check_chunk, then=uploads.append),
+    a.CommitFileUpload: Handler(OWN_ACCOUNT, uploads.close, writes=True, then=uploads.deliver),
+    a.AbortFileUpload: Handler(OWN_ACCOUNT, uploads.abort, writes=True, then=uploads.erase_file),
 }

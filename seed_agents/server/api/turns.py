@@ -8,8 +8,9 @@ from sqlalchemy import Row
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.api import attachments
 from seed_agents.server.api.call import Call, check_size, page_size
-from seed_agents.server.store import runs
+from seed_agents.server.store import runs, user_calls
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 
@@ -18,10 +19,13 @@ MAX_CONTEXT_LINES = 64
 
 
 def message(tx: Transaction, call: Call, action: a.MessageSession) -> JsonMap:
-    return _started(call.server.runner.queue.submit(tx, action.session_id, _message_events(call, action)))
+    user_calls.refuse_if_open(tx, action.session_id)
+    messages = _message_events(call, action, attachments.of_message(tx, action))
+    return _started(call.server.runner.queue.submit(tx, action.session_id, messages))
 
 
 def retry(tx: Transaction, call: Call, action: a.RetrySession) -> JsonMap:
+    user_calls.refuse_if_open(tx, action.session_id)
     return _started(call.server.runner.queue.retry(tx, action.session_id))
 
 
@@ -47,7 +51,8 @@ def named(_tx: Transaction, call: Call, _action: object) -> Row:
 
 
 async def stop_session(call: Call, session: Row) -> JsonMap:
-    return {"sessionId": session.id, "stopped": await call.server.runner.cancel(session.id)}
+    stopped = await call.server.wrench.stop(session.id) | await call.server.runner.cancel(session.id)
+    return {"sessionId": session.id, "stopped": stopped}
 
 
 async def cancel_run(call: Call, run: Row) -> JsonMap:
@@ -67,11 +72,9 @@ def list_runs(tx: Transaction, _call: Call, action: a.ListRuns) -> JsonMap:
     return {"runs": [runs.info(run) for run in found]}
 
 
-def _message_events(call: Call, action: a.MessageSession) -> list[JsonMap]:
+def _message_events(call: Call, action: a.MessageSession, attached: list[JsonMap]) -> list[JsonMap]:
     texts = [part for part in action.content if isinstance(part, a.TextPart)]
     lines = [line for part in action.content if isinstance(part, a.ContextPart) for line in part.lines]
-    if any(isinstance(part, a.AttachmentPart) for part in action.content):
-        raise Refusal("Attachment not found.", 404)
     if not texts or not all(part.text.strip() for part in texts):
         raise Refusal("A message needs some text.")
     if len(texts) > MAX_TEXT_PARTS:
@@ -89,6 +92,7 @@ def _message_events(call: Call, action: a.MessageSession) -> list[JsonMap]:
             rawMarkdown=part.text,
             blocks=[node.to_wire() for node in part.blocks] if part.blocks else None,
             contextLines=lines if lines and part is texts[0] else None,
+            attachments=attached if attached and part is texts[0] else None,
             clientMessageId=part.client_message_id,
             meta={"accountId": call.account, "signerId": call.envelope.signer_id},
         )

@@ -1,5 +1,9 @@
 """A session's log in the form that models take. Import it after `models.warm_up`, or it is slow to load."""
 
+import re
+from collections.abc import Sequence
+from typing import Any
+
 from cachetools import LRUCache
 from pydantic_ai.messages import (
     ModelMessage,
@@ -11,24 +15,23 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.tools import ToolDefinition
 from sqlalchemy import Row
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.tools import TOOLS
-from seed_agents.server.live.hub import frame_text
-from seed_agents.server.runs.prompt import user_text
+from seed_agents.protocol.tools import Tool
+from seed_agents.server.runs import prompt
+from seed_agents.server.runs.request import Request, pictures_of, showing
 from seed_agents.server.store import events
 from seed_agents.server.store.database import Database, Transaction
+from seed_agents.server.tools.context import ToolContext
+from seed_agents.server.tools.dispatch import offered, tool_named_by
+from seed_agents.server.tools.images import MEDIA_TYPES
+from seed_agents.server.tools.results import shown_result
 
 CACHED_BYTES = 16 * 1024 * 1024
-LONGEST_RESULT = 32_000
-
-TOOL_DEFINITIONS = [
-    ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.input)
-    for tool in TOOLS.values()
-]
+STILL_RUNNING = "Still running. The result will replace this note."
+RESULTS_ARRIVED = prompt.note("Calls that were still running have finished. Their results are above.")
 
 
 class History:
@@ -36,33 +39,97 @@ class History:
 
     def __init__(self, session_id: str) -> None:
         self.stored_bytes = 1024
+        self.used_tools: dict[str, None] = {}
+        """The names that have been called or read about, oldest first."""
+        self.refused: set[tuple[str, ...]] = set()
+        """See `Request`."""
         self._session_id = session_id
-        self._last_seq = 0
+        self._cursor = 0
         self._turns: dict[int, list[ModelMessage]] = {}
+        self._awaited: dict[str, tuple[ModelRequest, ToolReturnPart]] = {}
+        self._calls_by_user: dict[str, JsonMap] = {}
 
     def catch_up(self, tx: Transaction) -> None:
-        for seq, turn, record, provider_form in events.for_model(tx, self._session_id, self._last_seq):
+        for cursor, turn, record, provider_form in events.for_model(tx, self._session_id, self._cursor):
             messages = self._turns.setdefault(turn, [])
             if provider_form:
-                messages += ModelMessagesTypeAdapter.validate_json(provider_form)
+                messages += self._reply(provider_form)
             else:
-                _add(messages, cbor.decode(record)["event"])
-            self._last_seq = seq
-            self.stored_bytes += len(provider_form or record)
+                messages += self._event(cbor.decode(record))
+            self._cursor = cursor
+            self.stored_bytes += len(provider_form) if provider_form else min(len(record), 64 * 1024)
 
     def through(self, last_turn: int) -> list[ModelMessage]:
-        return [message for turn in sorted(self._turns) if turn <= last_turn for message in self._turns[turn]]
+        """Requests and replies by turns, ending in a request: some chat templates allow nothing else."""
+        found: list[ModelMessage] = []
+        for turn in sorted(turn for turn in self._turns if turn <= last_turn):
+            for message in self._turns[turn]:
+                if not found or found[-1].kind != message.kind:
+                    found.append(message)
+                elif message.kind == "request" and found[-1].kind == "request":
+                    found[-1] = _joined(found[-1], message)
+                else:
+                    found += [_from_user(RESULTS_ARRIVED), message]
+        return [*found, _from_user(RESULTS_ARRIVED)] if found and found[-1].kind == "response" else found
+
+    def _reply(self, provider_form: bytes) -> list[ModelMessage]:
+        """Providers want every call answered straight after its reply, so each gets its place at once."""
+        [reply] = ModelMessagesTypeAdapter.validate_json(provider_form)
+        assert reply.kind == "response"
+        for call in reply.tool_calls:
+            self._note_use(call.tool_name, call.args_as_dict())
+            # A model can invent any name, and providers refuse a history with one they would not offer.
+            call.tool_name = re.sub(r"[^A-Za-z0-9_-]", "_", call.tool_name)[:64] or "unnamed"
+        places = [
+            ToolReturnPart(call.tool_name, STILL_RUNNING, call.tool_call_id) for call in reply.tool_calls
+        ]
+        answers = showing(places, [])
+        self._awaited |= {place.tool_call_id: (answers, place) for place in places}
+        return [reply, answers] if places else [reply]
+
+    def _event(self, record: JsonMap) -> list[ModelMessage]:
+        """A model's calls need no case here: they are part of the provider's form of their reply."""
+        match event := record["event"]:
+            case {"type": "message", "role": "user"}:
+                attached = event.get("attachments", ())
+                pictures = [f"attachment:{it['id']}" for it in attached if it.get("mimeType") in MEDIA_TYPES]
+                return [_from_user(prompt.user_text(event), pictures)]
+            case {"type": "message", "content": str(interrupted)} if interrupted.strip():
+                return [ModelResponse([TextPart(interrupted)])]
+            case {"type": "tool_call", "actor": "user"}:
+                self._calls_by_user[event["id"]] = event
+                self._note_use(event["name"], event["input"])
+            case {"type": "tool_result", "toolCallId": call_id} if call_id in self._calls_by_user:
+                text = prompt.ran_by_user(self._calls_by_user.pop(call_id), shown_result(record))
+                return [_from_user(text, _pictures_read(event))]
+            case {"type": "tool_result", "toolCallId": call_id} if call_id in self._awaited:
+                answers, place = self._awaited.pop(call_id)
+                place.content = shown_result(record)
+                pictures_of(answers).extend(_pictures_read(event))
+        return []
+
+    def _note_use(self, name: str, arguments: Any) -> None:
+        if used := tool_named_by(name, arguments):
+            self.used_tools.setdefault(used)
 
 
 _recent: LRUCache[str, History] = LRUCache(CACHED_BYTES, lambda each: min(each.stored_bytes, CACHED_BYTES))
 
 
-async def messages_for(db: Database, run: Row, system_prompt: str) -> list[ModelMessage]:
+async def of_run(db: Database, run: Row) -> History:
     # Out of the cache while a thread works on it, so that the turn after a Stop cannot share it.
     history = _recent.pop(run.session_id, None) or History(run.session_id)
     await db.read(history.catch_up)
     _recent[run.session_id] = history
-    return [ModelRequest([SystemPromptPart(system_prompt)]), *history.through(run.turn)]
+    return history
+
+
+async def next_request(context: ToolContext, system_prompt: str, extra_verbs: Sequence[Tool] = ()) -> Request:
+    assert context.run is not None
+    history = await of_run(context.server.db, context.run)
+    messages = [ModelRequest([SystemPromptPart(system_prompt)]), *history.through(context.run.turn)]
+    verbs, promoted = await offered(context, history.used_tools)
+    return Request(context, messages, [*verbs, *extra_verbs], promoted, history.refused)
 
 
 def single_question(instructions: str, question: str) -> list[ModelMessage]:
@@ -73,27 +140,22 @@ def provider_form(response: ModelResponse) -> bytes:
     return ModelMessagesTypeAdapter.dump_json([response])
 
 
-def _add(messages: list[ModelMessage], event: JsonMap) -> None:
-    """Tool calls need no case here: they are part of the provider's form of their reply."""
-    match event:
-        case {"type": "message", "role": "user"}:
-            part = UserPromptPart(user_text(event))
-        case {"type": "tool_result"}:
-            part = ToolReturnPart(event["name"], _result_text(event), event["toolCallId"])
-        case {"type": "message", "content": str(interrupted)} if interrupted.strip():
-            messages.append(ModelResponse([TextPart(interrupted)]))
-            return
-        case _:
-            return
-    # Some providers want all of a reply's results in one message.
-    if messages and isinstance(last := messages[-1], ModelRequest):
-        messages[-1] = ModelRequest([*last.parts, part])
-    else:
-        messages.append(ModelRequest([part]))
+def _from_user(text: str, pictures: Sequence[str] = ()) -> ModelRequest:
+    return showing([UserPromptPart(text)], list(pictures))
 
 
-def _result_text(result: JsonMap) -> str:
-    text = f"Error: {result['error']}" if "error" in result else frame_text(result["output"])
-    if len(text) <= LONGEST_RESULT:
-        return text
-    return f"{text[:LONGEST_RESULT]}\n[{len(text) - LONGEST_RESULT} more characters were left out.]"
+def _joined(first: ModelRequest, second: ModelRequest) -> ModelRequest:
+    parts = [*first.parts, *second.parts]
+    if isinstance(last := first.parts[-1], UserPromptPart) and isinstance(
+        said := second.parts[0], UserPromptPart
+    ):
+        parts = [*first.parts[:-1], UserPromptPart(f"{last.content}\n\n{said.content}"), *second.parts[1:]]
+    return showing(parts, pictures_of(first) + pictures_of(second))
+
+
+def _pictures_read(result: JsonMap) -> list[str]:
+    return (
+        [result["output"]["image"]]
+        if result["name"] == "read" and "image" in result.get("output", ())
+        else []
+    )

@@ -12,18 +12,19 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.turn import REASONING, TEXT, LiveTurn
-from seed_agents.server.models import ModelFailure, cut_short, stream_reply, usage_of, warm_up
+from seed_agents.server.models import ModelFailure, cut_short, usage_of, warm_up
 from seed_agents.server.runs.queue import TurnQueue, Unfinished, executing
 from seed_agents.server.runs.setup import Setup, read_setup
 from seed_agents.server.runs.tool_step import logged_call
 from seed_agents.server.store import events, runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.tools.context import context_for
 
 if TYPE_CHECKING:
-    from pydantic_ai.messages import ModelMessage, ModelResponse
-    from pydantic_ai.tools import ToolDefinition
+    from pydantic_ai.messages import ModelResponse
 
+    from seed_agents.server.runs.request import Request
     from seed_agents.server.server import Server
 
 LONGEST_RETRY_WAIT_SECONDS = 60
@@ -73,8 +74,8 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     await warm_up(setup.endpoint.type)
     from seed_agents.server.runs import history
 
-    messages = await history.messages_for(server.db, live.run, setup.system_prompt)
-    response = await _stream(live, setup, messages, history.TOOL_DEFINITIONS, server.settings.model_retries)
+    request = await history.next_request(await context_for(server, live.run), setup.system_prompt)
+    response = await _stream(live, setup, request, server.settings.model_retries)
     calls = [logged_call(part) for part in response.tool_calls]
     # Having nothing to add after using tools is normal; having nothing to say at all is not.
     if not (calls or (response.text or "").strip() or live.run.rounds):
@@ -90,9 +91,7 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     return Reply(_streamed_message(live), calls, meta, history.provider_form(response), cut_short(response))
 
 
-async def _stream(
-    live: LiveTurn, setup: Setup, messages: list[ModelMessage], tools: list[ToolDefinition], retries: int
-) -> ModelResponse:
+async def _stream(live: LiveTurn, setup: Setup, request: Request, retries: int) -> ModelResponse:
     def worth_retrying(error: BaseException) -> bool:
         return (
             isinstance(error, ModelFailure)
@@ -119,11 +118,9 @@ async def _stream(
         reraise=True,
     )
     return await retrying(
-        stream_reply,
+        request.stream,
         setup.endpoint,
         setup.model,
-        messages,
-        tools=tools,
         reasoning_level=setup.reasoning_level,
         on_text=live.add_text,
         on_reasoning=live.add_reasoning,

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
-from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.turn import LiveTurn
 from seed_agents.server.runs.queue import executing, tool_result
 from seed_agents.server.store import events, runs
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.tools.context import ToolContext, ToolError
-from seed_agents.server.tools.verbs import invoke
+from seed_agents.server.tools.context import context_for
+from seed_agents.server.tools.dispatch import outcome_of
+from seed_agents.server.tools.validation import can_be_logged
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ToolCallPart
 
     from seed_agents.server.server import Server
-
-DEEPEST_ARGUMENTS = 64
 
 
 def logged_call(part: ToolCallPart) -> JsonMap:
@@ -28,8 +26,9 @@ def logged_call(part: ToolCallPart) -> JsonMap:
     text = part.args if isinstance(part.args, str) and part.args.strip() else part.args_as_json_str()
     try:
         arguments = from_json(text)
-        cbor.encode(_nested(arguments, cbor.MAX_DEPTH - DEEPEST_ARGUMENTS))
     except ValueError:
+        arguments = text
+    if not can_be_logged(arguments):
         arguments = text
     if not isinstance(arguments, dict):
         # Providers reject a history that holds arguments they cannot parse, which would end the chat.
@@ -37,22 +36,12 @@ def logged_call(part: ToolCallPart) -> JsonMap:
     return {"id": part.tool_call_id, "name": part.tool_name, "input": arguments}
 
 
-def _nested(value: Any, levels: int) -> Any:
-    for _ in range(levels):
-        value = [value]
-    return value
-
-
 async def run_next_call(server: Server, live: LiveTurn) -> bool:
     """A call that a crash cut off runs again, which is harmless for every verb there is."""
     run = live.run
     call = run.open_calls[0]
     live.show("tool", toolName=call["name"], toolCallId=call["id"])
-    try:
-        outcome: JsonMap = {"output": await invoke(ToolContext(server, run), call["name"], call["input"])}
-    except ToolError as problem:
-        outcome = {"error": str(problem)}
-    outcome["meta"] = {"durationMs": live.step_ms}
+    outcome = await outcome_of(await context_for(server, run), call["name"], call["input"])
     await server.db.write(_log_result, run.id, tool_result(call, outcome))
     return True
 

@@ -222,6 +222,34 @@ class JournalEntry(Table, table=True):
     """Encoded as it goes on the wire."""
 
 
+class Attachment(Table, table=True):
+    session_id: str = Field(primary_key=True, foreign_key="session.id", ondelete="CASCADE")
+    id: str = Field(primary_key=True)
+    name: str
+    mime_type: str | None
+    size: int
+    created_at: int = Field(sa_type=BigInteger)
+
+
+class Upload(Table, table=True):
+    id: str = Field(primary_key=True)
+    account: str
+    target: dict = Field(sa_type=Cbor)
+    size: int = Field(sa_type=BigInteger)
+    received: int = Field(sa_type=BigInteger)
+    updated_at: int = Field(sa_type=BigInteger)
+
+
+class UserCall(Table, table=True):
+    """A tool call that a person made, while it has no result."""
+
+    session_id: str = Field(primary_key=True, foreign_key="session.id", ondelete="CASCADE")
+    id: str
+    name: str
+    turn: int
+    sender: dict = Field(sa_type=Cbor)
+
+
 metadata = Table.metadata
 delegations = metadata.tables["delegation"]
 receipts = metadata.tables["receipt"]
@@ -234,3 +262,6 @@ asides = metadata.tables["aside"]
 runs = metadata.tables["run"]
 questions = metadata.tables["question"]
 journal = metadata.tables["journalentry"]
+attachments = metadata.tables["attachment"]
+uploads = metadata.tables["upload"]
+user_calls = metadata.tables["usercall"]

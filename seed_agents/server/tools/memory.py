@@ -1,13 +1,19 @@
-"""An agent's memory: a folder that nothing can reach out of. Every method blocks."""
+"""An agent's memory: a folder that nothing can reach out of. Every method blocks.
 
+Sandboxed code changes the folder while we use it, so no path is ever checked and then opened. Each step
+opens one name inside the folder already held, and refuses to follow a link.
+"""
+
+import errno
 import mimetypes
+import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from os import stat_result
-from pathlib import Path, PureWindowsPath
-from uuid import uuid4
+from pathlib import Path
+from typing import BinaryIO
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
@@ -15,118 +21,156 @@ from seed_agents.server.tools.context import ToolError
 
 MAX_PATH_BYTES = 512
 MAX_LEVELS = 16
-PAGE_CHARACTERS = 16_000
-PAGE_ENTRIES = 100
+
+# Without O_NONBLOCK, opening a named pipe would wait for a writer.
+_CAREFULLY = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+
+
+class IsFolder(ToolError):
+    pass
 
 
 class Memory:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
 
-    def read(self, path: str, offset: int) -> JsonMap:
-        """One page of a file or of a folder's entries."""
-        with self._at(path) as target:
-            if target.is_dir():
-                return self._list(target, offset)
-            entry = self._entry(target, target.lstat())
-            try:
-                with target.open(encoding="utf-8", newline="") as file:
-                    for skipped in range(0, min(offset, entry["size"]), PAGE_CHARACTERS):
-                        file.read(min(PAGE_CHARACTERS, offset - skipped))
-                    content, more = file.read(PAGE_CHARACTERS), file.read(1)
-            except UnicodeDecodeError:
-                raise ToolError(f"{entry['path']} is not UTF-8 text.") from None
-        summary = f"Read {entry['path']} ({_count(entry['size'], 'byte')})."
-        next_offset = offset + PAGE_CHARACTERS if more else None
-        return entry | present(summary=summary, content=content, nextOffset=next_offset)
+    @contextmanager
+    def open(self, path: str) -> Iterator[tuple[JsonMap, BinaryIO]]:
+        """A file's entry, and the file."""
+        parts = parts_of(path)
+        with _explained(path), self._descend(parts) as descriptor:
+            facts = os.fstat(descriptor)
+            if stat.S_ISDIR(facts.st_mode):
+                raise IsFolder(f"{path or 'Memory'} is a folder, not a file.")
+            with open(descriptor, "rb", closefd=False) as file:
+                yield _entry("/".join(parts), facts), file
 
-    def write(self, path: str, content: str) -> JsonMap:
-        with self._at(path) as target:
-            if target.is_dir() or path.endswith("/"):
-                raise ToolError("That is a folder. Name a file to write.")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            # Written aside and moved in, so that a crash leaves the old file or the new one.
-            draft = self._root.with_name(f"{uuid4()}.part")
-            try:
-                draft.write_bytes(content.encode())
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
-            entry = self._entry(target, target.lstat())
-        return entry | {"summary": f"Wrote {entry['path']} ({_count(entry['size'], 'byte')})."}
+    def entries(self, path: str) -> list[JsonMap]:
+        """What a folder holds, by name. Links, special files and names that are not UTF-8 are left out."""
+        parts, found = parts_of(path), []
+        with _explained(path), self._descend(parts) as folder, os.scandir(folder) as children:
+            for child in children:
+                with suppress(FileNotFoundError, UnicodeEncodeError):
+                    child.name.encode()
+                    if _is_plain(facts := child.stat(follow_symlinks=False)):
+                        found.append(_entry("/".join([*parts, child.name]), facts))
+        return sorted(found, key=lambda entry: entry["path"])
 
-    def delete(self, path: str) -> JsonMap:
-        with self._at(path) as target:
-            if target == self._root:
-                raise ToolError("Name a file or folder to delete. Memory as a whole cannot be deleted.")
-            existed, name = target.exists(), self._name(target)
-            if target.is_dir():
-                shutil.rmtree(target)
+    def walk(self) -> Iterator[JsonMap]:
+        """Every entry, the shallowest first."""
+        folders = deque([""])
+        while folders:
+            # A folder may have gone since it was listed, or lie deeper than a path can name.
+            with suppress(ToolError):
+                for entry in self.entries(folders.popleft()):
+                    if entry["type"] == "dir":
+                        folders.append(entry["path"])
+                    yield entry
+
+    def count(self, path: str) -> int:
+        with suppress(ToolError), _explained(path), self._descend(parts_of(path)) as folder:
+            return len(os.listdir(folder))  # noqa: PTH208
+        return 0
+
+    def move_in(self, draft: Path, path: str) -> JsonMap:
+        """Make a finished file the one at `path`. A crash leaves the old file or the new one."""
+        *folders, name = parts = file_parts(path)
+        with _explained(path), self._descend(folders, create=True) as folder:
+            with suppress(FileNotFoundError):
+                old = os.stat(name, dir_fd=folder, follow_symlinks=False)
+                _require_plain(old)
+                draft.chmod(old.st_mode & 0o777 | 0o600)
+            facts = draft.stat()
+            os.replace(draft, name, dst_dir_fd=folder)
+        return _entry("/".join(parts), facts)
+
+    def delete(self, path: str) -> bool:
+        """Whether anything was there. Of a link, only the link goes."""
+        if not (parts := parts_of(path)):
+            raise ToolError("Name a file or folder to delete. Memory as a whole cannot be deleted.")
+        with _explained(path), suppress(FileNotFoundError), self._descend(parts[:-1]) as folder:
+            if stat.S_ISDIR(os.stat(parts[-1], dir_fd=folder, follow_symlinks=False).st_mode):
+                shutil.rmtree(parts[-1], dir_fd=folder)
             else:
-                target.unlink(missing_ok=True)
-        summary = f"Deleted {name}." if existed else f"There was no {name} to delete."
-        return {"path": name, "deleted": existed, "summary": summary}
+                os.unlink(parts[-1], dir_fd=folder)
+            return True
+        return False
 
     def erase(self) -> None:
         with suppress(FileNotFoundError):
-            shutil.rmtree(self._root)
+            shutil.rmtree(self.root)
 
     @contextmanager
-    def _at(self, path: str) -> Iterator[Path]:
-        """The checked location. Errors come out as a `ToolError` that names no path on the server."""
+    def _descend(self, parts: Sequence[str], *, create: bool = False) -> Iterator[int]:
+        """A descriptor of the plain file or folder at the end of `parts`."""
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = os.open(self.root, _CAREFULLY)
         try:
-            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            target = self._root
-            for part in _parts(path):
-                target /= part
-                if target.is_symlink() or (target.exists() and not _is_plain(target.lstat())):
-                    raise ToolError(f"{self._name(target)} is a link or special file, which memory refuses.")
-            yield target
-        except FileNotFoundError:
-            raise ToolError(f"There is nothing at {path} in memory.") from None
-        except (NotADirectoryError, FileExistsError):
-            raise ToolError(f"Part of {path} is a file, so it cannot hold other files.") from None
-        except OSError as error:
-            raise ToolError(f"Could not use {path}: {error.strerror}.") from None
-
-    def _list(self, folder: Path, offset: int) -> JsonMap:
-        children = sorted(folder.iterdir())
-        page = [(child, child.lstat()) for child in children[offset : offset + PAGE_ENTRIES]]
-        name = self._name(folder)
-        return present(
-            path=name,
-            summary=f"{name or 'Memory'} holds {_count(len(children), 'item')}.",
-            entries=[self._entry(child, facts) for child, facts in page if _is_plain(facts)],
-            nextOffset=offset + PAGE_ENTRIES if children[offset + PAGE_ENTRIES :] else None,
-        )
-
-    def _entry(self, target: Path, facts: stat_result) -> JsonMap:
-        is_folder = stat.S_ISDIR(facts.st_mode)
-        return present(
-            path=self._name(target),
-            type="dir" if is_folder else "file",
-            size=0 if is_folder else facts.st_size,
-            updatedAt=facts.st_mtime_ns // 1_000_000,
-            mimeType=None if is_folder else mimetypes.guess_type(target)[0],
-        )
-
-    def _name(self, target: Path) -> str:
-        return "/".join(target.relative_to(self._root).parts)
+            for part in parts:
+                if create:
+                    with suppress(FileExistsError):
+                        os.mkdir(part, dir_fd=descriptor)
+                above, descriptor = descriptor, os.open(part, _CAREFULLY, dir_fd=descriptor)
+                os.close(above)
+                _require_plain(os.fstat(descriptor))
+            yield descriptor
+        finally:
+            os.close(descriptor)
 
 
-def _parts(path: str) -> list[str]:
+def parts_of(path: str) -> list[str]:
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if len(path.encode()) > MAX_PATH_BYTES or len(parts) > MAX_LEVELS:
         raise ToolError(f"A memory path can have at most {MAX_PATH_BYTES} bytes and {MAX_LEVELS} levels.")
-    # On Windows a backslash or a drive letter would lead out as surely as `..` does.
-    if any(part == ".." or "\\" in part or "\0" in part or PureWindowsPath(part).drive for part in parts):
-        raise ToolError("A memory path must stay inside ~/memory/: no “..”, backslash or drive letter.")
+    # A backslash is an ordinary character here, but not to everyone who downloads the file.
+    if "\0" in path or ".." in path.replace("\\", "/").split("/"):
+        raise ToolError("A memory path must stay inside ~/memory/, so it cannot hold “..” or a null.")
     return parts
 
 
-def _is_plain(facts: stat_result) -> bool:
+def file_parts(path: str) -> list[str]:
+    if not (parts := parts_of(path)) or path.endswith("/"):
+        raise ToolError("That is a folder. Name a file to write.")
+    return parts
+
+
+def media_type(name: str) -> str | None:
+    # Only the suffix, since the function would read a name such as `data:x` or `plan #2.txt` as a URL.
+    return mimetypes.guess_type(f"file.{name.rpartition('.')[2]}", strict=False)[0] if "." in name else None
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    """Errors come out as a `ToolError` that names no path on the server."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise ToolError(f"There is nothing at {path} in memory.", 404) from None
+    except NotADirectoryError:
+        raise ToolError(f"Part of {path} is a file, so it cannot hold other files.") from None
+    except IsADirectoryError:
+        raise ToolError("That is a folder. Name a file to write.") from None
+    except OSError as error:
+        if error.errno in (errno.ELOOP, errno.ENXIO):
+            raise ToolError(f"{path} leads to a link or special file, which can only be deleted.") from None
+        raise ToolError(f"Could not use {path}: {error.strerror or 'it changed meanwhile'}.") from None
+
+
+def _entry(path: str, facts: os.stat_result) -> JsonMap:
+    is_folder = stat.S_ISDIR(facts.st_mode)
+    return present(
+        path=path,
+        type="dir" if is_folder else "file",
+        size=0 if is_folder else facts.st_size,
+        updatedAt=facts.st_mtime_ns // 1_000_000,
+        mimeType=None if is_folder else media_type(path),
+    )
+
+
+def _is_plain(facts: os.stat_result) -> bool:
     return stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _require_plain(facts: os.stat_result) -> None:
+    if not _is_plain(facts):
+        raise OSError(errno.ENXIO, "Not a plain file or folder")

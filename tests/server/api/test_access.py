@@ -16,13 +16,21 @@ OTHER_FIELDS = {
     "definition": definition(),
     "seq": 1,
     "content": [a.TextPart(text="Hi")],
+    "verb": "read",
+    "input": {},
+    "path": "notes.md",
+    "url": "not a URL",
+    "name": "notes.md",
+    "attachment_id": "0",
 }
+HOLDING_A_FILE = (a.WriteAgentMemoryFile, a.UploadSessionAttachment)
 
 
 @pytest.mark.parametrize("action", HANDLERS)
 def test_every_id_in_an_action_is_checked(action):
     ids = {name for name in action.model_fields if name.endswith("_id") and not name.startswith("client_")}
-    assert set(HANDLERS[action].access.fields) == ids
+    # An attachment is looked up within its session, and an upload among the caller's own.
+    assert set(HANDLERS[action].access.fields) == ids - {"attachment_id", "upload_id"}
 
 
 async def test_what_belongs_to_another_account_looks_missing(server, client, model, agent_id, session_id):
@@ -34,6 +42,7 @@ async def test_what_belongs_to_another_account_looks_missing(server, client, mod
         await create_agent(stranger, model)
         for action, field in NAMING_SOMETHING:
             others = {name: value for name, value in OTHER_FIELDS.items() if name in action.model_fields}
+            others |= {"content": b"x"} if action in HOLDING_A_FILE else {}
             hidden = await refusal(stranger, action(**others, **{field: ids[access.KIND_OF_FIELD[field]]}))
             missing = await refusal(stranger, action(**others, **{field: "no-such-id"}))
             assert (hidden.status, hidden.message) == (404, missing.message), action

@@ -72,7 +72,7 @@ def tampered():
         (lambda: seal({"_": "MountAgent", "agentId": 1}, stranger()), 400, "Unsupported action: MountAgent"),
         (lambda: seal({"_": "Subscribe", "key": "a/b"}, stranger()), 400, "WebSocket"),
         (lambda: seal({"_": "GetAgent", "agentId": " "}, stranger()), 400, "agentId: must not be blank"),
-        (lambda: bytes(2 * 1024 * 1024 + 1), 413, "2 MiB"),
+        (lambda: bytes(9 * 1024 * 1024 + 1), 413, "9 MiB"),
     ],
 )
 def test_a_bad_request_is_told_why(http, body, status, complaint):

@@ -22,7 +22,7 @@ def say(tx, session, count):
 async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch):
     db = Database(sqlite_url(tmp_path / "store.db"), Hub())
     session = await db.write(new_session)
-    await history.messages_for(db, await db.write(say, session, 300), "Prompt")
+    await history.of_run(db, await db.write(say, session, 300))
     run = await db.write(say, session, 1)
 
     decoded, queries, decode = [], [], cbor.decode
@@ -32,9 +32,9 @@ async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch
         queries.append(arguments)
 
     event.listen(Engine, "before_cursor_execute", count_query)
-    messages = await history.messages_for(db, run, "Prompt")
+    messages = (await history.of_run(db, run)).through(run.turn)
     event.remove(Engine, "before_cursor_execute", count_query)
     db.close()
 
-    assert sum(len(message.parts) for message in messages) == 302
+    assert str(messages).count("Hello") == 301
     assert (len(queries), len(decoded)) == (1, 1)

@@ -182,7 +182,7 @@ async def test_stop_keeps_what_was_streamed_and_drops_the_queue(client, model, s
     assert not (await client.send(a.StopSession(session_id=session_id))).stopped
 
     await client.send(message(session_id, "Carry on"))
-    assert [text for _, text in said(model.turns[1])] == ["Hello", "Seeds ", "Queued", "Carry on"]
+    assert [text for _, text in said(model.turns[1])] == ["Hello", "Seeds ", "Queued\n\nCarry on"]
 
 
 async def test_stop_at_any_moment_leaves_one_reply_at_most_and_a_result_for_each_call(

@@ -5,8 +5,6 @@ import json
 import pytest
 
 from seed_agents.protocol import actions as a
-from seed_agents.protocol.tools import TOOLS
-from seed_agents.server.tools.verbs import VERBS
 from tests.support.agents_server import create_agent, create_session, log_of, message
 from tests.support.model_server import Reply, ToolCall
 
@@ -29,10 +27,6 @@ def results_of(client, model, session_id):
         return log[-1 - len(calls) : -1]
 
     return call
-
-
-def test_every_tool_in_the_registry_does_something():
-    assert TOOLS.keys() == VERBS.keys()
 
 
 async def test_memory_is_kept_for_the_agent_alone(server, client, model, agent_id, results_of):
@@ -73,7 +67,7 @@ async def test_status_describes_the_chat_but_leaves_a_typed_title(client, sessio
 
 async def test_whatever_a_model_sends_it_gets_an_error_it_can_read(model, results_of):
     cases = [
-        (ToolCall("dance"), "The tools are: read, write, status"),
+        (ToolCall("dance"), "no tool named “dance”"),
         (ToolCall("read", '{"address": "~/se'), "not a valid JSON object"),
         (ToolCall("read", "[1]"), "not a valid JSON object"),
         (ToolCall("read", '{"address": NaN}'), "not a valid JSON object"),
@@ -86,7 +80,7 @@ async def test_whatever_a_model_sends_it_gets_an_error_it_can_read(model, result
         (ToolCall("write", {"address": "~/memory/a"}), "Give the file's content"),
         (read("~/memoryless"), "not an address"),
         (read("~/memory/../beside"), "must stay inside"),
-        (write("~/self"), "not an address"),
+        (write("~/self"), "only be read"),
     ]
     results = await results_of(*(call for call, _ in cases))
     sent = model.turns[-1].messages

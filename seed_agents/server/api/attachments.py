@@ -1,0 +1,86 @@
+"""Files that belong to one session."""
+
+import asyncio
+import hashlib
+import re
+from pathlib import Path
+
+from sqlalchemy import Row
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.api.call import Call
+from seed_agents.server.store import attachments
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.tools.memory import media_type
+
+MAX_BYTES = 100 * 1024 * 1024
+MAX_PER_MESSAGE = 16
+
+_MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,126}", re.ASCII)
+
+
+async def upload(call: Call, action: a.UploadSessionAttachment) -> JsonMap:
+    check_name(action.name)
+    with call.server.folders.draft() as draft:
+        await asyncio.to_thread(draft.write_bytes, action.content)
+        return await attach(call, call.resource, draft, action.name, action.mime_type)
+
+
+def find(tx: Transaction, _call: Call, action: a.ReadSessionAttachment) -> Row:
+    return attachments.require(tx, action.session_id, action.attachment_id)
+
+
+async def read(call: Call, attachment: Row) -> JsonMap:
+    location = call.server.folders.attachment(call.resource.agent_id, attachment.session_id, attachment.id)
+    try:
+        return {
+            "attachment": attachments.info(attachment),
+            "data": await asyncio.to_thread(location.read_bytes),
+        }
+    except FileNotFoundError:
+        raise Refusal("Attachment not found.", 404) from None
+
+
+async def erase(call: Call, reply: JsonMap) -> JsonMap:
+    """Follows the deletion of a session."""
+    session = call.resource
+    await call.server.wrench.stop(session.id)
+    await asyncio.to_thread(call.server.folders.erase_attachments, session.agent_id, session.id)
+    return reply
+
+
+def of_message(tx: Transaction, action: a.MessageSession) -> list[JsonMap]:
+    ids = dict.fromkeys(part.id for part in action.content if isinstance(part, a.AttachmentPart))
+    if len(ids) > MAX_PER_MESSAGE:
+        raise Refusal(f"A message can have at most {MAX_PER_MESSAGE} attachments.")
+    return [attachments.info(attachments.require(tx, action.session_id, each)) for each in ids]
+
+
+def check_name(name: str) -> None:
+    if re.search(r"[\x00-\x1f\x7f]", name):
+        raise Refusal("A file's name cannot hold line breaks or other control characters.")
+
+
+async def attach(call: Call, session: Row, draft: Path, name: str, claimed_type: str | None) -> JsonMap:
+    def measure() -> tuple[str, int]:
+        with draft.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
+
+    def store(tx: Transaction, digest: str, size: int) -> Row:
+        attachment = attachments.add(tx, session.id, digest, name, _type_of(name, claimed_type), size)
+        # Inside the transaction, so that no record lacks its file and no file outlives its session.
+        location = call.server.folders.attachment(session.agent_id, session.id, attachment.id)
+        location.parent.mkdir(parents=True, exist_ok=True)
+        draft.replace(location)
+        return attachment
+
+    return {
+        "attachment": attachments.info(await call.server.db.write(store, *await asyncio.to_thread(measure)))
+    }
+
+
+def _type_of(name: str, claimed: str | None) -> str | None:
+    kind = (claimed or "").partition(";")[0].strip().lower()
+    return kind if _MEDIA_TYPE.fullmatch(kind) and kind != "application/octet-stream" else media_type(name)

@@ -1,0 +1,49 @@
+"""Where the server keeps files: memory, attachments, and files that are still being written."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+IDLE_SECONDS = 3600
+
+
+class Folders:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._unfinished = root / "unfinished"
+        self._unfinished.mkdir(exist_ok=True)
+
+    def memory(self, agent_id: str) -> Path:
+        return self._root / "memory" / agent_id
+
+    def attachments(self, agent_id: str, session_id: str = "") -> Path:
+        return self._root / "attachments" / agent_id / session_id
+
+    def attachment(self, agent_id: str, session_id: str, attachment_id: str) -> Path:
+        return self.attachments(agent_id, session_id) / attachment_id
+
+    def upload(self, upload_id: str) -> Path:
+        return self._unfinished / upload_id
+
+    @contextmanager
+    def draft(self, upload_id: str | None = None) -> Iterator[Path]:
+        """A place to write a file before moving it to where it belongs. Sandboxed code cannot see it."""
+        path = self.upload(upload_id or str(uuid4()))
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def erase_attachments(self, agent_id: str, session_id: str = "") -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.attachments(agent_id, session_id))
+
+    def sweep(self) -> None:
+        """Remove uploads that were abandoned, and drafts that a crash left behind."""
+        for path in self._unfinished.iterdir():
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - IDLE_SECONDS:
+                    path.unlink()

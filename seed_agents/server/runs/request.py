@@ -1,0 +1,131 @@
+"""One request to a model, with the pictures and tools that this model turns out to accept."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    UserPromptPart,
+)
+from pydantic_ai.tools import ToolDefinition
+
+from seed_agents.protocol.tools import TOOLS, Tool
+from seed_agents.server.models import Endpoint, ModelFailure, stream_reply
+from seed_agents.server.tools.context import ToolContext
+from seed_agents.server.tools.files import load_picture
+
+MOST_PICTURES = 16
+"""As many as one message can have. Older ones are named, and the model can read them again."""
+MOST_PICTURE_BYTES = 12 * 1024 * 1024
+
+Pictures = dict[str, BinaryContent | str]
+"""By address: each picture, or why it is not shown."""
+
+
+def showing(parts: Sequence[ModelRequestPart], pictures: list[str]) -> ModelRequest:
+    """A history holds only the addresses of pictures. They are loaded for each request."""
+    return ModelRequest(parts, metadata={"pictures": pictures})
+
+
+def pictures_of(message: ModelMessage) -> list[str]:
+    return (message.metadata or {}).get("pictures", [])
+
+
+@dataclass(frozen=True)
+class Request:
+    """No provider says reliably which models see, or which schemas it takes, and one refusal would end the
+    chat for good. So a refused request is sent again without pictures, and then without foreign schemas.
+    """
+
+    context: ToolContext
+    messages: list[ModelMessage]
+    verbs: list[Tool]
+    promoted: list[Tool]
+    refused: set[tuple[str, ...]]
+    """The base URL, model, and address or tool name of whatever had to be left out before."""
+
+    async def stream(
+        self,
+        endpoint: Endpoint,
+        model: str,
+        *,
+        reasoning_level: str | None,
+        on_text: Callable[[str], object],
+        on_reasoning: Callable[[str], object],
+    ) -> ModelResponse:
+        began = False
+
+        def relay(listener: Callable[[str], object]) -> Callable[[str], None]:
+            def heard(delta: str) -> None:
+                nonlocal began
+                began = True
+                listener(delta)
+
+            return heard
+
+        who = endpoint.base_url, model
+        left_out = {entry[-1] for entry in self.refused if entry[:-1] == who}
+        pictures = await self._load_pictures(left_out)
+        shown = {address for address, picture in pictures.items() if not isinstance(picture, str)}
+        foreign = {tool.name for tool in self.promoted} - TOOLS.keys() - left_out
+        fallbacks = [extras for extras in (shown, foreign) if extras]
+        while True:
+            messages = [_illustrated(message, pictures, left_out) for message in self.messages]
+            tools = [_definition(tool) for tool in self.verbs + self.promoted if tool.name not in left_out]
+            try:
+                reply = await stream_reply(
+                    endpoint, model, messages, tools, reasoning_level, relay(on_text), relay(on_reasoning)
+                )
+            except ModelFailure as failure:
+                # Local servers report a lack of sight as a fault of their own.
+                if began or not fallbacks or (failure.retryable and "image" not in str(failure).lower()):
+                    raise
+                left_out |= fallbacks.pop(0)
+            else:
+                self.refused.update((*who, extra) for extra in left_out)
+                return reply
+
+    async def _load_pictures(self, left_out: set[str]) -> Pictures:
+        newest_first = [address for each in self.messages for address in pictures_of(each)][::-1]
+        pictures: Pictures = {}
+        room = MOST_PICTURE_BYTES
+        for address in [each for each in dict.fromkeys(newest_first) if each not in left_out][:MOST_PICTURES]:
+            picture = await load_picture(self.context, address)
+            if picture and (room := room - len(picture.data)) < 0:
+                break
+            pictures[address] = (
+                BinaryContent(picture.data, media_type=picture.media_type)
+                if picture
+                else "it could not be opened as a picture"
+            )
+        return pictures
+
+
+def _illustrated(message: ModelMessage, pictures: Pictures, left_out: set[str]) -> ModelMessage:
+    if message.kind == "response" or not (addresses := pictures_of(message)):
+        return message
+    parts = list(message.parts)
+    content: list[str | BinaryContent] = []
+    if isinstance(said := parts[-1], UserPromptPart):
+        parts.pop()
+        content.append(str(said.content))
+    for address in dict.fromkeys(addresses):
+        picture = pictures.get(address, "read it to see it again")
+        if address in left_out:
+            picture = "this model cannot see it. Say so if it matters"
+        content += (
+            [f"[{address} is not shown: {picture}.]"]
+            if isinstance(picture, str)
+            else [f"[{address}]", picture]
+        )
+    # A provider without sight may refuse even text in a list.
+    texts = [item for item in content if isinstance(item, str)]
+    return ModelRequest([*parts, UserPromptPart("\n\n".join(texts) if texts == content else content)])
+
+
+def _definition(tool: Tool) -> ToolDefinition:
+    return ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.input)

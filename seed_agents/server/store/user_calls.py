@@ -1,0 +1,50 @@
+"""Tool calls that a person made. A row lasts from the call's event until its result's."""
+
+from uuid import uuid4
+
+from sqlalchemy import Row, delete, insert, select
+
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.store import events, sessions
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.tables import user_calls
+
+INTERRUPTED = {
+    "error": "Interrupted before it returned. It may have partly taken effect.",
+    "meta": {"interrupted": True},
+}
+
+
+def refuse_if_open(tx: Transaction, session_id: str) -> None:
+    if tx.first(select(user_calls).filter_by(session_id=session_id)):
+        raise Refusal("A tool is running in this chat. Wait for it, or stop it.", 409)
+
+
+def begin(tx: Transaction, session_id: str, name: str, arguments: object, sender: JsonMap) -> Row:
+    if (session := sessions.lock(tx, session_id)) is None:
+        raise Refusal("Session not found.", 404)
+    if session.status == "streaming":
+        raise Refusal("The agent is working on this chat. Wait for it, or stop it.", 409)
+    refuse_if_open(tx, session_id)
+    values = {"session_id": session_id, "id": f"user_{uuid4().hex}", "name": name, "sender": sender}
+    call = tx.one(insert(user_calls).returning(user_calls), turn=session.last_seq + 1, **values)
+    event = {"type": "tool_call", "actor": "user", "id": call.id, "name": name, "input": arguments}
+    events.append(tx, session_id, call.turn, event | {"meta": sender})
+    return call
+
+
+def finish(tx: Transaction, call: Row, outcome: JsonMap) -> str | None:
+    """Returns the result's event id, or None if the session has been deleted."""
+    sessions.lock(tx, call.session_id)
+    if tx.first(delete(user_calls).filter_by(id=call.id).returning(user_calls.c.id)) is None:
+        return None
+    event = {"type": "tool_result", "actor": "user", "toolCallId": call.id, "name": call.name, **outcome}
+    event_id = events.append(tx, call.session_id, call.turn, event | {"meta": call.sender | outcome["meta"]})
+    sessions.change_to(tx, call.session_id)
+    return event_id
+
+
+def interrupt_all(tx: Transaction) -> None:
+    for call in tx.all(select(user_calls)):
+        finish(tx, call, INTERRUPTED)

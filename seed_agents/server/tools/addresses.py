@@ -1,0 +1,58 @@
+"""`read` and `write`, which hand each address to the kind that it starts with."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.tools import contracts, files, records, threads
+from seed_agents.server.tools.catalog import off_the_network
+from seed_agents.server.tools.context import ToolContext, ToolError
+from seed_agents.server.tools.web import pages
+
+AddressHandler = Callable[[ToolContext, str, JsonMap], Awaitable[JsonMap]]
+"""Takes what follows the prefix, and the verb's arguments, in which `options` is always present."""
+
+
+@dataclass(frozen=True)
+class AddressKind:
+    prefix: str
+    read: AddressHandler
+    write: AddressHandler | None = None
+    """It must be safe to repeat, since a write that a crash cut off runs again."""
+
+
+KINDS = (
+    AddressKind("~/memory/", files.read_memory, files.write_memory),
+    AddressKind("~/tools/", contracts.read),
+    AddressKind("~/self/", records.read_self),
+    AddressKind("thread:", threads.read),
+    AddressKind("run:", records.read_run),
+    AddressKind("attachment:", files.read_attachment),
+    AddressKind("https://", pages.read),
+    AddressKind("http://", pages.read),
+    AddressKind("hm://", off_the_network, off_the_network),
+    AddressKind("ipfs://", off_the_network, off_the_network),
+    AddressKind("activity:", off_the_network),
+)
+
+
+async def read(context: ToolContext, arguments: JsonMap) -> JsonMap:
+    kind, rest, arguments = _parse(arguments)
+    return await kind.read(context, rest, arguments)
+
+
+async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
+    kind, rest, arguments = _parse(arguments)
+    if kind.write is None:
+        raise ToolError("That address can only be read. Files go in ~/memory/<path>.")
+    return await kind.write(context, rest, arguments)
+
+
+def _parse(arguments: JsonMap) -> tuple[AddressKind, str, JsonMap]:
+    address = arguments["address"].strip()
+    for kind in KINDS:
+        if f"{address.lower()}/".startswith(kind.prefix):
+            return kind, address[len(kind.prefix) :], {"options": {}} | arguments | {"address": address}
+    raise ToolError(
+        f"“{address[:200]}” is not an address. Start a file's with ~/memory/ and a web page's with https://."
+    )

@@ -1,0 +1,103 @@
+"""Carries out a call to a verb or a callable, whether a model, a script or a person made it."""
+
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.tools import Tool
+from seed_agents.protocol.tools.verbs import CALL, READ, STATUS, WRITE
+from seed_agents.server.tools import addresses, catalog, contracts, status
+from seed_agents.server.tools.context import Binding, Effect, ToolContext, ToolError
+from seed_agents.server.tools.validation import as_object, check_arguments, problems, tidied
+
+logger = logging.getLogger(__name__)
+
+MOST_PROMOTED = 64
+
+VERBS = {
+    binding.tool.name: binding
+    for binding in (
+        Binding(READ, addresses.read, effect="none"),
+        Binding(WRITE, addresses.write, effect="repeatable"),
+        Binding(STATUS, status.run, effect="repeatable"),
+    )
+}
+
+
+async def invoke(context: ToolContext, name: str, arguments: Any, *, strict: bool = False) -> JsonMap:
+    """Raises `ToolError`. Bad input to a callable returns its contract, or raises if `strict`."""
+    name, arguments = _target(name, arguments)
+    if verb := VERBS.get(name):
+        return await verb.run(context, check_arguments(verb.tool, arguments))
+    binding = await catalog.find(context, name)
+    if reason := catalog.obstacle(context, binding):
+        raise ToolError(reason, 403)
+    arguments = as_object(name, arguments)
+    if binding.check:
+        found = await binding.check(arguments)
+    else:
+        arguments = tidied(binding.tool.input, arguments)
+        found = problems(binding.tool.input, arguments)
+    if not found:
+        return await binding.run(context, arguments)
+    if strict:
+        raise ToolError(f"Invalid input for {name} at {'; '.join(found)}")
+    summary = f"{name} did not run, because the input does not fit its contract. Correct it and try again."
+    return {"summary": summary, "contract": binding.tool.contract(), "validationErrors": found}
+
+
+async def outcome_of(context: ToolContext, name: str, arguments: Any) -> JsonMap:
+    """The fields of the call's result. Even a fault in a tool is only that call's error."""
+    started = time.monotonic()
+    try:
+        outcome = {"output": await invoke(context, name, arguments)}
+    except Refusal as problem:
+        outcome = {"error": problem.message}
+    except Exception:
+        logger.exception("A call to %r failed.", name)
+        outcome = {"error": "The tool failed unexpectedly. The server's log has the details."}
+    return outcome | {"meta": {"durationMs": round((time.monotonic() - started) * 1000)}}
+
+
+async def effect_of(context: ToolContext, name: str, arguments: Any) -> Effect:
+    """A call that would only be refused has none."""
+    with suppress(ToolError):
+        name, _ = _target(name, arguments)
+        return (VERBS.get(name) or await catalog.find(context, name)).effect
+    return "none"
+
+
+async def offered(context: ToolContext, used: Iterable[str]) -> tuple[list[Tool], list[Tool]]:
+    """The verbs, and those callables in `used` that a model can be given directly.
+
+    The order only ever grows at the end, so that providers' prompt caches keep what they can.
+    """
+    usable = await catalog.usable(context)
+    promoted = [
+        usable[name] for name in used if name in usable and usable[name].input.get("type") == "object"
+    ]
+    verbs = [verb.tool for verb in VERBS.values()]
+    return [*verbs, catalog.with_menu(CALL, list(usable.values()))], promoted[:MOST_PROMOTED]
+
+
+def tool_named_by(name: str, arguments: Any) -> str | None:
+    """The tool that a call runs, or whose contract it reads."""
+    with suppress(ToolError):
+        name, arguments = _target(name, arguments)
+        match name, arguments:
+            case "read", {"address": str(address)} if address.strip().startswith("~/tools/"):
+                return contracts.tool_name(address.strip().removeprefix("~/tools/"))
+        return name
+    return None
+
+
+def _target(name: str, arguments: Any) -> tuple[str, Any]:
+    """Sees through `call`."""
+    while name == CALL.name:
+        call = check_arguments(CALL, arguments)
+        name, arguments = call["tool"].strip(), call.get("input", {})
+    return name, arguments

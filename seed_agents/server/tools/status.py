@@ -1,0 +1,20 @@
+"""The `status` verb."""
+
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.runs.titles import headline
+from seed_agents.server.store import sessions
+from seed_agents.server.store.rows import present
+from seed_agents.server.tools.context import ToolContext, ToolError
+
+
+async def run(context: ToolContext, arguments: JsonMap) -> JsonMap:
+    title, description = headline(arguments.get("title", "")), arguments.get("description")
+    if not title and description is None:
+        raise ToolError("Give a title, a description or both.")
+    session = await context.server.db.write(
+        sessions.describe, context.session_id or "", title=title, description=description
+    )
+    if session is None:
+        raise ToolError("This chat has been deleted.")
+    kept = " It keeps the title that a person gave it." if title and session.title != title else ""
+    return present(summary=f"Updated the chat.{kept}", title=session.title, description=session.description)

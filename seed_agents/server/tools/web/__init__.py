@@ -1,0 +1,1 @@
+"""The open web: fetching, reading pages and searching."""

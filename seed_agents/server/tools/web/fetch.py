@@ -1,0 +1,105 @@
+"""One GET of an address that cannot be trusted: bounded in time, in redirects and in size once unpacked."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager
+from email.message import Message
+
+import httpx
+
+from seed_agents.net import Policy, http_client
+from seed_agents.server.tools.context import ToolError
+
+MAX_REDIRECTS = 10
+SILENCE_SECONDS = 20
+CHUNK_BYTES = 1024 * 1024
+
+_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; SeedAgents)", "Accept-Encoding": "gzip"}
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+
+
+class HttpFailure(ToolError):
+    def __init__(self, response: httpx.Response) -> None:
+        answer = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+        super().__init__(f"{response.url.host} answered with HTTP {answer}.", 502)
+        self.answered = response.status_code
+
+
+class Fetched:
+    def __init__(self, response: httpx.Response) -> None:
+        self._response = response
+        self.url = str(response.url)
+        self.content_type = response.headers.get("content-type", "")
+        self.media_type = self.content_type.partition(";")[0].strip().lower()
+
+    @property
+    def file_name(self) -> str:
+        header = Message()
+        header["content-disposition"] = self._response.headers.get("content-disposition", "")
+        names = (header.get_filename("").rpartition("/")[2], self._response.url.path.rpartition("/")[2])
+        return next((name for name in names if name.strip(". ")), self._response.url.host)
+
+    async def read(self, max_bytes: int) -> bytes:
+        return b"".join([chunk async for chunk in self.chunks(max_bytes)])
+
+    async def chunks(self, max_bytes: int) -> AsyncIterator[bytes]:
+        too_large = ToolError(f"{self.url} is larger than the limit of {max_bytes >> 20:,} MiB.", 413)
+        headers = self._response.headers
+        if int(headers.get("content-length", 0)) > max_bytes:
+            raise too_large
+        coding = headers.get("content-encoding", "").strip().lower()
+        if coding in ("br", "zstd"):
+            raise ToolError(f"{self.url} came compressed with {coding}, which was not asked for.", 502)
+        # httpx would unpack each piece whole, however large it grew.
+        unpacker = zlib.decompressobj(_GZIP_OR_ZLIB) if coding in ("gzip", "x-gzip", "deflate") else None
+        async for piece in self._response.aiter_raw():
+            for chunk in _unpack(unpacker, piece) if unpacker else [piece]:
+                if (max_bytes := max_bytes - len(chunk)) < 0:
+                    raise too_large
+                yield chunk
+            if unpacker and unpacker.eof:
+                return
+        if unpacker:
+            raise zlib.error("it ended early")
+
+
+@asynccontextmanager
+async def fetch(policy: Policy, url: str, seconds: float) -> AsyncIterator[Fetched]:
+    """Raises `ToolError`, also while the body is being read."""
+    try:
+        async with (
+            asyncio.timeout(seconds),
+            http_client(policy, headers=_HEADERS, timeout=SILENCE_SECONDS) as client,
+            aclosing(await _follow(client, url.strip())) as response,
+        ):
+            if not response.is_success:
+                raise HttpFailure(response)
+            yield Fetched(response)
+    except (TimeoutError, httpx.TimeoutException):
+        raise ToolError(f"{url[:200]} took too long to answer.", 502) from None
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise ToolError(f"That is not a valid URL: {error}") from None
+    except (httpx.HTTPError, zlib.error) as error:
+        raise ToolError(f"Could not fetch {url[:200]}: {str(error) or 'it hung up.'}", 502) from None
+
+
+async def _follow(client: httpx.AsyncClient, url: str) -> httpx.Response:
+    """httpx's own following reads each redirect's body whole."""
+    request = client.build_request("GET", url)
+    for _ in range(MAX_REDIRECTS + 1):
+        target = request.url
+        if target.scheme not in ("http", "https") or not target.host or not 0 <= (target.port or 0) < 2**16:
+            raise ToolError(f"“{str(target)[:200]}” is not a valid http or https URL.")
+        response = await client.send(request, stream=True)
+        if response.next_request is None:
+            return response
+        await response.aclose()
+        request = response.next_request
+    raise ToolError(f"{url[:200]} redirects more than {MAX_REDIRECTS} times.", 502)
+
+
+def _unpack(unpacker: "zlib._Decompress", piece: bytes) -> Iterator[bytes]:
+    while not unpacker.eof and (chunk := unpacker.decompress(piece, CHUNK_BYTES)):
+        piece = unpacker.unconsumed_tail
+        yield chunk

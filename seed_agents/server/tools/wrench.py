@@ -1,0 +1,82 @@
+"""Runs the tool calls that people make. Like a turn, one does not depend on the request that began it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Row
+
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.live.hub import Notice
+from seed_agents.server.store import user_calls
+from seed_agents.server.tools.context import ToolContext
+from seed_agents.server.tools.dispatch import outcome_of
+
+if TYPE_CHECKING:
+    from seed_agents.server.server import Server
+
+Logged = tuple[str | None, JsonMap]
+"""The id of the result's event, unless the session has gone, and the outcome."""
+
+
+@dataclass(frozen=True)
+class _Work:
+    owners: tuple[str, str]
+    tool: asyncio.Task[JsonMap]
+    logged: asyncio.Task[Logged]
+
+
+class Wrench:
+    def __init__(self, server: "Server") -> None:
+        self._server = server
+        self._working: dict[str, _Work] = {}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """A call is never resumed: whether to run it again is for the person to say."""
+        await self._server.db.write(user_calls.interrupt_all)
+        try:
+            yield
+        finally:
+            await self._stop(list(self._working.values()))
+
+    async def run(self, context: ToolContext, call: Row, arguments: Any) -> Logged:
+        def publish(patch: JsonMap) -> None:
+            key = f"sessions/{call.session_id}"
+            frame = {"_": "appendPartial", "key": key, "partialId": call.id, "patch": patch}
+            self._server.hub.publish(Notice((key, f"agents/{context.agent.id}"), frame))
+
+        def show_output(tail: str) -> None:
+            activity = {"phase": "tool", "toolName": call.name, "toolCallId": call.id, "outputTail": tail}
+            publish({"activity": activity})
+
+        async def log() -> Logged:
+            try:
+                await asyncio.wait([tool])
+                publish({"done": True})
+                outcome = user_calls.INTERRUPTED if tool.cancelled() else tool.result()
+                return await self._server.db.write(user_calls.finish, call, outcome), outcome
+            finally:
+                del self._working[call.id]
+
+        tool = asyncio.create_task(
+            outcome_of(replace(context, show_output=show_output), call.name, arguments)
+        )
+        work = _Work((context.agent.id, call.session_id), tool, asyncio.create_task(log()))
+        self._working[call.id] = work
+        return await asyncio.shield(work.logged)
+
+    async def stop(self, agent_or_session_id: str) -> bool:
+        """Whether anything was running. Its result has been logged when this returns."""
+        return await self._stop(
+            [work for work in self._working.values() if agent_or_session_id in work.owners]
+        )
+
+    async def _stop(self, doomed: list[_Work]) -> bool:
+        for work in doomed:
+            work.tool.cancel()
+        if doomed:
+            await asyncio.wait([work.logged for work in doomed])
+        return bool(doomed)
