@@ -1,0 +1,19 @@
+"""Where a browser sends and fetches files. `web.files` serves these."""
+
+from urllib.parse import urlencode
+
+ATTACHMENT = "/files/attachment"
+MEMORY = "/files/memory"
+
+
+def attachment_url(server_url: str, session_id: str, attachment_id: str) -> str:
+    """A raster image shows in an `<img>`. Anything else downloads, under its own name."""
+    return f"{ATTACHMENT}?{urlencode({'server': server_url, 'session': session_id, 'id': attachment_id})}"
+
+
+def session_upload_url(server_url: str, session_id: str) -> str:
+    return f"{ATTACHMENT}?{urlencode({'server': server_url, 'session': session_id})}"
+
+
+def new_chat_upload_url(server_url: str, agent_id: str) -> str:
+    return f"{ATTACHMENT}?{urlencode({'server': server_url, 'agent': agent_id})}"
