@@ -23,6 +23,11 @@ _conversation = rx.cond(_is_current, SessionState.conversation, "").to(str)
 _is_open = (_stage == "ready") | (_stage == "reconnecting")
 
 
+def chat_title_or(default: str) -> rx.Var[str]:
+    """For the page's `title`. A panel, which shares its page, leaves that alone."""
+    return rx.cond(_is_open & SessionState.heading.title, SessionState.heading.title, default).to(str)
+
+
 def session_screen() -> rx.Component:
     return session_page(
         rx.cond(_is_open, _header(), page_header()),

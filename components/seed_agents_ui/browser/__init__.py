@@ -44,6 +44,8 @@ class StyledElement(Styled):
 
     tag = "div"
 
+    role: rx.Var[str]
+
     def _get_tag_name(self) -> str:
         return f'"{self.tag}"'
 

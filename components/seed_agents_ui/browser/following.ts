@@ -1,12 +1,12 @@
 /** Keeps the newest text in view, until the reader does something that says they are reading elsewhere. */
 import { type RefObject, useCallback, useEffect, useRef, useState } from "react";
+import type { Place } from "./place";
 
 const AT_END_PX = 4;
 const UP_KEYS = ["ArrowUp", "PageUp", "Home"];
 
-export function useFollowing(scroller: RefObject<HTMLElement | null>) {
-  const following = useRef(true);
-  const last = useRef({ top: 0, range: 0 });
+export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Place) {
+  const last = useRef<{ top: number; range: number }>(undefined);
   const [away, setAway] = useState(false);
 
   /** Call after anything scrolled or changed size. */
@@ -15,22 +15,24 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
     if (!view) return;
     // Unlike scrollHeight, this changes only once the list has measured a row and made up for it.
     const range = (view.firstElementChild as HTMLElement).offsetHeight - view.clientHeight;
-    const moved = view.scrollTop - last.current.top;
+    if (!last.current) view.scrollTop = place.scrollTop;
+    const before = last.current ?? { top: view.scrollTop, range };
+    const moved = view.scrollTop - before.top;
     const atEnd = () => range - view.scrollTop <= AT_END_PX;
     // The list scrolls too, to make up for rows that change size. With no such change, it was the reader.
-    if (moved < 0 && range === last.current.range && !atEnd()) following.current = false;
-    if (moved > 0 && Math.min(range, last.current.range) - view.scrollTop <= AT_END_PX)
-      following.current = true;
-    if (following.current) view.scrollTop = range + 1;
+    if (moved < 0 && range === before.range && !atEnd()) place.following = false;
+    if (moved > 0 && Math.min(range, before.range) - view.scrollTop <= AT_END_PX) place.following = true;
+    if (place.following) view.scrollTop = range + 1;
     last.current = { top: view.scrollTop, range };
+    place.scrollTop = view.scrollTop;
     setAway(!atEnd());
-  }, [scroller]);
+  }, [scroller, place]);
 
   const follow = useCallback(() => {
-    following.current = true;
-    last.current.top = scroller.current?.scrollTop ?? 0;
+    place.following = true;
+    last.current = undefined;
     settle();
-  }, [scroller, settle]);
+  }, [place, settle]);
 
   useEffect(() => {
     const view = scroller.current;
@@ -38,7 +40,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
     const mounted = new AbortController();
     const options = { passive: true, signal: mounted.signal };
     const leaveIf = (condition: unknown) => {
-      if (condition) following.current = false;
+      if (condition) place.following = false;
     };
     // These come before the scrolling they cause, which the next patch could otherwise undo.
     const goingUp = (condition: boolean) => leaveIf(condition && view.scrollTop > 0);
@@ -64,7 +66,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
       options,
     );
     return () => mounted.abort();
-  }, [scroller, settle]);
+  }, [scroller, place, settle]);
 
   return { away, settle, follow };
 }

@@ -14,17 +14,16 @@ export function InlineField({ text, onCommit, ...props }: Props) {
     if (field.current && !edited.current) field.current.value = text;
   }, [text]);
 
-  function finish(input: HTMLInputElement, keep: boolean) {
-    if (!edited.current) return;
+  function finish(input: HTMLInputElement) {
     edited.current = false;
-    input.value = (keep && input.value.trim()) || text;
-    if (input.value !== text) onCommit?.(input.value);
+    input.value = input.value.trim() || text;
+    if (input.value.trim() !== text.trim()) onCommit?.(input.value);
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
     if (belongsToInputMethod(event) || (event.key !== "Enter" && event.key !== "Escape")) return;
     event.preventDefault();
-    finish(event.currentTarget, event.key === "Enter");
+    if (event.key === "Escape") event.currentTarget.value = text;
     event.currentTarget.blur();
   }
 
@@ -38,7 +37,7 @@ export function InlineField({ text, onCommit, ...props }: Props) {
       onInput={() => {
         edited.current = true;
       }}
-      onBlur={(event) => finish(event.currentTarget, true)}
+      onBlur={(event) => finish(event.currentTarget)}
       onKeyDown={onKeyDown}
     />
   );

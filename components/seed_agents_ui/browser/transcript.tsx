@@ -13,10 +13,11 @@ import {
   useState,
   useSyncExternalStore,
 } from "react";
-import { Virtualizer } from "virtua";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useFollowing } from "./following";
 import { confirm, useOutbox } from "./outbox";
-import { type Patch, RowStore } from "./row_store";
+import { type Place, usePlace } from "./place";
+import type { Patch, RowStore } from "./row_store";
 import { heldIndexes, type RenderRow, StoredRow, useHeldRows } from "./transcript_row";
 
 const LOAD_EARLIER_WITHIN_PX = 800;
@@ -70,22 +71,23 @@ function usePatches(store: RowStore, conversation: string, patch: Patch, onResyn
 }
 
 interface ListProps {
-  store: RowStore;
+  place: Place;
   conversation: string;
   render: RefObject<RenderRow>;
   callbacks: RefObject<Callbacks>;
   empty: ReactNode;
 }
 
-const List = memo(({ store, conversation, render, callbacks, empty }: ListProps) => {
+const List = memo(({ place, conversation, render, callbacks, empty }: ListProps) => {
+  const { store, opened } = place;
+  const list = useRef<VirtualizerHandle>(null);
   const scroller = useRef<HTMLDivElement>(null);
   const subscribe = useCallback((wake: () => void) => store.subscribe(wake), [store]);
   const read = () => store.outline;
   const outline = useSyncExternalStore(subscribe, read, read);
   const { keys, hasEarlier, activity, loaded } = outline;
   const sending = useOutbox(conversation).filter((message) => !message.error);
-  const { away, settle, follow } = useFollowing(scroller);
-  const [opened] = useState(() => new Map<string, boolean[]>());
+  const { away, settle, follow } = useFollowing(scroller, place);
   const held = useHeldRows(scroller);
   const keepMounted = useMemo(() => heldIndexes(held, keys), [held, keys]);
 
@@ -98,6 +100,12 @@ const List = memo(({ store, conversation, render, callbacks, empty }: ListProps)
   }
 
   useLayoutEffect(settle);
+  useLayoutEffect(() => {
+    const handle = list.current;
+    return () => {
+      place.rowSizes = handle?.cache;
+    };
+  }, [place]);
   useEffect(() => {
     // Waits for the rows to be measured. A page may be too short to scroll, and a request may be lost.
     const timer = hasEarlier ? setInterval(loadEarlierIfNear, 300) : undefined;
@@ -128,6 +136,8 @@ const List = memo(({ store, conversation, render, callbacks, empty }: ListProps)
         <div className="sa-transcript-column">
           <div className="sa-transcript-top">{hasEarlier && "Loading earlier messages…"}</div>
           <Virtualizer
+            ref={list}
+            cache={place.rowSizes}
             data={keys}
             scrollRef={scroller}
             startMargin={32}
@@ -169,18 +179,18 @@ const List = memo(({ store, conversation, render, callbacks, empty }: ListProps)
 });
 
 function Conversation({ conversation, patch, renderRow, onEarlier, onResync, children, ...props }: Props) {
-  const [store] = useState(() => new RowStore());
+  const place = usePlace(conversation);
   // Reflex makes these anew for each patch, and passing them down would redraw every row.
   const render = useRef(renderRow);
   const callbacks = useRef<Callbacks>({});
   const [empty] = useState(children);
   render.current = renderRow;
   callbacks.current = { onEarlier };
-  usePatches(store, conversation, patch, onResync);
+  usePatches(place.store, conversation, patch, onResync);
 
   return (
     <div {...props}>
-      <List store={store} conversation={conversation} render={render} callbacks={callbacks} empty={empty} />
+      <List place={place} conversation={conversation} render={render} callbacks={callbacks} empty={empty} />
     </div>
   );
 }

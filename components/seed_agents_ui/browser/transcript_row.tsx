@@ -18,7 +18,6 @@ interface Props {
   last: boolean;
   store: RowStore;
   render: RefObject<RenderRow>;
-  /** Which `<details>` of each row are open. A row that scrolls out of view loses its elements. */
   opened: Map<string, boolean[]>;
 }
 

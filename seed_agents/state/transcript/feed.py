@@ -54,6 +54,8 @@ class SessionFeed:
                     group.create_task(self._follow_account())
             except* SeedAgentsError as failures:
                 self.problem = failures.exceptions[0]  # pyright: ignore[reportAttributeAccessIssue]
+            if isinstance(self.problem, Refusal) and self.problem.status >= 500:
+                self.problem = Unreachable(self.problem.message)
             self.changes.announce()
             if not isinstance(self.problem, Unreachable):
                 return

@@ -1,0 +1,101 @@
+"""Nothing interferes with text that a person is still entering."""
+
+from playwright.sync_api import expect
+
+from seed_agents.protocol import actions as a
+from tests.support.agents_server import create_session
+from tests.support.chat_page import ChatPage, Wire
+from tests.support.model_server import Gate, Reply
+
+
+def compose(field, text, order):
+    """Types `text` with an input method and accepts it with Enter, in a browser's order of events."""
+    field.focus()
+    devtools = field.page.context.new_cdp_session(field.page)
+    enter = {"type": "rawKeyDown", "key": "Enter", "code": "Enter"}
+    devtools.send("Input.imeSetComposition", {"text": "tenki", "selectionStart": 5, "selectionEnd": 5})
+    if order == "chrome":
+        devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 13})
+    devtools.send("Input.insertText", {"text": text})
+    if order == "safari":
+        devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 229})
+
+
+def test_accepting_a_candidate_submits_nothing(chat, account):
+    chat.open()
+    for order in ("chrome", "safari"):
+        compose(chat.box, "天気", order)
+    expect(chat.box).to_have_value("天気天気")
+    expect(chat.questions).to_have_count(0)
+    chat.box.press("Enter")
+    chat.finished("OK.")
+    assert chat.stored_questions() == ["天気天気"]
+
+    expect(chat.title).to_have_value("Scripted title")
+    chat.title.fill("")
+    for order in ("chrome", "safari"):
+        compose(chat.title, "날씨", order)
+        expect(chat.title).to_be_focused()
+    assert account.send(a.GetSession(session_id=chat.session_id)).session.title == "Scripted title"
+    chat.title.press("Enter")
+    expect(chat.page.get_by_role("navigation").get_by_text("날씨날씨")).to_be_visible()
+
+
+def test_live_updates_leave_a_draft_and_a_title_being_edited_alone(chat, model):
+    gate = Gate(after="First")
+    model.script(Reply("First and last.", gate=gate))
+    wire = Wire(chat.page)
+    chat.open().send("Hello")
+    expect(chat.answer).to_have_text("First")
+
+    sent = len(wire.sent)
+    chat.box.press_sequentially("ac")
+    chat.box.press("ArrowLeft")
+    chat.title.fill("My own")
+    gate.release()
+    chat.finished("last.")
+    expect(chat.page.get_by_role("navigation").get_by_text("Scripted title")).to_be_visible()
+
+    expect(chat.title).to_be_focused()
+    expect(chat.title).to_have_value("My own")
+    chat.title.press("Escape")
+    expect(chat.title).to_have_value("Scripted title")
+    chat.box.focus()
+    chat.page.keyboard.type("b")
+    expect(chat.box).to_have_value("abc")
+    assert not [frame for frame in wire.sent[sent:] if "event" in frame]
+
+
+def test_the_box_grows_and_sends_exactly_what_was_typed(chat):
+    chat.open().send("   ")
+    one_line = chat.box.bounding_box()["height"]
+    chat.box.fill("  2*3*4 <b>&amp;</b>")
+    chat.box.press("Shift+Enter")
+    chat.box.press_sequentially("# $5 _x_")
+    assert chat.box.bounding_box()["height"] > one_line
+
+    chat.page.get_by_role("button", name="Send").click()
+    chat.finished("OK.")
+    typed = "  2*3*4 <b>&amp;</b>\n# $5 _x_"
+    assert chat.stored_questions() == [typed]
+    assert chat.questions.text_content() == typed
+    assert chat.box.bounding_box()["height"] == one_line
+
+    chat.send("é" * 40_000)
+    expect(chat.page.get_by_role("alert")).to_contain_text("64 KiB")
+    expect(chat.box).to_have_value("é" * 40_000)
+
+
+def test_each_chat_keeps_its_draft_through_a_reload(chat, account, agent_id):
+    other_id = account.run(lambda: create_session(account.client, agent_id, title="Other chat"))
+    chat.open().box.fill("Half a thought")
+    chat.page.get_by_role("link", name="Other chat").click()
+    expect(chat.title).to_have_value("Other chat")
+    expect(chat.box).to_have_value("")
+    chat.box.fill("Another")
+
+    chat.page.reload()
+    expect(chat.box).to_have_value("Another")
+    expect(chat.open().box).to_have_value("Half a thought")
+    second_tab = ChatPage(chat.page.context.new_page(), account, other_id, agent_id).open()
+    expect(second_tab.box).to_have_value("Another")

@@ -1,0 +1,117 @@
+"""The session page as a test drives it."""
+
+from playwright.sync_api import expect
+
+from seed_agents.protocol import actions as a
+from seed_agents.state import routes
+from tests.support.agents_server import log_of
+
+CODE_REPLY = "Reply {n} has code:\n\n```python\ndef grow_{n}(bed):\n    return bed * {n}\n```\n"
+
+
+def paragraphs(count, name="Paragraph"):
+    return "\n\n".join(f"{name} {n} says that **seeds** grow slowly in cold soil." for n in range(count))
+
+
+async def fill_history(client, model, session_id, turns):
+    """Each turn is two questions and a reply with code."""
+    for n in range(turns):
+        model.script(CODE_REPLY.format(n=n))
+        parts = [a.TextPart(text=f"Question {n}{half}") for half in "ab"]
+        await client.send(a.MessageSession(session_id=session_id, content=parts))
+
+
+class ChatPage:
+    def __init__(self, page, account, session_id, agent_id):
+        self.page, self.account, self.session_id = page, account, session_id
+        self.url = routes.session_url(account.client.address.url, session_id, agent_id)
+        self.box = page.get_by_role("textbox", name="Message")
+        self.title = page.get_by_role("textbox", name="Chat title")
+        self.log = page.get_by_role("log")
+        self.questions, self.replies, self.tools = (
+            self.log.locator(f".sa-row[data-kind={kind}]") for kind in ("user", "assistant", "tool")
+        )
+        self.answer = self.replies.last.locator(".sa-message > .sa-markdown")
+        self.stop, self.retry, self.pill = (
+            page.get_by_role("button", name=name, exact=True)
+            for name in ("Stop", "Retry", "Scroll to latest")
+        )
+        self.not_sent = page.get_by_role("alert").filter(has_text="Not sent")
+
+    def open(self):
+        self.page.goto(self.url)
+        expect(self.title).to_be_visible()
+        return self
+
+    def send(self, text):
+        self.box.fill(text)
+        self.box.press("Enter")
+
+    def finished(self, text):
+        """Waits until the last reply holds `text` and is stored."""
+        expect(self.answer).to_contain_text(text)
+        expect(self.replies.last.get_by_role("button", name="Copy reply")).to_be_visible()
+        expect(self.stop).to_be_hidden()
+
+    def stored_questions(self):
+        events = self.account.run(log_of, self.account.client, self.session_id)
+        return [event.content for event in events if getattr(event, "role", None) == "user"]
+
+    def wheel(self, pixels):
+        self.log.hover()
+        self.page.mouse.wheel(0, pixels)
+        self.settle()
+
+    def settle(self):
+        """Waits until the scroll position has held for some frames."""
+        self.log.evaluate("""async (log) => {
+            for (let still = 0, top; still < 12; top = log.scrollTop) {
+                await new Promise(requestAnimationFrame);
+                still = log.scrollTop === top ? still + 1 : 0;
+            }
+        }""")
+
+    def until(self, condition):
+        """Waits by way of the browser, because a `Wire` passes frames on only during a call to it."""
+        for _ in range(300):
+            if condition():
+                return
+            self.page.wait_for_timeout(50)
+        raise AssertionError("It never happened.")
+
+    def line_in_view(self):
+        """An element in the middle of the transcript, and where it is."""
+        line = self.log.evaluate_handle("""(log) => [...log.querySelectorAll("p, .sa-bubble")].find(
+            (each) => each.getBoundingClientRect().top > log.clientHeight / 2)""")
+        return line, line.bounding_box()["y"]
+
+
+class Wire:
+    """Stands between a page and its own site's socket, to count, lose or cut what passes."""
+
+    def __init__(self, page):
+        self.sent, self.received, self.sockets = [], [], []
+        self.lose_sent = self.lose_received = lambda frame: False
+        page.route_web_socket("**/_event/**", self._connect)
+
+    def _connect(self, socket):
+        server = socket.connect_to_server()
+        self.sockets.append(socket)
+
+        def up(frame):
+            self.sent.append(frame)
+            if not self.lose_sent(frame):
+                server.send(frame)
+
+        def down(frame):
+            self.received.append(frame)
+            if not self.lose_received(frame):
+                socket.send(frame)
+
+        socket.on_message(up)
+        server.on_message(down)
+        # With a handler of its own, the page's end closes and the site's end stays open.
+        socket.on_close(lambda code, reason: None)
+
+    def cut(self):
+        self.sockets[-1].close()
