@@ -8,7 +8,7 @@ import reflex as rx
 from seed_agents.screens.frame import frame
 from seed_agents.screens.home import agent_screen, index_screen
 from seed_agents.screens.not_found import not_found_screen
-from seed_agents.screens.session import session_screen
+from seed_agents.screens.session import chat_title_or, session_screen
 from seed_agents.state import routes
 from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
@@ -20,13 +20,15 @@ from seed_agents_ui.theme import site_head, with_typeface
 app = rx.App(api_transformer=edge, head_components=site_head())
 
 
-def _add_page(route: str, screen: Callable[[], rx.Component], *watchers: Any) -> None:
+def _add_page(
+    route: str, screen: Callable[[], rx.Component], *watchers: Any, title: Any = "Seed Agents"
+) -> None:
     # Watchers go in on_load, which Reflex cancels when the page is left and reruns on reconnection.
     on_load = [Identity.load, *watchers, SidebarState.watch]
-    app.add_page(lambda: with_typeface(frame(screen())), route=route, title="Seed Agents", on_load=on_load)
+    app.add_page(lambda: with_typeface(frame(screen())), route=route, title=title, on_load=on_load)
 
 
 _add_page(routes.INDEX, index_screen, HomeState.watch)
 _add_page(routes.AGENT, agent_screen, HomeState.watch)
-_add_page(routes.SESSION, session_screen, SessionState.watch)
+_add_page(routes.SESSION, session_screen, SessionState.watch, title=chat_title_or("Seed Agents"))
 _add_page("404", not_found_screen)

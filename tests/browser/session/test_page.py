@@ -23,6 +23,7 @@ def test_the_header_names_copies_and_deletes_the_chat(chat, account, model, agen
     chat.title.fill("  Beds & <borders>  ")
     chat.title.blur()
     expect(other_tab.title).to_have_value("Beds & <borders>")
+    expect(page).to_have_title("Beds & <borders>")
     chat.title.fill("é" * 200)
     chat.title.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("The title was not saved")
