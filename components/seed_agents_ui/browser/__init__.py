@@ -23,7 +23,10 @@ def _share_files() -> None:
 
 
 class Styled(rx.Component):
-    """Has a stylesheet in this folder, and a class of its own to which a caller's classes are added."""
+    """Has a stylesheet in this folder, and a class of its own to which a caller's classes are added.
+
+    The stylesheets load after a caller's style props, so wrap that class in `:where()` to let those win.
+    """
 
     _stylesheet: ClassVar[str]
     _base_class: ClassVar[str] = ""
