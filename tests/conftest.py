@@ -1,14 +1,24 @@
 """One real agents server for the whole run. Each test gets an account and a scripted model of its own."""
 
+from contextlib import closing
+
 import pytest
 
 from tests.support.agents_server import AgentsServer, create_agent, create_session
 from tests.support.model_server import scripted_model
+from tests.support.website import Website
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with AgentsServer(tmp_path_factory.mktemp("server")) as running:
+def site():
+    """The one private host that `server` may read from, and its search engine."""
+    with closing(Website()) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, site):
+    with AgentsServer(tmp_path_factory.mktemp("server"), **site.server_settings) as running:
         yield running
     assert "Traceback" not in running.command.stderr, running.command.stderr
 

@@ -1,5 +1,7 @@
 """What a model is told, apart from the conversation itself."""
 
+import re
+
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
@@ -45,4 +47,5 @@ def _attached(attachment: JsonMap) -> str:
 
 def _quoted(element: str, text: str) -> str:
     # The text comes from whatever page was open or read, so it must not be able to close the element.
-    return f"<{element}>\n{text.replace('<', '&lt;')}\n</{element}>"
+    inert = re.sub(rf"<(?=[\s/]*{element})", "&lt;", text, flags=re.IGNORECASE)
+    return f"<{element}>\n{inert}\n</{element}>"

@@ -21,6 +21,7 @@ from seed_agents.server.tools.files import load_picture
 MOST_PICTURES = 16
 """As many as one message can have. Older ones are named, and the model can read them again."""
 MOST_PICTURE_BYTES = 12 * 1024 * 1024
+_UNSEEN = "this model cannot see it. Say so if it matters"
 
 Pictures = dict[str, BinaryContent | str]
 """By address: each picture, or why it is not shown."""
@@ -74,7 +75,7 @@ class Request:
         foreign = {tool.name for tool in self.promoted} - TOOLS.keys() - left_out
         fallbacks = [extras for extras in (shown, foreign) if extras]
         while True:
-            messages = [_illustrated(message, pictures, left_out) for message in self.messages]
+            messages = _illustrated(self.messages, pictures, left_out)
             tools = [_definition(tool) for tool in self.verbs + self.promoted if tool.name not in left_out]
             try:
                 reply = await stream_reply(
@@ -105,23 +106,27 @@ class Request:
         return pictures
 
 
-def _illustrated(message: ModelMessage, pictures: Pictures, left_out: set[str]) -> ModelMessage:
-    if message.kind == "response" or not (addresses := pictures_of(message)):
-        return message
-    parts = list(message.parts)
-    content: list[str | BinaryContent] = []
-    if isinstance(said := parts[-1], UserPromptPart):
-        parts.pop()
-        content.append(str(said.content))
-    for address in dict.fromkeys(addresses):
-        picture = pictures.get(address, "read it to see it again")
-        if address in left_out:
-            picture = "this model cannot see it. Say so if it matters"
-        content += (
+def _illustrated(messages: list[ModelMessage], pictures: Pictures, left_out: set[str]) -> list[ModelMessage]:
+    """Each picture goes where it was last mentioned."""
+    last_mention = {address: at for at, message in enumerate(messages) for address in pictures_of(message)}
+    additions: dict[int, list[str | BinaryContent]] = {}
+    for address, at in last_mention.items():
+        picture = _UNSEEN if address in left_out else pictures.get(address, "read it to see it again")
+        additions.setdefault(at, []).extend(
             [f"[{address} is not shown: {picture}.]"]
             if isinstance(picture, str)
             else [f"[{address}]", picture]
         )
+    return [
+        _extended(message, additions[at]) if at in additions and message.kind == "request" else message
+        for at, message in enumerate(messages)
+    ]
+
+
+def _extended(message: ModelRequest, content: list[str | BinaryContent]) -> ModelRequest:
+    parts = list(message.parts)
+    if isinstance(said := parts[-1], UserPromptPart):
+        parts, content = parts[:-1], [str(said.content), *content]
     # A provider without sight may refuse even text in a list.
     texts = [item for item in content if isinstance(item, str)]
     return ModelRequest([*parts, UserPromptPart("\n\n".join(texts) if texts == content else content)])

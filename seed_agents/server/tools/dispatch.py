@@ -12,7 +12,7 @@ from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.verbs import CALL, READ, STATUS, WRITE
 from seed_agents.server.tools import addresses, catalog, contracts, status
 from seed_agents.server.tools.context import Binding, Effect, ToolContext, ToolError
-from seed_agents.server.tools.validation import as_object, check_arguments, problems, tidied
+from seed_agents.server.tools.validation import as_object, can_be_logged, check_arguments, problems, tidied
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +55,8 @@ async def outcome_of(context: ToolContext, name: str, arguments: Any) -> JsonMap
     started = time.monotonic()
     try:
         outcome = {"output": await invoke(context, name, arguments)}
+        if not can_be_logged(outcome["output"]):
+            raise ToolError("The tool ran, but its result is not plain JSON or is nested too deeply.")
     except Refusal as problem:
         outcome = {"error": problem.message}
     except Exception:

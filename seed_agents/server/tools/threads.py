@@ -92,6 +92,9 @@ def _line(record: JsonMap, whole: bool) -> str:
             label, text = f"call to {event['name']}", frame_text(event["input"])
         case "tool_result":
             label, text = f"result of {event['name']}", result_text(event)
+            # With nothing in front, offsets go on from where the model's own copy was cut.
+            if whole:
+                return text
         case kind:
             label, text = kind, event.get("message") or event.get("title", "")
     return f"[{record['seq']}] {label}: {text if whole or len(text) <= GLIMPSE else text[:GLIMPSE] + '…'}"

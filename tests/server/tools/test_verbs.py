@@ -1,32 +1,15 @@
 """The verbs, as a model calls them."""
 
 import json
+import os
+import re
 
 import pytest
 
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import create_agent, create_session, log_of, message
-from tests.support.model_server import Reply, ToolCall
-
-
-def read(address, **options):
-    return ToolCall("read", {"address": address, "options": options})
-
-
-def write(address, content="Kale"):
-    return ToolCall("write", {"address": address, "content": content})
-
-
-@pytest.fixture
-def results_of(client, model, session_id):
-    async def call(*calls, session_id=session_id):
-        model.script(Reply(calls=calls, chunk=1000), "Done.")
-        await client.send(message(session_id, "Go"))
-        log = await log_of(client, session_id)
-        assert (log[-1].content, model.objections) == ("Done.", [])
-        return log[-1 - len(calls) : -1]
-
-    return call
+from tests.support.model_server import ToolCall
+from tests.support.tool_calls import call, read, write
 
 
 async def test_memory_is_kept_for_the_agent_alone(server, client, model, agent_id, results_of):
@@ -78,9 +61,24 @@ async def test_whatever_a_model_sends_it_gets_an_error_it_can_read(model, result
         (ToolCall("read", {"address": "~/self", "extra": 1}), "'extra' was unexpected"),
         (ToolCall("status"), "Give a title"),
         (ToolCall("write", {"address": "~/memory/a"}), "Give the file's content"),
+        (write("~/memory/a", "x", delete=True), "only one of"),
+        (write("~/memory/a", fromAttachment="0"), "no attachment"),
+        (write("~/memory/a", fromUrl="nowhere"), "not a valid http"),
+        (ToolCall("functions.read me"), "no tool named"),
+        (ToolCall("call", {"input": {}}), "'tool' is a required property"),
+        (ToolCall("call", {"tool": "web_search", "input": "kale"}), "$.input"),
+        (call("dance"), "no tool named"),
+        (read("~/tools/dance"), "no tool named"),
+        (read("~/tools/write/songs"), "~/tools/write/memory"),
+        (read("hm://account/page"), "not connected to the Seed network"),
+        (write("ipfs://", "x"), "not connected to the Seed network"),
+        (read("thread:none"), "no chat with that id"),
+        (read("run:none"), "no run with that id"),
+        (read("https://"), "not a valid http"),
+        (read("~/memory/a", offset=2**50), "maximum"),
         (read("~/memoryless"), "not an address"),
         (read("~/memory/../beside"), "must stay inside"),
-        (write("~/self"), "only be read"),
+        (write("~/self", "x"), "only be read"),
     ]
     results = await results_of(*(call for call, _ in cases))
     sent = model.turns[-1].messages
@@ -88,6 +86,7 @@ async def test_whatever_a_model_sends_it_gets_an_error_it_can_read(model, result
         assert complaint in result.error
         assert result.error in shown["content"]
     assert all(isinstance(json.loads(call["function"]["arguments"]), dict) for call in sent[2]["tool_calls"])
+    assert all(re.fullmatch(r"[\w-]+", call["function"]["name"]) for call in sent[2]["tool_calls"])
 
 
 async def test_calls_that_share_an_id_each_get_their_own_result(client, session_id, results_of):
@@ -95,3 +94,57 @@ async def test_calls_that_share_an_id_each_get_their_own_result(client, session_
         await results_of(*(ToolCall("read", {"address": "~/self"}, id="call_0") for _ in range(2)))
     log = await log_of(client, session_id)
     assert len({event.tool_call_id for event in log if event.type == "tool_result"}) == 4
+
+
+@pytest.mark.parametrize("indexes", ["missing", "zero"])
+async def test_calls_that_a_provider_does_not_number_each_run_once(model, results_of, indexes):
+    first, second = write("~/memory/one", "1"), write("~/memory/two", "22")
+    first.signature = "signed"
+    results = await results_of(first, second, indexes=indexes, chunk=3)
+    assert [(each.output["path"], each.output["size"]) for each in results] == [("one", 1), ("two", 2)]
+    sent = model.turns[-1].messages[2]["tool_calls"]
+    assert [each.get("extra_content") for each in sent] == [{"google": {"thought_signature": "signed"}}, None]
+
+
+async def test_what_code_left_in_memory_cannot_hang_or_leak(server, agent_id, results_of, tmp_path):
+    await results_of(write("~/memory/data.bin", "a\0b"))
+    root = server.data_dir / "server" / "memory" / agent_id
+    (tmp_path / "private").write_text("private")
+    (root / "link").symlink_to(tmp_path)
+    os.mkfifo(root / "pipe")
+
+    calls = read("~/memory/link/private"), write("~/memory/link/new", "x"), read("~/memory/pipe")
+    assert all("link or special file" in result.error for result in await results_of(*calls))
+    [binary] = await results_of(read("~/memory/data.bin"))
+    assert (binary.output["encoding"], "content" in binary.output) == ("binary", False)
+
+
+async def test_threads_are_the_agents_own(client, model, agent_id, session_id, results_of):
+    earlier = await create_session(client, agent_id, title="Spring")
+    foreign = await create_session(client, await create_agent(client, model))
+    for each in (earlier, foreign):
+        await client.send(message(each, "The KALE goes north."))
+        await client.send(message(each, "And the leeks?"))
+    runs = [(await client.send(a.ListRuns(session_id=each))).runs[0].id for each in (earlier, foreign)]
+
+    listed, found, whole, part, matching, run, *hidden = await results_of(
+        read("thread:"),
+        read("thread:", query="kale goes"),
+        read(f"thread:{earlier}"),
+        read(f"thread:{earlier}", fromSeq=2, limit=2.0),
+        read(f"thread:{earlier}", query="LEEKS"),
+        *(read(f"run:{each}") for each in runs),
+        read(f"thread:{foreign}"),
+    )
+    assert [each["address"] for each in listed.output["threads"]] == [
+        f"thread:{session_id}",
+        f"thread:{earlier}",
+    ]
+    assert [(each["title"], each["match"]) for each in found.output["threads"]] == [
+        ("Spring", "The KALE goes north.")
+    ]
+    assert whole.output["markdown"].startswith("[1] user: The KALE goes north.\n\n[2] assistant: OK.")
+    assert part.output["markdown"] == "[2] assistant: OK.\n\n[3] user: And the leeks?"
+    assert matching.output["markdown"] == "[3] user: And the leeks?"
+    assert run.output["run"]["status"] == "succeeded"
+    assert all("You have no" in result.error for result in hidden)

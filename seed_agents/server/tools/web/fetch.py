@@ -37,7 +37,8 @@ class Fetched:
     def file_name(self) -> str:
         header = Message()
         header["content-disposition"] = self._response.headers.get("content-disposition", "")
-        names = (header.get_filename("").rpartition("/")[2], self._response.url.path.rpartition("/")[2])
+        offered = header.get_filename("").encode(errors="replace").decode()
+        names = (offered.rpartition("/")[2], self._response.url.path.rpartition("/")[2])
         return next((name for name in names if name.strip(". ")), self._response.url.host)
 
     async def read(self, max_bytes: int) -> bytes:
