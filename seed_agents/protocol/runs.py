@@ -1,12 +1,23 @@
 """Runs: one turn of a model or one script, with its plan and journal."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from seed_agents.protocol.events import Usage
 from seed_agents.protocol.model import JsonMap, Timestamped, WireModel
 
 RunStatus = Literal["queued", "claimed", "running", "waiting", "succeeded", "failed", "canceled"] | str
 FINAL_RUN_STATUSES = frozenset({"succeeded", "failed", "canceled"})
+
+
+class Reach(NamedTuple):
+    depth: int
+    """How many times work can be handed down."""
+    width: int
+    """How many children a model's run can start, and how many of a script's work at once."""
+
+
+THOROUGHNESS = {"quick": Reach(1, 4), "normal": Reach(3, 10), "deep": Reach(5, 16)}
+DEFAULT_THOROUGHNESS = "normal"
 
 
 class PlanStep(WireModel):

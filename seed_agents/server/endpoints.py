@@ -5,6 +5,7 @@ from sqlalchemy import Row
 from seed_agents import net
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.providers import reasoning_levels
 from seed_agents.server.models import Endpoint, ModelFailure
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store.database import Transaction
@@ -21,6 +22,13 @@ def require_provider(tx: Transaction, account: str, name: str, status: int = 400
     if provider := providers.find(tx, account, name):
         return provider
     raise Refusal(f"There is no model provider named “{name}”. Add it, or choose another.", status)
+
+
+def check_choice(tx: Transaction, owner: str, choice: JsonMap) -> None:
+    levels = reasoning_levels(require_provider(tx, owner, choice["provider"]).type, choice["model"])
+    if choice.get("reasoningLevel") not in (None, *levels):
+        offered = f"these reasoning levels: {', '.join(levels)}" if levels else "no reasoning level"
+        raise Refusal(f"{choice['model']} takes {offered}.")
 
 
 class Endpoints:

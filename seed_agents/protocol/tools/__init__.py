@@ -4,7 +4,9 @@ from seed_agents.protocol.tools.callables import EXECUTE, SEARCH, WEB_SEARCH
 from seed_agents.protocol.tools.contract import Tool, ToolKind
 from seed_agents.protocol.tools.grants import GRANTS, grants_of
 from seed_agents.protocol.tools.verbs import CALL, READ, STATUS, WRITE
+from seed_agents.protocol.tools.work import CONTINUE_SESSION, DELEGATE, PLAN, RETURN_RESULT
 
 __all__ = ["GRANTS", "TOOLS", "Tool", "ToolKind", "grants_of"]
 
-TOOLS = {tool.name: tool for tool in (READ, WRITE, CALL, STATUS, SEARCH, WEB_SEARCH, EXECUTE)}
+_VERBS = (READ, WRITE, CALL, STATUS, DELEGATE, PLAN, RETURN_RESULT, CONTINUE_SESSION)
+TOOLS = {tool.name: tool for tool in (*_VERBS, SEARCH, WEB_SEARCH, EXECUTE)}

@@ -9,7 +9,8 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.access import role_of
 from seed_agents.server.api.call import DEFAULT_PAGE, Call
 from seed_agents.server.api.definitions import Draft, stored_form
-from seed_agents.server.store import agents, runs, sessions
+from seed_agents.server.runs import endings
+from seed_agents.server.store import agents, sessions
 from seed_agents.server.store.database import Transaction
 
 
@@ -36,7 +37,7 @@ def update(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
 
 
 def delete(tx: Transaction, call: Call, action: a.DeleteAgent) -> str:
-    call.server.runner.queue.discard(tx, runs.active_for_agent(tx, action.agent_id))
+    endings.cancel(tx, {}, agent_id=action.agent_id)
     agents.remove(tx, call.resource)
     return action.agent_id
 

@@ -11,14 +11,13 @@ from seed_agents.protocol.actions import CreateAgent, UpdateAgent, trimmed_name
 from seed_agents.protocol.blocks import BlockNode
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.providers import reasoning_levels
 from seed_agents.protocol.records import AgentDefinition, ModelChoice
+from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.server.api.call import check_size
-from seed_agents.server.endpoints import require_provider
+from seed_agents.server.endpoints import check_choice
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 
-THOROUGHNESS = ("quick", "normal", "deep")
 LONGEST_LISTS = {"enabled_models": 32, "tools": 32, "signing_keys": 32, "mcp_servers": 16}
 
 
@@ -81,13 +80,6 @@ def clean_choice(choice: ModelChoice) -> JsonMap:
         model=_name("model", choice.model),
         reasoningLevel=choice.reasoning_level,
     )
-
-
-def check_choice(tx: Transaction, owner: str, choice: JsonMap) -> None:
-    levels = reasoning_levels(require_provider(tx, owner, choice["provider"]).type, choice["model"])
-    if choice.get("reasoningLevel") not in (None, *levels):
-        offered = f"these reasoning levels: {', '.join(levels)}" if levels else "no reasoning level"
-        raise Refusal(f"{choice['model']} takes {offered}.")
 
 
 def check_thoroughness(thoroughness: str | None) -> None:

@@ -21,7 +21,7 @@ CBOR = "application/cbor"
 MAX_BODY_BYTES = MAX_CHUNK_BYTES + 1024 * 1024
 MIN_CLIENT_PROTOCOL = 1
 VERSION = metadata.version("seed-agents")
-EXTENSIONS = ["reply-so-far", "reasoning", "interrupted-replies"]
+EXTENSIONS = ["reply-so-far", "reasoning", "interrupted-replies", "latest-run", "waiting-on-person"]
 
 
 def _headers(method: str) -> dict[str, str]:

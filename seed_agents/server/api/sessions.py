@@ -6,11 +6,12 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.agents import as_seen_by
 from seed_agents.server.api.call import Call, page_size, positive
-from seed_agents.server.api.definitions import check_choice, check_thoroughness, clean_choice
-from seed_agents.server.endpoints import model_choice
+from seed_agents.server.api.definitions import check_thoroughness, clean_choice
+from seed_agents.server.endpoints import check_choice, model_choice
 from seed_agents.server.models import context_window
+from seed_agents.server.runs.deletion import delete_session
 from seed_agents.server.runs.prompt import system_prompt
-from seed_agents.server.store import agents, events, runs, sessions
+from seed_agents.server.store import agents, events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
 from seed_agents.server.store.rows import MAX_SEQ, present
@@ -52,7 +53,7 @@ def get(tx: Transaction, call: Call, action: a.GetSession) -> JsonMap:
         session=sessions.info(session),
         events=list(map(Encoded, records)),
         hasMoreBefore=start > after,
-        systemPromptMarkdown=system_prompt(agent),
+        systemPromptMarkdown=system_prompt(agent, session),
         contextWindow=provider and context_window(provider.type, choice["model"]),
     )
 
@@ -81,6 +82,5 @@ def update(tx: Transaction, call: Call, action: a.UpdateSession) -> JsonMap:
 
 
 def delete(tx: Transaction, call: Call, action: a.DeleteSession) -> JsonMap:
-    call.server.runner.queue.discard(tx, runs.queue_of(tx, action.session_id))
-    sessions.remove(tx, call.resource)
+    delete_session(tx, call.resource)
     return {"sessionId": action.session_id, "agentId": call.resource.agent_id}

@@ -10,6 +10,8 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api import attachments
 from seed_agents.server.api.call import Call, check_size, page_size
+from seed_agents.server.runs import queue
+from seed_agents.server.runs.continuation import CONTINUED_TO
 from seed_agents.server.store import runs, user_calls
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -21,12 +23,12 @@ MAX_CONTEXT_LINES = 64
 def message(tx: Transaction, call: Call, action: a.MessageSession) -> JsonMap:
     user_calls.refuse_if_open(tx, action.session_id)
     messages = _message_events(call, action, attachments.of_message(tx, action))
-    return _started(call.server.runner.queue.submit(tx, action.session_id, messages))
+    return _started(queue.submit(tx, action.session_id, messages))
 
 
-def retry(tx: Transaction, call: Call, action: a.RetrySession) -> JsonMap:
+def retry(tx: Transaction, _call: Call, action: a.RetrySession) -> JsonMap:
     user_calls.refuse_if_open(tx, action.session_id)
-    return _started(call.server.runner.queue.retry(tx, action.session_id))
+    return _started(queue.retry(tx, action.session_id))
 
 
 def _started(run: Row) -> JsonMap:
@@ -34,7 +36,7 @@ def _started(run: Row) -> JsonMap:
 
 
 async def hold(call: Call, started: JsonMap) -> JsonMap:
-    """Answer when the turn is over. The turn itself does not depend on this request."""
+    """Answer when the turn is over or has parked. The turn itself does not depend on this request."""
     run = None
     if not started["queued"]:
         # Only a shutdown cancels a request. The turn resumes later, so answer as if it were queued.
@@ -43,7 +45,12 @@ async def hold(call: Call, started: JsonMap) -> JsonMap:
     if run and run.status == "failed":
         # Always 502, whatever the cause: a client reads 4xx as "the message was not stored".
         raise Refusal(run.error["message"], 502)
-    return {"sessionId": started["sessionId"], "assistantEventId": (run and run.reply_event_id) or ""}
+    ended = run if run and run.finished_at else None
+    return present(
+        sessionId=started["sessionId"],
+        assistantEventId=(ended and ended.reply_event_id) or "",
+        continuedToSessionId=ended and (ended.output or {}).get(CONTINUED_TO),
+    )
 
 
 def named(_tx: Transaction, call: Call, _action: object) -> Row:
@@ -51,12 +58,13 @@ def named(_tx: Transaction, call: Call, _action: object) -> Row:
 
 
 async def stop_session(call: Call, session: Row) -> JsonMap:
-    stopped = await call.server.wrench.stop(session.id) | await call.server.runner.cancel(session.id)
+    stopped = await call.server.wrench.stop(session.id)
+    stopped |= await call.server.runner.cancel(session.account, home_session_id=session.id)
     return {"sessionId": session.id, "stopped": stopped}
 
 
 async def cancel_run(call: Call, run: Row) -> JsonMap:
-    return {"runId": run.id, "canceled": await call.server.runner.cancel(run.session_id, run.id)}
+    return {"runId": run.id, "canceled": await call.server.runner.cancel(run.account, id=run.id)}
 
 
 def get_run(_tx: Transaction, call: Call, _action: a.GetRun) -> JsonMap:

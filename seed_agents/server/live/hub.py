@@ -1,10 +1,12 @@
 """Hands each frame to the subscribers of its topics. It lives on the event loop."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from pydantic_core import to_json
+from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 
@@ -54,6 +56,8 @@ class Hub:
     def __init__(self) -> None:
         self.turns: dict[str, LiveTurn] = {}
         """The turns in progress, by session id."""
+        self.on_run_status: Callable[[Row], None] = lambda _: None
+        """Called with a run that has been claimed, parked or ended."""
         self._subscribers: dict[str, set[Subscriber]] = {}
 
     def add(self, topic: str, subscriber: Subscriber) -> None:

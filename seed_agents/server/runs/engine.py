@@ -16,17 +16,17 @@ THREADS = 8
 
 
 class Engine:
-    """Calls `step` with a run's id until it returns False.
+    """Calls `step` with a run's id and segment until it returns False.
 
     A step that was cut off is called again, so it must work out what is left to do from the store.
     """
 
-    def __init__(self, settings: ServerSettings, step: Callable[[str], Awaitable[bool]]) -> None:
+    def __init__(self, settings: ServerSettings, step: Callable[[str, int], Awaitable[bool]]) -> None:
         self._settings = settings
 
         @DBOS.workflow(name="run_segment")
-        async def run_segment(run_id: str) -> None:
-            while await DBOS.run_step_async({"name": "step"}, step, run_id):
+        async def run_segment(run_id: str, segment: int) -> None:
+            while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
                 pass
 
         self._workflow = run_segment
@@ -60,7 +60,7 @@ class Engine:
     async def start(self, run: Row) -> None:
         """Starting a segment that has been started before does nothing."""
         with SetWorkflowID(_workflow_id(run)):
-            await DBOS.start_workflow_async(self._workflow, run.id)
+            await DBOS.start_workflow_async(self._workflow, run.id, run.segment)
 
     async def has_given_up_on(self, run: Row) -> bool:
         known = await DBOS.get_workflow_status_async(_workflow_id(run))

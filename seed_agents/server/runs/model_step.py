@@ -11,12 +11,15 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.tools.work import CONTINUE_SESSION
 from seed_agents.server.live.turn import REASONING, TEXT, LiveTurn
 from seed_agents.server.models import ModelFailure, cut_short, usage_of, warm_up
-from seed_agents.server.runs.queue import TurnQueue, Unfinished, executing
+from seed_agents.server.runs import budget, calls, endings, obligations, verbs
+from seed_agents.server.runs.endings import Unfinished
+from seed_agents.server.runs.queue import executing
 from seed_agents.server.runs.setup import Setup, read_setup
 from seed_agents.server.runs.tool_step import logged_call
-from seed_agents.server.store import events, runs
+from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import context_for
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from seed_agents.server.server import Server
 
 LONGEST_RETRY_WAIT_SECONDS = 60
+MOST_CALLS = 256
 
 
 @dataclass(frozen=True)
@@ -43,22 +47,14 @@ class Reply:
 
 async def ask_model(server: Server, live: LiveTurn) -> bool:
     """Whether the turn goes on."""
-    run, queue = live.run, server.runner.queue
-    if run.rounds >= server.settings.max_tool_rounds:
-        failure = (
-            "round-limit",
-            f"The agent stopped after {run.rounds} rounds of tool calls. Retry lets it go on.",
-        )
-    else:
-        try:
-            live.show("thinking")
-            reply = await _get_reply(server, live)
-            return await server.db.write(_log_reply, queue, live, reply)
-        except Refusal as problem:
-            failure = "config-error", problem.message
-        except ModelFailure as problem:
-            failure = "provider-error", str(problem)
-    await server.db.write(queue.fail, run.id, *failure)
+    try:
+        live.show("thinking")
+        return await server.db.write(_log_reply, live, await _get_reply(server, live))
+    except Refusal as problem:
+        error = {"code": "config-error", "message": problem.message}
+    except ModelFailure as problem:
+        error = {"code": "provider-error", "message": str(problem)}
+    await server.db.write(endings.fail_if_executing, live.run.id, error)
     return False
 
 
@@ -66,7 +62,7 @@ def unfinished_reply(live: LiveTurn) -> Unfinished | None:
     if (message := _streamed_message(live)) is None:
         return None
     meta = {"interrupted": True, "durationMs": live.step_ms}
-    return Unfinished(live.run.id, live.run.rounds, message | {"meta": meta})
+    return Unfinished(live.run.rounds, message | {"meta": meta})
 
 
 async def _get_reply(server: Server, live: LiveTurn) -> Reply:
@@ -74,11 +70,12 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     await warm_up(setup.endpoint.type)
     from seed_agents.server.runs import history
 
-    request = await history.next_request(await context_for(server, live.run), setup.system_prompt)
+    offered = verbs.offered(setup.agent, setup.session, live.run)
+    request = await history.next_request(await context_for(server, live.run), setup.system_prompt, offered)
     response = await _stream(live, setup, request, server.settings.model_retries)
-    calls = [logged_call(part) for part in response.tool_calls]
+    made = [logged_call(part) for part in response.tool_calls]
     # Having nothing to add after using tools is normal; having nothing to say at all is not.
-    if not (calls or (response.text or "").strip() or live.run.rounds):
+    if not (made or (response.text or "").strip() or live.run.rounds):
         raise ModelFailure("The model sent an empty reply. Retry, or choose another model.")
     meta = present(
         model=setup.model,
@@ -88,7 +85,7 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
         durationMs=live.step_ms,
         interrupted=True if cut_short(response) else None,
     )
-    return Reply(_streamed_message(live), calls, meta, history.provider_form(response), cut_short(response))
+    return Reply(_streamed_message(live), made, meta, history.provider_form(response), cut_short(response))
 
 
 async def _stream(live: LiveTurn, setup: Setup, request: Request, retries: int) -> ModelResponse:
@@ -146,35 +143,36 @@ def _streamed_message(live: LiveTurn) -> JsonMap | None:
     return present(type="message", role="assistant", content=text, reasoning=reasoning or None)
 
 
-def _log_reply(tx: Transaction, queue: TurnQueue, live: LiveTurn, reply: Reply) -> bool:
+def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply) -> bool:
     run = executing(tx, live.run.id)
     tx.after_commit(live.end_reply)
-    first_id = _append_events(tx, run, reply)
-    usage = {name: count + (run.usage or {}).get(name, 0) for name, count in reply.meta["usage"].items()}
+    message_id = _append_events(tx, run, reply)
     run = runs.change_to(
         tx,
         run.id,
         rounds=run.rounds + 1,
-        usage=usage,
-        open_calls=reply.calls,
-        reply_event_id=first_id if reply.message else run.reply_event_id,
+        usage=budget.add_usage(tx, run, reply.meta["usage"]),
+        # A continuation goes last, so that it knows what the reply's other calls did.
+        open_calls=sorted(reply.calls[:MOST_CALLS], key=lambda call: call["name"] == CONTINUE_SESSION.name),
+        reply_event_id=message_id or run.reply_event_id,
     )
-    if not reply.calls:
-        queue.succeed(tx, run)
-    return bool(reply.calls)
+    for call in reply.calls[MOST_CALLS:]:
+        calls.record_result(tx, run, call, {"error": f"Not run: one reply can make {MOST_CALLS} calls."})
+    return bool(reply.calls) or obligations.conclude(
+        tx, run, reply.message["content"] if reply.message else ""
+    )
 
 
 def _append_events(tx: Transaction, run: Row, reply: Reply) -> str | None:
-    """Returns the id of the first, which carries the reply's usage and provider form."""
+    """Returns the id of the reply's message. The first event carries its usage and provider form."""
     payloads = [reply.message] if reply.message else []
     payloads += [{"type": "tool_call", **call} for call in reply.calls]
     if reply.cut_short:
         payloads.append({"type": "error", "message": reply.cut_short})
     if not payloads:
         return None
-    first_id = events.append(
-        tx, run.session_id, run.turn, payloads[0] | {"meta": reply.meta}, reply.provider_form
-    )
-    for payload in payloads[1:]:
-        events.append(tx, run.session_id, run.turn, payload)
-    return first_id
+    first, *rest = sorted(payloads, key=calls.is_logged, reverse=True)
+    first_id = calls.record(tx, run, first | {"meta": reply.meta}, reply.provider_form)
+    for payload in filter(calls.is_logged, rest):
+        calls.record(tx, run, payload)
+    return first_id if reply.message else None

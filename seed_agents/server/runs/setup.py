@@ -18,6 +18,8 @@ class Setup:
     model: str
     reasoning_level: str | None
     system_prompt: str
+    agent: Row
+    session: Row
 
 
 def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:
@@ -27,4 +29,6 @@ def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:
     agent = agents.of(tx, session)
     choice = model_choice(agent, session)
     endpoint = endpoints.of(tx, require_provider(tx, agent.account, choice["provider"]))
-    return Setup(endpoint, choice["model"], choice.get("reasoningLevel"), system_prompt(agent))
+    return Setup(
+        endpoint, choice["model"], choice.get("reasoningLevel"), system_prompt(agent, session), agent, session
+    )

@@ -28,8 +28,12 @@ _INSTRUCTIONS = (
 )
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.replace("\0", "\N{REPLACEMENT CHARACTER}").split())
+
+
 def headline(text: str) -> str:
-    line = " ".join(text.replace("\0", "\N{REPLACEMENT CHARACTER}").split())
+    line = one_line(text)
     return line if len(line) <= LONGEST_TITLE else line[: LONGEST_TITLE - 1].rstrip() + "…"
 
 

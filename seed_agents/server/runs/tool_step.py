@@ -1,24 +1,32 @@
-"""One step of a turn: run the oldest open tool call, and log its result."""
+"""One step of a turn: carry out the oldest open tool calls, and log their results."""
 
 from __future__ import annotations
 
+import asyncio
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.turn import LiveTurn
-from seed_agents.server.runs.queue import executing, tool_result
-from seed_agents.server.store import events, runs
+from seed_agents.server.runs import calls, verbs
+from seed_agents.server.runs.queue import executing
+from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.tools.context import context_for
-from seed_agents.server.tools.dispatch import outcome_of
+from seed_agents.server.tools.context import ToolContext, context_for
+from seed_agents.server.tools.dispatch import effect_of, outcome_of
 from seed_agents.server.tools.validation import can_be_logged
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ToolCallPart
 
     from seed_agents.server.server import Server
+
+LOOKUPS_AT_ONCE = 8
+CUT_OFF = "the server restarted while this ran. It may have taken effect, in whole or in part."
 
 
 def logged_call(part: ToolCallPart) -> JsonMap:
@@ -36,19 +44,51 @@ def logged_call(part: ToolCallPart) -> JsonMap:
     return {"id": part.tool_call_id, "name": part.tool_name, "input": arguments}
 
 
-async def run_next_call(server: Server, live: LiveTurn) -> bool:
-    """A call that a crash cut off runs again, which is harmless for every verb there is."""
-    run = live.run
-    call = run.open_calls[0]
-    live.show("tool", toolName=call["name"], toolCallId=call["id"])
-    outcome = await outcome_of(await context_for(server, run), call["name"], call["input"])
-    await server.db.write(_log_result, run.id, tool_result(call, outcome))
+async def run_calls(server: Server, live: LiveTurn) -> bool:
+    """Calls take effect in the model's order. Neighbours that change nothing run together."""
+    first, *rest = waiting = calls.pending(live.run)
+    if first["name"] in verbs.NAMES:
+        await verbs.carry_out(server, live.run, list(takewhile(_is_run_verb, waiting)))
+    elif first.get("started"):
+        await server.db.write(_close, live.run.id, first["id"], calls.interrupted(CUT_OFF))
+    else:
+        context, batch = await context_for(server, live.run), [first]
+        effect = await effect_of(context, first["name"], first["input"])
+        if effect == "once":
+            await server.db.write(_mark_started, live.run.id, first["id"])
+        for call in rest[: LOOKUPS_AT_ONCE - 1] if effect == "none" else ():
+            if _is_run_verb(call) or await effect_of(context, call["name"], call["input"]) != "none":
+                break
+            batch.append(call)
+        await _run_together(context, live, batch)
     return True
 
 
-def _log_result(tx: Transaction, run_id: str, result: JsonMap) -> None:
-    run = executing(tx, run_id)
-    events.append(tx, run.session_id, run.turn, result)
-    runs.change_to(
-        tx, run_id, open_calls=[call for call in run.open_calls if call["id"] != result["toolCallId"]]
-    )
+def _is_run_verb(call: JsonMap) -> bool:
+    return call["name"] in verbs.NAMES
+
+
+async def _run_together(context: ToolContext, live: LiveTurn, batch: list[JsonMap]) -> None:
+    async def run_one(call: JsonMap) -> None:
+        show = partial(live.show, "tool", toolName=call["name"], toolCallId=call["id"])
+        show()
+        watched = replace(context, show_output=lambda tail: show(outputTail=tail))
+        outcome = await outcome_of(watched, call["name"], call["input"])
+        await context.server.db.write(_close, live.run.id, call["id"], outcome)
+
+    tasks = [asyncio.create_task(run_one(call)) for call in batch]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+def _close(tx: Transaction, run_id: str, call_id: str, outcome: JsonMap) -> None:
+    calls.close(tx, executing(tx, run_id), call_id, outcome)
+
+
+def _mark_started(tx: Transaction, run_id: str, call_id: str) -> None:
+    open_calls = executing(tx, run_id).open_calls
+    marked = [call | {"started": True} if call["id"] == call_id else call for call in open_calls]
+    runs.change_to(tx, run_id, open_calls=marked)

@@ -55,6 +55,9 @@ class Transaction:
     def publish(self, notice: Notice) -> None:
         self.after_commit(self._hub.publish, notice)
 
+    def tell_runner(self, run: Row) -> None:
+        self.after_commit(self._hub.on_run_status, run)
+
 
 class Database:
     def __init__(self, url: str, hub: Hub) -> None:

@@ -1,18 +1,19 @@
 """The append-only log of each session. Records are stored as they go on the wire."""
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, bindparam, func, insert, select, update
+from sqlalchemy import BigInteger, Row, bindparam, cast, func, insert, select, update
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.hub import Notice
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import MAX_SEQ, clamp
-from seed_agents.server.store.tables import events, sessions
+from seed_agents.server.store.tables import asides, events, sessions
 
 TRUNCATE_FROM_BYTES = 64 * 1024
 LONGEST_STRING = 16_384
@@ -20,6 +21,8 @@ LONGEST_LIST = 200
 FREE_FORM = ("input", "output")
 LARGEST_FREE_FORM = 256 * 1024
 _EVER_TIGHTER = ((LONGEST_STRING, LONGEST_LIST, cbor.MAX_DEPTH), (1024, 50, 8), (256, 20, 4), (128, 20, 2))
+PLACES_PER_EVENT = 2**24
+"""An event's place is its sequence number times this, which leaves room for the asides that follow it."""
 
 _NEXT_SEQ = (
     update(sessions)
@@ -36,10 +39,28 @@ _IN_RANGE = (
 _WHOLE = select(events.c.record).where(*_IN_RANGE).order_by(events.c.seq)
 _ABRIDGED = select(func.coalesce(events.c.abridged, events.c.record)).where(*_IN_RANGE).order_by(events.c.seq)
 _FOR_MODEL = (
-    select(events.c.seq, events.c.turn, events.c.record, events.c.provider_form)
+    select(
+        (cast(events.c.seq, BigInteger) * PLACES_PER_EVENT).label("place"),
+        events.c.turn,
+        events.c.record,
+        events.c.provider_form,
+    )
     .where(*_IN_RANGE)
     .order_by(events.c.seq)
 )
+_OWN_ASIDES = asides.c.session_id == bindparam("session_id")
+_ASIDES = (
+    select(asides.c.place, asides.c.turn, asides.c.record, asides.c.provider_form)
+    .where(_OWN_ASIDES, asides.c.place > bindparam("after"))
+    .order_by(asides.c.place)
+)
+_LAST_PLACES = select(
+    sessions.c.last_seq, select(func.max(asides.c.place)).where(_OWN_ASIDES).scalar_subquery()
+).where(sessions.c.id == bindparam("session_id"))
+
+
+def system_note(text: str) -> JsonMap:
+    return {"type": "message", "role": "user", "actor": "system", "content": text}
 
 
 def append(
@@ -47,7 +68,9 @@ def append(
 ) -> str:
     """Returns the event's id. Sequence numbers start at 1 and have no gaps."""
     sender = {"user": "user", "assistant": "agent"}.get(payload.get("role", ""))
-    activity = {"message_at": tx.now, "message_from": sender} if sender else {}
+    activity = (
+        {"message_at": tx.now, "message_from": sender} if sender and payload.get("actor") != "system" else {}
+    )
     seq, agent_id = tx.one(_NEXT_SEQ, session_id=session_id, updated_at=tx.now, **activity)
     record = {"id": str(uuid4()), "sessionId": session_id, "seq": seq, "createdAt": tx.now, "event": payload}
     encoded = cbor.encode(record)
@@ -66,6 +89,21 @@ def append(
     return record["id"]
 
 
+def append_aside(
+    tx: Transaction, session_id: str, turn: int, payload: JsonMap, provider_form: bytes | None = None
+) -> None:
+    """Add to what the model sees, and not to the log."""
+    seq, last_aside = tx.one(_LAST_PLACES, session_id=session_id)
+    tx.execute(
+        insert(asides),
+        session_id=session_id,
+        place=max(seq * PLACES_PER_EVENT, last_aside or 0) + 1,
+        turn=turn,
+        record=cbor.encode({"sessionId": session_id, "seq": seq, "createdAt": tx.now, "event": payload}),
+        provider_form=provider_form,
+    )
+
+
 def between(tx: Transaction, session_id: str, after: int, before: int, *, whole: bool) -> list[bytes]:
     """The encoded records strictly between two sequence numbers, oldest first."""
     bounds = {"session_id": session_id, "after": clamp(after), "before": clamp(before)}
@@ -76,8 +114,14 @@ def find(tx: Transaction, session_id: str, seq: int) -> bytes | None:
     return next(iter(between(tx, session_id, seq - 1, seq + 1, whole=True)), None)
 
 
-def for_model(tx: Transaction, session_id: str, after: int) -> Sequence[Row]:
-    return tx.all(_FOR_MODEL, session_id=session_id, after=after, before=MAX_SEQ)
+def decoded(tx: Transaction, session_id: str, first: int, last: int) -> list[JsonMap]:
+    return list(map(cbor.decode, between(tx, session_id, first - 1, last + 1, whole=True)))
+
+
+def for_model(tx: Transaction, session_id: str, after: int) -> Iterator[Row]:
+    """The events and asides after a place, in order. Each row starts with its own place."""
+    logged = tx.all(_FOR_MODEL, session_id=session_id, after=after // PLACES_PER_EVENT, before=MAX_SEQ)
+    return heapq.merge(logged, tx.all(_ASIDES, session_id=session_id, after=after), key=lambda row: row[0])
 
 
 def append_frame(record: JsonMap) -> JsonMap:

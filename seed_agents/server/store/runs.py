@@ -1,12 +1,12 @@
-"""Run records. `runs.queue` decides how they change."""
+"""Run records. The `runs` package decides how they change."""
 
 from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, bindparam, insert, select, update
+from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, update
 
-from seed_agents.protocol.runs import RunInfo
+from seed_agents.protocol.runs import FINAL_RUN_STATUSES, RunInfo
 from seed_agents.server.live.hub import Notice, change
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
@@ -15,19 +15,33 @@ from seed_agents.server.store.tables import runs, sessions
 EXECUTING = ("claimed", "running")
 ACTIVE = ("queued", *EXECUTING)
 """The statuses that hold a place in a session's queue. A run that is `waiting` holds none."""
+LIVE = (*ACTIVE, "waiting")
 
 _FIND = select(runs).filter_by(id=bindparam("id"))
-_LOCK = _FIND.join(sessions).with_for_update(of=[sessions, runs])
+_LOCK = _FIND.join(sessions, sessions.c.id == runs.c.home_session_id).with_for_update(of=[sessions, runs])
 _INSERT = insert(runs).returning(runs)
 _UPDATE = update(runs).filter_by(id=bindparam("run_id")).returning(runs)
-_ACTIVE = select(runs).where(runs.c.status.in_(ACTIVE))
-_QUEUE = _ACTIVE.filter_by(session_id=bindparam("session_id")).order_by(runs.c.turn)
+_FINAL = sorted(FINAL_RUN_STATUSES)
+_IN_SESSION = select(runs).filter_by(session_id=bindparam("session_id")).order_by(runs.c.turn)
+_QUEUE = _IN_SESSION.where(runs.c.status.in_(ACTIVE))
+_LIVE_IN_SESSION = _IN_SESSION.where(runs.c.status.in_(LIVE))
+_IS_CHILD = runs.c.parent_run_id == bindparam("id")
+_CHILDREN = select(runs).where(_IS_CHILD)
+_LIVE_CHILDREN = _CHILDREN.where(runs.c.status.in_(LIVE))
+_COUNT_STARTED = select(func.count()).where(_IS_CHILD, runs.c.status.in_((*EXECUTING, "waiting")))
+_UNSTARTED = (
+    _CHILDREN.filter_by(status="queued", segment=0).order_by(runs.c.position).limit(bindparam("limit"))
+)
 
 info = wire_form(runs, RunInfo)
 
 
 def find(tx: Transaction, run_id: str) -> Row | None:
     return tx.first(_FIND, id=run_id)
+
+
+def get(tx: Transaction, run_id: str) -> Row:
+    return tx.one(_FIND, id=run_id)
 
 
 def lock_with_session(tx: Transaction, run_id: str) -> Row | None:
@@ -38,8 +52,8 @@ def queue_of(tx: Transaction, session_id: str) -> Sequence[Row]:
     return tx.all(_QUEUE, session_id=session_id)
 
 
-def active_for_agent(tx: Transaction, agent_id: str) -> Sequence[Row]:
-    return tx.all(_ACTIVE.filter_by(agent_id=agent_id))
+def live_in(tx: Transaction, session_id: str) -> Sequence[Row]:
+    return tx.all(_LIVE_IN_SESSION, session_id=session_id)
 
 
 def executing(tx: Transaction) -> Sequence[Row]:
@@ -47,44 +61,102 @@ def executing(tx: Transaction) -> Sequence[Row]:
 
 
 def tree(tx: Transaction, limit: int | None = None, **equal: str) -> Sequence[Row]:
-    return tx.all(select(runs).filter_by(**equal).order_by(runs.c.created_at, runs.c.depth).limit(limit))
+    oldest_first = (runs.c.created_at, runs.c.depth, runs.c.position)
+    return tx.all(select(runs).filter_by(**equal).order_by(*oldest_first).limit(limit))
 
 
 def newest_roots(tx: Transaction, limit: int, **equal: str) -> Sequence[Row]:
-    recency = runs.c.turn if "session_id" in equal else runs.c.created_at
-    return tx.all(select(runs).filter_by(**equal, parent_run_id=None).order_by(recency.desc()).limit(limit))
+    roots = select(runs).filter_by(**equal, parent_run_id=None)
+    return tx.all(roots.order_by(runs.c.created_at.desc(), runs.c.turn.desc()).limit(limit))
+
+
+def children(tx: Transaction, run_id: str, **equal: str | None) -> Sequence[Row]:
+    return tx.all(_CHILDREN.filter_by(**equal), id=run_id)
+
+
+def live_children(tx: Transaction, run_id: str) -> Sequence[Row]:
+    return tx.all(_LIVE_CHILDREN, id=run_id)
+
+
+def count_started_children(tx: Transaction, run_id: str) -> int:
+    return tx.one(_COUNT_STARTED, id=run_id)[0]
+
+
+def unstarted_children(tx: Transaction, run_id: str, limit: int) -> Sequence[Row]:
+    return tx.all(_UNSTARTED, id=run_id, limit=limit)
+
+
+def ancestors(tx: Transaction, run: Row) -> list[Row]:
+    """Nearest first."""
+    found = []
+    while run.parent_run_id:
+        found.append(run := get(tx, run.parent_run_id))
+    return found
+
+
+def live_from(tx: Transaction, **equal: str) -> Sequence[Row]:
+    """The live runs among those whose columns match and all their descendants, parents first."""
+    live = select(runs).where(runs.c.id.in_(_with_descendants(**equal)), runs.c.status.not_in(_FINAL))
+    return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position).with_for_update())
+
+
+def due(tx: Transaction) -> Sequence[Row]:
+    return tx.all(select(runs).where(runs.c.wake_at <= tx.now).order_by(runs.c.wake_at).with_for_update())
+
+
+def soonest_wake(tx: Transaction) -> int | None:
+    return tx.one(select(func.min(runs.c.wake_at)))[0]
 
 
 def create(tx: Transaction, session: Row, **values: Any) -> Row:
-    """A root run of the session's model."""
-    run_id = str(uuid4())
+    """Unless `values` say otherwise, a root run of the session's model."""
+    run_id = values.pop("id", None) or str(uuid4())
+    usual = {"root_run_id": run_id, "session_id": session.id, "depth": 0, "kind": "agent", "origin": "user"}
     run = tx.one(
         _INSERT,
         id=run_id,
-        root_run_id=run_id,
         account=session.account,
         agent_id=session.agent_id,
-        session_id=session.id,
         home_session_id=session.id,
-        depth=0,
-        kind="agent",
-        origin="user",
         rounds=0,
         open_calls=[],
         created_at=tx.now,
         updated_at=tx.now,
-        **values,
+        **usual | values,
     )
-    tx.publish(change_notice(run))
+    _announce(tx, run, run.status)
     return run
 
 
 def change_to(tx: Transaction, run_id: str, **values: Any) -> Row:
     run = tx.one(_UPDATE, run_id=run_id, updated_at=tx.now, **values)
     if not RunInfo.model_fields.keys().isdisjoint(values):
-        tx.publish(change_notice(run))
+        _announce(tx, run, values.get("status"))
     return run
+
+
+def make_root(tx: Transaction, run_id: str) -> None:
+    """Split a finished run and its descendants from a tree whose upper part is being deleted."""
+    moved = update(runs).where(runs.c.id.in_(_with_descendants(id=run_id)))
+    tx.execute(moved.values(root_run_id=run_id, depth=runs.c.depth - get(tx, run_id).depth))
+    change_to(tx, run_id, parent_run_id=None, parent_tool_call_id=None, plan_step_id=None, step_label=None)
+
+
+def remove_at_home(tx: Transaction, session_id: str) -> None:
+    tx.execute(delete(runs).filter_by(home_session_id=session_id))
 
 
 def change_notice(run: Row) -> Notice:
     return change(f"runs/{run.root_run_id}", info(run), f"account/{run.account}")
+
+
+def _announce(tx: Transaction, run: Row, new_status: str | None) -> None:
+    if new_status not in (None, "queued", "running"):
+        tx.tell_runner(run)
+    tx.publish(change_notice(run))
+
+
+def _with_descendants(**equal: str) -> Select:
+    found = select(runs.c.id).filter_by(**equal).cte(recursive=True, nesting=True)
+    below = runs.alias()
+    return select(found.union(select(below.c.id).where(below.c.parent_run_id == found.c.id)).c.id)

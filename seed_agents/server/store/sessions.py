@@ -37,6 +37,10 @@ def find(tx: Transaction, session_id: str) -> Row | None:
     return tx.first(_FIND, id=session_id)
 
 
+def get(tx: Transaction, session_id: str) -> Row:
+    return tx.one(_FIND, id=session_id)
+
+
 def lock(tx: Transaction, session_id: str) -> Row | None:
     """Read a session and keep other writers off its queue and log until the transaction ends."""
     return tx.first(_LOCK, id=session_id)
@@ -66,21 +70,43 @@ def _page_query(columns: tuple[str, ...], top_level: bool, has_cursor: bool) -> 
     return query.order_by(*(column.desc() for column in recency)).limit(bindparam("limit"))
 
 
+def children(tx: Transaction, session_id: str) -> Sequence[Row]:
+    return tx.all(select(sessions).filter_by(parent_session_id=session_id))
+
+
+def successors(tx: Transaction, session_id: str) -> Sequence[Row]:
+    """Oldest first."""
+    return tx.all(select(sessions).filter_by(predecessor_id=session_id).order_by(sessions.c.created_at))
+
+
 def create(tx: Transaction, agent: Row, title: str | None) -> Row:
-    session = tx.one(
-        _INSERT,
-        id=str(uuid4()),
-        account=agent.account,
-        agent_id=agent.id,
-        status="idle",
-        title=title,
-        title_source=title and TitleSource.PERSON,
-        last_seq=0,
-        created_at=tx.now,
-        updated_at=tx.now,
-    )
+    source = title and TitleSource.PERSON
+    return _create(tx, account=agent.account, agent_id=agent.id, title=title, title_source=source)
+
+
+def create_beside(tx: Transaction, other: Row, title: str, **values: Any) -> Row:
+    """A session that a model opened, of the same agent as `other`."""
+    same = {"account": other.account, "agent_id": other.agent_id}
+    return _create(tx, title=title, title_source=TitleSource.AGENT, **same, **values)
+
+
+def _create(tx: Transaction, status: str = "idle", **values: Any) -> Row:
+    stamps = {"created_at": tx.now, "updated_at": tx.now}
+    session = tx.one(_INSERT, id=str(uuid4()), status=status, last_seq=0, **stamps, **values)
     _announce(tx, session, "session-created")
     return session
+
+
+def count_child(tx: Transaction, session_id: str, by: int) -> None:
+    change_to(tx, session_id, child_session_count=(get(tx, session_id).child_session_count or 0) + by or None)
+
+
+def link_to_newest_successor(tx: Transaction, session_id: str) -> None:
+    links = [
+        each.continued_from | {"sessionId": each.id, "title": each.title}
+        for each in successors(tx, session_id)
+    ]
+    change_to(tx, session_id, continued_to=links[-1] if links else None)
 
 
 def change_to(tx: Transaction, session_id: str, **values: Any) -> Row:

@@ -10,7 +10,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.frames import EventAppended
 from seed_agents.protocol.keys import KeyPair
-from tests.support.agents_server import AgentsServer, log_of, message, refusal, session_reaches, watching
+from tests.support.agents_server import AgentsServer, log_of, message, session_reaches, watching
 from tests.support.model_server import Gate, Reply, ToolCall
 
 SAVE = ToolCall("write", {"address": "~/memory/beds.md", "content": "Kale"})
@@ -18,7 +18,7 @@ SAVE = ToolCall("write", {"address": "~/memory/beds.md", "content": "Kale"})
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with AgentsServer(tmp_path_factory.mktemp("restarts"), max_tool_rounds=3) as running:
+    with AgentsServer(tmp_path_factory.mktemp("restarts")) as running:
         yield running
 
 
@@ -93,13 +93,3 @@ async def test_a_run_that_the_engine_gave_up_on_fails_and_frees_the_queue(server
     await session_reaches(client, session_id, status="idle")
     *_, error, answer = await log_of(client, session_id)
     assert (error.type, answer.content) == ("error", "A2")
-
-
-async def test_an_agent_that_never_stops_calling_tools_is_stopped(client, model, session_id):
-    model.default = Reply(calls=[SAVE])
-    assert "3 rounds of tool calls" in (await refusal(client, message(session_id, "Go"))).message
-    assert len(model.turns) == 3
-
-    model.default = "Done."
-    await client.send(a.RetrySession(session_id=session_id))
-    assert (await log_of(client, session_id))[-1].content == "Done."

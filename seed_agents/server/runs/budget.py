@@ -1,0 +1,83 @@
+"""What a run tree spends, and the pause when that passes its budget."""
+
+from collections import Counter
+
+from sqlalchemy import Row
+
+from seed_agents.protocol.events import Usage
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.runs import waits
+from seed_agents.server.settings import ServerSettings
+from seed_agents.server.store import runs
+from seed_agents.server.store.database import Transaction
+
+_NOTHING = Usage().to_wire()
+
+
+def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
+    """Count a model request or the start of a script. If the budget is spent, park the run instead.
+
+    Counting before the request keeps children that start together from all taking the last round.
+    """
+    root = _root_of(tx, run)
+    since, tokens = root.budget or {}, _tree_tokens(root)
+    if (
+        root.tree_rounds - since.get("rounds", 0) < settings.max_tool_rounds
+        and tokens - since.get("tokens", 0) < settings.max_run_tokens
+    ):
+        runs.change_to(tx, root.id, tree_rounds=root.tree_rounds + 1)
+        return True
+    rounds = "1 round" if root.tree_rounds == 1 else f"{root.tree_rounds:,} rounds"
+    label = f"Paused after {rounds} and {tokens:,} tokens"
+    root = runs.change_to(tx, root.id, budget=since | {"label": label})
+    waits.park(tx, run, {"reason": waits.BUDGET_PAUSE, "label": label})
+    if root.status == "waiting" and root.open_calls:
+        waits.park_on_children(tx, root)
+    return False
+
+
+def resume(tx: Transaction, run: Row) -> bool:
+    """Give the run's whole tree one more budget. False if the run is not in a budget pause."""
+    if not _is_paused(run):
+        return False
+    root = _root_of(tx, run)
+    runs.change_to(tx, root.id, budget={"rounds": root.tree_rounds, "tokens": _tree_tokens(root)})
+    for paused in filter(_is_paused, runs.tree(tx, root_run_id=root.id, status="waiting")):
+        (waits.park_on_children if paused.open_calls else waits.wake)(tx, paused)
+    return True
+
+
+def add_usage(tx: Transaction, run: Row, usage: JsonMap) -> JsonMap:
+    """Count a reply in the runs above. Returns the run's own new total, for the caller to store."""
+    _add_below(tx, runs.ancestors(tx, run), usage)
+    return _sum(run.usage or _NOTHING, usage)
+
+
+def count_child(tx: Transaction, child: Row) -> None:
+    _add_below(tx, runs.ancestors(tx, child), {"runs": 1})
+
+
+def _add_below(tx: Transaction, ancestors: list[Row], counts: JsonMap) -> None:
+    for ancestor in ancestors:
+        usage = ancestor.usage or _NOTHING
+        below = _sum(usage.get("children", _NOTHING), counts)
+        runs.change_to(tx, ancestor.id, usage=usage | {"children": below})
+
+
+def _sum(totals: JsonMap, counts: JsonMap) -> JsonMap:
+    summed = Counter(totals)
+    summed.update(counts)
+    return dict(summed)
+
+
+def _tree_tokens(root: Row) -> int:
+    usage = root.usage or _NOTHING
+    return usage["total"] + usage.get("children", _NOTHING)["total"]
+
+
+def _root_of(tx: Transaction, run: Row) -> Row:
+    return run if run.id == run.root_run_id else runs.get(tx, run.root_run_id)
+
+
+def _is_paused(run: Row) -> bool:
+    return bool(run.wait) and run.wait["reason"] == waits.BUDGET_PAUSE

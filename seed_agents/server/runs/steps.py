@@ -1,0 +1,60 @@
+"""What a run does next. Each step works that out from the store, so any step can be taken again."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Row
+
+from seed_agents.server.live.turn import LiveTurn
+from seed_agents.server.runs import budget, calls, obligations, waits
+from seed_agents.server.runs.model_step import ask_model
+from seed_agents.server.runs.queue import RunOver, executing
+from seed_agents.server.runs.tool_step import run_calls
+from seed_agents.server.settings import ServerSettings
+from seed_agents.server.store import runs
+from seed_agents.server.store.database import Transaction
+
+if TYPE_CHECKING:
+    from collections.abc import Awaitable, Callable
+
+    from seed_agents.server.server import Server
+
+
+def begin(tx: Transaction, settings: ServerSettings, run_id: str, segment: int) -> Row | None:
+    """Returns the run if it has work for `take`. Otherwise it has been parked or ended."""
+    run = executing(tx, run_id)
+    # After a crash, the engine may resume a segment that had parked the run but not yet returned.
+    if run.segment != segment:
+        raise RunOver
+    if not _has_work(tx, settings, run):
+        return None
+    if run.status == "running":
+        return run
+    return runs.change_to(tx, run_id, status="running", started_at=run.started_at or tx.now)
+
+
+async def take(server: Server, run: Row) -> bool | None:
+    """Whether the run goes on to another step."""
+    return await STEPS[run.kind](server, run)
+
+
+def _has_work(tx: Transaction, settings: ServerSettings, run: Row) -> bool:
+    if run.kind != "agent":
+        return run.started_at is not None or budget.take_round(tx, run, settings)
+    if calls.pending(run):
+        return True
+    if run.open_calls:
+        waits.park_on_children(tx, run)
+        return False
+    return not obligations.end_if_decided(tx, run) and budget.take_round(tx, run, settings)
+
+
+async def _take_turn_step(server: Server, run: Row) -> bool:
+    live = server.hub.turns.setdefault(run.session_id, LiveTurn(server.hub, run))
+    live.begin_step(run)
+    return await (run_calls if run.open_calls else ask_model)(server, live)
+
+
+STEPS: dict[str, Callable[[Server, Row], Awaitable[bool | None]]] = {"agent": _take_turn_step}
+"""By kind of run. A step that returns nothing has parked or ended its run."""

@@ -1,0 +1,39 @@
+"""Keeps `waiting_on_person` true on the session of a waiting run, and on every session above it."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Row, bindparam, delete, insert, select
+
+from seed_agents.server.store import runs, sessions, tables
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
+from seed_agents.server.store.tables import questions
+
+_REMOVE = delete(questions).filter_by(run_id=bindparam("id")).returning(questions.c.session_id)
+_FOREMOST = (
+    select(tables.runs.c.id, tables.runs.c.wait)
+    .join(questions)
+    .where(questions.c.session_id == bindparam("id"))
+    .order_by(tables.runs.c.created_at, tables.runs.c.depth, tables.runs.c.position)
+    .limit(1)
+)
+
+
+def ask(tx: Transaction, run: Row) -> None:
+    tx.all(_REMOVE, id=run.id)
+    session_ids = {each.home_session_id for each in (run, *runs.ancestors(tx, run))}
+    for session_id in session_ids:
+        tx.execute(insert(questions), run_id=run.id, session_id=session_id)
+    _refresh(tx, session_ids)
+
+
+def withdraw(tx: Transaction, run: Row) -> None:
+    _refresh(tx, [row.session_id for row in tx.all(_REMOVE, id=run.id)])
+
+
+def _refresh(tx: Transaction, session_ids: Iterable[str]) -> None:
+    for session_id in session_ids:
+        run = tx.first(_FOREMOST, id=session_id)
+        waiting = run and present(runId=run.id, reason=run.wait["reason"], label=run.wait.get("label"))
+        if sessions.get(tx, session_id).waiting_on_person != waiting:
+            sessions.change_to(tx, session_id, waiting_on_person=waiting)
