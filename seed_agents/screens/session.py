@@ -21,6 +21,8 @@ _is_current = SessionState.session["id"] == _ROUTE_ID
 _stage = rx.cond(_is_current, SessionState.stage, "loading")
 _conversation = rx.cond(_is_current, SessionState.conversation, "").to(str)
 _is_open = (_stage == "ready") | (_stage == "reconnecting")
+# A chat that was deleted while it was open keeps its composer, so that what was typed can be copied out.
+_may_hold_text = ((_stage != "missing") & (_stage != "refused")) | SessionState.heading.agent_name
 
 
 def chat_title_or(default: str) -> rx.Var[str]:
@@ -34,7 +36,7 @@ def session_screen() -> rx.Component:
         rx.cond(_is_open, _transcript(), _in_place_of_transcript()),
         rx.cond(_stage == "reconnecting", waiting_banner(f"{SessionState.problem} Reconnecting…")),
         problem_note(rx.cond(_is_current, SessionState.notice, "")),
-        rx.cond((_stage != "missing") & (_stage != "refused"), _composer()),
+        rx.cond(_may_hold_text, _composer()),
     )
 
 

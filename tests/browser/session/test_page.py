@@ -42,6 +42,9 @@ def test_the_header_names_copies_and_deletes_the_chat(chat, account, model, agen
     page.wait_for_url(f"**/agent/{agent_id}?*")
     assert not account.send(a.ListSessions()).sessions
     expect(other_tab.page.get_by_text("Chat not found")).to_be_visible()
+    other_tab.send("Too late")
+    expect(other_tab.not_sent).to_be_visible()
+    expect(other_tab.box).to_have_value("Too late")
 
 
 def test_another_accounts_chat_is_not_found(chat, new_page, new_account):
