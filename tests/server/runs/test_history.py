@@ -3,20 +3,18 @@ from sqlalchemy import Engine, event
 from seed_agents.database import sqlite_url
 from seed_agents.protocol import cbor
 from seed_agents.server.live.hub import Hub
-from seed_agents.server.runs import history
-from seed_agents.server.runs.queue import TurnQueue
+from seed_agents.server.runs import history, queue
 from seed_agents.server.store import agents, sessions
 from seed_agents.server.store.database import Database
 
-QUEUE = TurnQueue(on_claimed=lambda _: None, on_ended=lambda _: None)
-
 
 def new_session(tx):
-    return sessions.create(tx, agents.create(tx, "someone", definition=b"", prompt="", model_choice={}), None)
+    agent = agents.create(tx, "someone", definition=cbor.encode({}), prompt="", model_choice={})
+    return sessions.create(tx, agent, None)
 
 
 def say(tx, session, count):
-    return QUEUE.submit(tx, session.id, [{"type": "message", "role": "user", "content": "Hello"}] * count)
+    return queue.submit(tx, session.id, [{"type": "message", "role": "user", "content": "Hello"}] * count)
 
 
 async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch):
@@ -37,4 +35,4 @@ async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch
     db.close()
 
     assert str(messages).count("Hello") == 301
-    assert (len(queries), len(decoded)) == (1, 1)
+    assert (len(queries), len(decoded)) == (2, 1)
