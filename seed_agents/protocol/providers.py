@@ -1,4 +1,4 @@
-"""The kinds of model provider, and which reasoning levels their models take."""
+"""The kinds of model provider, which reasoning levels their models take, and how much each can read."""
 
 import re
 from dataclasses import dataclass
@@ -79,3 +79,18 @@ def reasoning_levels(provider_type: str, model: str) -> tuple[str, ...]:
 def api_key_secret_name(provider_name: str) -> str:
     """The name under which Seed's own apps store a provider's key."""
     return f"{provider_name}-api-key"
+
+
+# The first pattern found in the model's id wins.
+_CONTEXT_WINDOWS = [
+    (r"claude|(^|/)o[134](-|$)", 200_000),
+    (r"gemini|gpt-4\.1", 1_048_576),
+    (r"gpt-[5-9](?!.*-chat)", 400_000),
+]
+_DEFAULT_CONTEXT_WINDOW = 128_000
+
+
+def context_window(provider_type: str, model: str) -> int:
+    name = {"anthropic": "claude", "google": "gemini"}.get(provider_type, model.lower())
+    sizes = (size for pattern, size in _CONTEXT_WINDOWS if re.search(pattern, name))
+    return next(sizes, _DEFAULT_CONTEXT_WINDOW)

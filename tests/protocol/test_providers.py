@@ -1,6 +1,6 @@
 import pytest
 
-from seed_agents.protocol.providers import reasoning_levels
+from seed_agents.protocol.providers import context_window, reasoning_levels
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,19 @@ from seed_agents.protocol.providers import reasoning_levels
 )
 def test_reasoning_levels(provider, model, levels):
     assert reasoning_levels(provider, model) == tuple(levels.split())
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "tokens"),
+    [
+        ("anthropic", "anything", 200_000),
+        ("openai", "gpt-5.2", 400_000),
+        ("openai", "gpt-5-chat-latest", 128_000),
+        ("openai", "o3", 200_000),
+        ("google", "gemini-2.5-pro", 1_048_576),
+        ("openrouter", "anthropic/claude-sonnet-4.5", 200_000),
+        ("ollama", "qwen3:8b", 128_000),
+    ],
+)
+def test_context_windows(provider, model, tokens):
+    assert context_window(provider, model) == tokens

@@ -4,11 +4,11 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.cbor import Encoded
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.providers import context_window
 from seed_agents.server.api.agents import as_seen_by
 from seed_agents.server.api.call import Call, page_size, positive
 from seed_agents.server.api.definitions import check_thoroughness, clean_choice
 from seed_agents.server.endpoints import check_choice, model_choice
-from seed_agents.server.models import context_window
 from seed_agents.server.runs.deletion import delete_session
 from seed_agents.server.runs.prompt import system_prompt
 from seed_agents.server.store import agents, events, sessions

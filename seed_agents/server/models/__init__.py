@@ -1,6 +1,6 @@
 """Talks to model providers. Importing this is cheap: pydantic-ai and a vendor's SDK load on first use."""
 
-from seed_agents.server.models.catalog import context_window, list_models
+from seed_agents.server.models.catalog import list_models
 from seed_agents.server.models.connections import close_connections
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
@@ -10,7 +10,6 @@ __all__ = [
     "Endpoint",
     "ModelFailure",
     "close_connections",
-    "context_window",
     "cut_short",
     "list_models",
     "stream_reply",

@@ -1,4 +1,4 @@
-"""Which models a provider has, and how much each can read."""
+"""Which models a provider has."""
 
 import asyncio
 import re
@@ -21,20 +21,6 @@ _NOT_FOR_CHAT = {
     "groq": r"whisper|tts|orpheus|prompt-guard",
     "xai": r"-image|-imagine",
 }
-
-# The first pattern found in the model's id wins.
-_CONTEXT_WINDOWS = [
-    (r"claude|(^|/)o[134](-|$)", 200_000),
-    (r"gemini|gpt-4\.1", 1_048_576),
-    (r"gpt-[5-9](?!.*-chat)", 400_000),
-]
-_DEFAULT_CONTEXT_WINDOW = 128_000
-
-
-def context_window(provider_type: str, model: str) -> int:
-    name = {"anthropic": "claude", "google": "gemini"}.get(provider_type, model.lower())
-    sizes = (size for pattern, size in _CONTEXT_WINDOWS if re.search(pattern, name))
-    return next(sizes, _DEFAULT_CONTEXT_WINDOW)
 
 
 async def list_models(endpoint: Endpoint) -> list[ModelInfo]:

@@ -2,7 +2,7 @@ import pytest
 
 from seed_agents.net import ANYWHERE
 from seed_agents.protocol.providers import PROVIDER_TYPES
-from seed_agents.server.models import Endpoint, ModelFailure, context_window, list_models
+from seed_agents.server.models import Endpoint, ModelFailure, list_models
 from tests.support.model_chat import KEY, STAND_INS, Chat
 from tests.support.model_server import RawResponse
 
@@ -83,19 +83,3 @@ def test_only_self_hosted_types_take_a_base_url(kind):
 def test_settings_that_cannot_work_are_refused_at_once(provider, key, message):
     with pytest.raises(ModelFailure, match=message):
         Endpoint.for_provider(provider, api_key=key, policy=ANYWHERE)
-
-
-@pytest.mark.parametrize(
-    ("provider", "model", "tokens"),
-    [
-        ("anthropic", "anything", 200_000),
-        ("openai", "gpt-5.2", 400_000),
-        ("openai", "gpt-5-chat-latest", 128_000),
-        ("openai", "o3", 200_000),
-        ("google", "gemini-2.5-pro", 1_048_576),
-        ("openrouter", "anthropic/claude-sonnet-4.5", 200_000),
-        ("ollama", "qwen3:8b", 128_000),
-    ],
-)
-def test_context_windows(provider, model, tokens):
-    assert context_window(provider, model) == tokens
