@@ -16,7 +16,7 @@ class SessionView:
     title: str
     description: str
     status: str
-    """`streaming` and `error` show a dot."""
+    """`streaming` and `error` show a dot, and `waiting` says that a person is needed."""
     updated_at: int
     """Unix milliseconds."""
     agent_name: str
@@ -47,7 +47,9 @@ def status_dot(status: Any) -> rx.Component:
             custom_attrs={"data-status": status},
         )
 
-    return rx.cond(status == "streaming", dot("Working"), rx.cond(status == "error", dot("Failed")))
+    waiting = _Styled.create("Needs you", title="A run is waiting for you", class_name="sa-needs-you")
+    marks = [("streaming", dot("Working")), ("error", dot("Failed")), ("waiting", waiting)]
+    return rx.fragment(rx.match(status, *marks, rx.fragment()))
 
 
 def session_list(

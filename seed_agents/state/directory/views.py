@@ -39,7 +39,7 @@ def session_views(
                 id=session.id,
                 title=session.title or "New chat",
                 description=session.description or "",
-                status=session.status,
+                status="waiting" if session.waiting_on_person else session.status,
                 updated_at=session.updated_at,
                 agent_name=agent.definition.name if agent else "",
                 agent_color=agent_color(session.agent_id),
