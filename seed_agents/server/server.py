@@ -13,6 +13,8 @@ from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
+from seed_agents.server.sandbox.limits import MIB, Limits
+from seed_agents.server.sandbox.sandbox import Sandbox
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.signers import Signers
 from seed_agents.server.store.database import Database
@@ -34,6 +36,13 @@ class Server:
         self.endpoints = Endpoints(settings, self.vault)
         self.folders = Folders(settings.server_dir)
         self.web_policy = Policy(frozenset(settings.allowed_web_hosts.split(",")))
+        self.sandbox = Sandbox(
+            Limits(memory_bytes=settings.exec_memory_mib * MIB),
+            backend=settings.exec_backend,
+            network=settings.exec_allow_network,
+            at_once=settings.exec_at_once,
+            hidden=(settings.data_dir,),
+        )
         self.runner = Runner(self)
         self.wrench = Wrench(self)
 
@@ -50,6 +59,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
     settings.server_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     async with AsyncExitStack() as stack:
         server = Server(settings)
+        server.background.start(server.sandbox.abilities())
         stack.callback(server.db.close)
         stack.push_async_callback(close_connections)
         await stack.enter_async_context(server.runner.running())

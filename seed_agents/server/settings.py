@@ -1,10 +1,15 @@
 """The agents server's settings, read from `SEED_AGENTS_*` variables."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from seed_agents.settings import Settings
+
+
+def _tidy(word: str) -> str:
+    return word.strip().lower()
 
 
 class ServerSettings(Settings):
@@ -22,6 +27,10 @@ class ServerSettings(Settings):
     """How many model requests a run and its children make before they pause for a person."""
     max_run_tokens: int = Field(default=5_000_000, ge=1)
     """How many tokens they use before they do."""
+    exec_backend: Annotated[Literal["auto", "monty", "off"], BeforeValidator(_tidy)] = "auto"
+    exec_allow_network: bool = False
+    exec_memory_mib: int = Field(default=1024, ge=64)
+    exec_at_once: int = Field(default=8, ge=1)
     model_retries: int = Field(default=3, ge=0)
 
     @property

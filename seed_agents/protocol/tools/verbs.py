@@ -33,7 +33,8 @@ WRITE = Tool(
     "write",
     "Write",
     "Save a file at `~/memory/<path>`, creating folders as needed. It replaces the whole file, so read that "
-    "first if you mean to add to it. Give `content` or one of the options.",
+    "first if you mean to add to it. Give `content` or one of the options. To make yourself a tool, read "
+    "`~/tools/write/tools`.",
     object_of(
         "address",
         address=field("string", "For example ~/memory/people/preferences.md", maxLength=8192),

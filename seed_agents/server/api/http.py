@@ -77,6 +77,7 @@ async def _body(request: Request) -> bytes:
 
 
 async def health(request: Request) -> Response:
+    abilities = await request.state.server.sandbox.abilities()
     report = Health(
         status="ok",
         uptime=time.monotonic() - request.state.server.started_at,
@@ -85,10 +86,10 @@ async def health(request: Request) -> Response:
         min_client_protocol=MIN_CLIENT_PROTOCOL,
         web_tools=WebTools(search=request.state.server.settings.web_search, read_browser=False),
         subscription_auth=False,
-        code_exec=False,
-        code_exec_runtimes=[],
-        code_exec_reason="This server has no sandbox to run code in.",
-        code_exec_reason_code="config-disabled",
+        code_exec=bool(abilities.runtimes),
+        code_exec_runtimes=list(abilities.runtimes),
+        code_exec_reason=abilities.reason,
+        code_exec_reason_code=abilities.reason_code,
         extensions=EXTENSIONS,
     )
     return JSONResponse(report.to_wire(), headers=_OTHER_HEADERS)

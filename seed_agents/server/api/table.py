@@ -10,6 +10,7 @@ from seed_agents.server.api import (
     account,
     agents,
     attachments,
+    custom_tools,
     journals,
     memory,
     sessions,
@@ -73,6 +74,11 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
     a.GetRunJournal: Handler(Access(Level.READ, "run_id"), journals.get),
     a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),
+    a.ListAgentTools: Handler(READ_AGENT, custom_tools.find_all, then=custom_tools.list_all),
+    a.SaveAgentTool: Handler(
+        WRITE_AGENT, custom_tools.save, writes=True, prepare=custom_tools.check, then=custom_tools.saved
+    ),
+    a.DeleteAgentTool: Handler(WRITE_AGENT, custom_tools.delete, writes=True),
     a.InvokeSessionTool: Handler(WRITE_SESSION, tools.log_call, writes=True, then=tools.run_call),
     a.ListAgentMemory: Handler(READ_AGENT, _unchanged, then=memory.list_all),
     a.ListAgentMemoryDir: Handler(READ_AGENT, _unchanged, then=memory.list_folder),

@@ -45,7 +45,7 @@ class Excerpt:
 
 
 class Console:
-    def __init__(self, on_tail: Callable[[str], None] | None) -> None:
+    def __init__(self, on_tail: Callable[[str], object] | None) -> None:
         self.streams: dict[Stream, Excerpt] = {"stdout": Excerpt(), "stderr": Excerpt()}
         self.returned = bytearray()
         self.stopped: str | None = None

@@ -54,7 +54,7 @@ class Sandbox:
         """The first call tries the jail out, which takes about a tenth of a second."""
         return await asyncio.shield(self._abilities)
 
-    async def run(self, job: Job, on_tail: Callable[[str], None] | None = None) -> Outcome:
+    async def run(self, job: Job, on_tail: Callable[[str], object] | None = None) -> Outcome:
         """Waits for a free slot first. Cancelling it ends the code and all that it started.
 
         `on_tail` gets the end of what has been printed so far, a few times a second at most.

@@ -26,8 +26,6 @@ class Change(NamedTuple):
 
 def survey(root: Path, owner: int | None = None) -> Survey:
     """`owner` is given everything in the folder, so that code running as that user can change it."""
-    if os.name == "nt":
-        return _survey_by_path(root)
     walk = _Walk(owner)
     with suppress(FileNotFoundError):
         walk.start(root)
@@ -65,7 +63,7 @@ class _Walk:
         with suppress(OSError):  # Gone, or swapped for something else, since it was listed.
             facts = self._reclaim(name, folder)
             if stat.S_ISREG(facts.st_mode):
-                self.files[prefix + name] = _version(facts)
+                self.files[prefix + name] = (facts.st_mtime_ns, facts.st_size, facts.st_ino)
             elif stat.S_ISDIR(facts.st_mode) and depth > DEEPEST:
                 new_name = f"too-deep-{uuid4().hex[:12]}"
                 os.rename(name, new_name, src_dir_fd=folder, dst_dir_fd=self._root)
@@ -102,13 +100,3 @@ def _opened(name: str, folder: int | None, flags: int) -> Iterator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-def _version(facts: os.stat_result) -> tuple[int, int, int]:
-    return facts.st_mtime_ns, facts.st_size, facts.st_ino
-
-
-def _survey_by_path(root: Path) -> Survey:
-    """Windows cannot open a folder. It has no jail either, so nothing there makes links or sets modes."""
-    files = (path for path in root.rglob("*") if path.is_file())
-    return {path.relative_to(root).as_posix(): _version(path.lstat()) for path in files}

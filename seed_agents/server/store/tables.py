@@ -250,6 +250,14 @@ class UserCall(Table, table=True):
     sender: dict = Field(sa_type=Cbor)
 
 
+class CustomTool(Stamped, table=True):
+    agent_id: str = Field(primary_key=True, foreign_key="agent.id", ondelete="CASCADE")
+    name: str = Field(primary_key=True)
+    contract: dict = Field(sa_type=Cbor)
+    """The rest of its document."""
+    source: str
+
+
 metadata = Table.metadata
 delegations = metadata.tables["delegation"]
 receipts = metadata.tables["receipt"]
@@ -265,3 +273,4 @@ journal = metadata.tables["journalentry"]
 attachments = metadata.tables["attachment"]
 uploads = metadata.tables["upload"]
 user_calls = metadata.tables["usercall"]
+custom_tools = metadata.tables["customtool"]

@@ -23,7 +23,7 @@ class AddressKind:
 
 KINDS = (
     AddressKind("~/memory/", files.read_memory, files.write_memory),
-    AddressKind("~/tools/", contracts.read),
+    AddressKind("~/tools/", contracts.read, contracts.write),
     AddressKind("~/self/", records.read_self),
     AddressKind("thread:", threads.read),
     AddressKind("run:", records.read_run),

@@ -3,7 +3,7 @@
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import TOOLS
 from seed_agents.server.store.rows import present
-from seed_agents.server.tools import catalog
+from seed_agents.server.tools import authoring, catalog
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.tools.paging import count, page_of_items
 
@@ -17,6 +17,7 @@ GUIDES = {
         "- `options.delete`: true, to remove a file, or a folder with all it holds\n"
         "A download or attachment written to a path that ends in `/` keeps its own name in that folder."
     ),
+    "tools": authoring.GUIDE,
 }
 
 
@@ -36,7 +37,12 @@ async def read(context: ToolContext, rest: str, arguments: JsonMap) -> JsonMap:
         summary=f"The contract of {name}.",
         contract=binding.tool.contract(),
         unavailable=catalog.obstacle(context, binding),
+        **await authoring.source_of(context, name, arguments["options"].get("offset", 0)),
     )
+
+
+async def write(context: ToolContext, rest: str, arguments: JsonMap) -> JsonMap:
+    return await authoring.write(context, tool_name(rest), arguments)
 
 
 async def _list(context: ToolContext, offset: int) -> JsonMap:

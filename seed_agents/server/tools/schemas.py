@@ -76,8 +76,10 @@ def problems(schema: JsonMap, value: Any) -> list[str]:
 
 
 def _prepared(node: Any, depth: int = 0) -> Any:
-    if not isinstance(node, dict | list):
+    if node is None or isinstance(node, str | int | float):
         return node
+    if not isinstance(node, dict | list):
+        raise Malformed("it holds a value that JSON does not have.")
     if depth > DEEPEST:
         raise Malformed(f"it is nested more than {DEEPEST} levels deep.")
     if isinstance(node, list):
