@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic_ai.messages import (
     BinaryContent,
@@ -21,6 +22,7 @@ from seed_agents.server.tools.files import load_picture
 MOST_PICTURES = 16
 """As many as one message can have. Older ones are named, and the model can read them again."""
 MOST_PICTURE_BYTES = 12 * 1024 * 1024
+LONGEST_STATED_LIMIT = 200
 _UNSEEN = "this model cannot see it. Say so if it matters"
 
 Pictures = dict[str, BinaryContent | str]
@@ -133,4 +135,18 @@ def _extended(message: ModelRequest, content: list[str | BinaryContent]) -> Mode
 
 
 def _definition(tool: Tool) -> ToolDefinition:
-    return ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.input)
+    schema = _without_long_limits(tool.input)
+    return ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=schema)
+
+
+def _without_long_limits(schema: Any) -> Any:
+    """llama.cpp turns `maxLength` into as many rules of a grammar, and gives up on a large one."""
+    if isinstance(schema, list):
+        return list(map(_without_long_limits, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_long_limits(value)
+        for key, value in schema.items()
+        if not (key == "maxLength" and isinstance(value, int) and value > LONGEST_STATED_LIMIT)
+    }

@@ -29,6 +29,7 @@ async def test_a_tool_once_used_is_offered_after_the_others(client, model, agent
     assert "- web_search(query): " in before["call"]["description"]
     assert all(list(tools.values())[:-1] == list(before.values()) for tools in later)
     assert all(list(tools)[-1] == "web_search" for tools in later)
+    assert "maxLength" not in before["read"]["parameters"]["properties"]["address"]
     assert direct.output["results"] == []
 
     await client.send(message(await create_session(client, agent_id), "Another chat"))

@@ -46,7 +46,7 @@ async def test_a_page_is_its_main_text_as_markdown(site, use):
             "application/xhtml+xml",
             "Café",
         ),
-        ("<p>Café</p>", None, "Café"),
+        ("<base href='http://[broken'><p>Café</p>", None, "Café"),
         ("a <b> é\r\n", "text/plain", "a <b> é\r\n"),
         ('{"é": 1}', "application/json", '{"é": 1}'),
         ("", "text/html", ""),

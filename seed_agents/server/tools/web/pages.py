@@ -1,23 +1,31 @@
 """`https://…`: a web page as markdown."""
 
 import asyncio
+import json
+import logging
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
-from anyio import BrokenWorkerProcess, to_process
+from anyio import run_process
 from cachetools import TTLCache
+from w3lib.encoding import html_to_unicode
 
 from seed_agents.net import Policy
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.tools.paging import page_of_text
-from seed_agents.server.tools.web.extract import as_text
 from seed_agents.server.tools.web.fetch import fetch
+
+logger = logging.getLogger(__name__)
 
 MAX_PAGE_BYTES = 10 * 1024 * 1024
 FETCH_SECONDS = 30
 EXTRACT_SECONDS = 30
 
+_EXTRACTOR = str(Path(__file__).with_name("extract.py"))
+_extractors = asyncio.Semaphore(4)
 _HTML = ("text/html", "application/xhtml+xml")
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml")
 
@@ -25,7 +33,7 @@ _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml")
 @dataclass(frozen=True)
 class _Page:
     url: str
-    title: str | None
+    title: str
     text: str
 
 
@@ -42,8 +50,10 @@ async def read(context: ToolContext, _rest: str, arguments: JsonMap) -> JsonMap:
     part = page_of_text("markdown", page.text, offset)
     if "nextOffset" in part and len(page.text) <= _long_pages.maxsize:
         _long_pages[context.agent.id, url] = page
-    summary = f"Read {page.title or page.url}" if page.text else "The page has no text without JavaScript."
-    return present(summary=summary, url=page.url, title=page.title) | part
+    summary = (
+        f"Read {page.title or page.url}" if page.text else "The page has no text. It may need JavaScript."
+    )
+    return present(summary=summary, url=page.url, title=page.title or None) | part
 
 
 async def _get(policy: Policy, url: str) -> _Page:
@@ -54,13 +64,18 @@ async def _get(policy: Policy, url: str) -> _Page:
                 f"That is {kind[:100]}, not a page. To get it, write to ~/memory/ with options.fromUrl."
             )
         body = await reply.read(MAX_PAGE_BYTES)
-    is_html = kind in _HTML or (not kind and body.lstrip().startswith(b"<"))
-    try:
-        # A process, because some pages take minutes to parse and a thread could not be stopped.
-        async with asyncio.timeout(EXTRACT_SECONDS):
-            title, text = await to_process.run_sync(
-                as_text, body, reply.content_type, reply.url, is_html, cancellable=True
-            )
-    except (TimeoutError, BrokenWorkerProcess, RecursionError):
-        raise ToolError("That page is too complicated to turn into text.") from None
-    return _Page(reply.url, title, text)
+    _, text = await asyncio.to_thread(html_to_unicode, reply.content_type, body)
+    if kind in _HTML or (not kind and text.lstrip().startswith("<")):
+        return _Page(reply.url, *await _extract(text, reply.url))
+    return _Page(reply.url, "", text)
+
+
+async def _extract(html: str, url: str) -> tuple[str, str]:
+    command = [sys.executable, "-P", _EXTRACTOR, url, str(EXTRACT_SECONDS)]
+    async with _extractors:
+        ended = await run_process(command, input=html.encode(errors="replace") or b" ", check=False)
+    if ended.returncode > 0:
+        logger.error("A page could not be parsed: %s", ended.stderr.decode(errors="replace"))
+    if ended.returncode:
+        raise ToolError("That page is too complicated to turn into text.")
+    return json.loads(ended.stdout)
