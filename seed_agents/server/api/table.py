@@ -71,6 +71,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.RetrySession: Handler(CHAT_IN_SESSION, turns.retry, writes=True, then=turns.hold),
     a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
     a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, then=turns.cancel_run),
+    a.SignalRun: Handler(Access(Level.WRITE, "run_id"), journals.signal, writes=True),
     a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
     a.GetRunJournal: Handler(Access(Level.READ, "run_id"), journals.get),
     a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),

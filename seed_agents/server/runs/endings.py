@@ -91,6 +91,9 @@ def _cancel_all(tx: Transaction, doomed: Sequence[Row]) -> list[Row]:
 
 
 def _end(tx: Transaction, run: Row, **values: Any) -> Row:
+    if run.kind == "workflow":
+        # Unlike a model's plan, a script's cannot be taken up again.
+        plans.skip_the_rest(tx, run, failed="error" in values)
     ended = waits.leave(tx, run, finished_at=tx.now, open_calls=[], **values)
     # Providers reject a history in which a call has no result.
     for call in run.open_calls:

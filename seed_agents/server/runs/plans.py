@@ -43,9 +43,11 @@ def hand_over(tx: Transaction, giver: Row, taker: Row) -> Row:
     return set_plan(tx, taker, giver.plan) if open_steps(giver) else taker
 
 
-def skip_the_rest(tx: Transaction, run: Row) -> None:
+def skip_the_rest(tx: Transaction, run: Row, *, failed: bool = False) -> None:
+    """If the run has `failed`, so have the steps that it was on."""
     if open_steps(run):
-        steps = [step | {"status": "skipped"} if step["status"] in OPEN else step for step in _steps(run)]
+        closed = {"pending": "skipped", "running": "failed" if failed else "skipped"}
+        steps = [step | {"status": closed.get(step["status"], step["status"])} for step in _steps(run)]
         set_plan(tx, run, run.plan | {"steps": steps})
 
 

@@ -11,6 +11,7 @@ from seed_agents.server.runs import budget, calls, obligations, waits
 from seed_agents.server.runs.model_step import ask_model
 from seed_agents.server.runs.queue import RunOver, executing
 from seed_agents.server.runs.tool_step import run_calls
+from seed_agents.server.scripts.run import run_script
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
@@ -56,5 +57,8 @@ async def _take_turn_step(server: Server, run: Row) -> bool:
     return await (run_calls if run.open_calls else ask_model)(server, live)
 
 
-STEPS: dict[str, Callable[[Server, Row], Awaitable[bool | None]]] = {"agent": _take_turn_step}
+STEPS: dict[str, Callable[[Server, Row], Awaitable[bool | None]]] = {
+    "agent": _take_turn_step,
+    "workflow": run_script,
+}
 """By kind of run. A step that returns nothing has parked or ended its run."""

@@ -39,13 +39,6 @@ class Checklist:
             if step["id"] == step_id:
                 step["status"], self.changed = "done" if ok else "failed", True
 
-    def close(self, succeeded: bool) -> None:
-        """The script is over, so nothing on its list is still to come."""
-        for step in self.plan["steps"]:
-            if step["status"] in ("pending", "running"):
-                broke_here = step["status"] == "running" and not succeeded
-                step["status"], self.changed = "failed" if broke_here else "skipped", True
-
 
 def _unused(step_id: str, steps: list[JsonMap]) -> str:
     while any(step["id"] == step_id for step in steps):

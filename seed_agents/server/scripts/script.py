@@ -18,13 +18,10 @@ class Script:
         """Call this once the journal has been read, so that recorded calls find their records."""
         self._hear(await self._process.begin(source, input=script_input, runId=run_id))
 
-    async def catch_up(self) -> bool:
-        """Tell the script every outcome that it has not heard. False if there was none."""
-        told = False
+    async def catch_up(self) -> None:
+        """Tell the script every outcome that it has not heard."""
         while self.outcome is None and (settlement := self.replay.next_settlement()):
             self._hear(await self._process.tell(settlement))
-            told = True
-        return told
 
     def _hear(self, answer: Answer) -> None:
         self.replay.claim(answer.effects)

@@ -78,6 +78,10 @@ def live_children(tx: Transaction, run_id: str) -> Sequence[Row]:
     return tx.all(_LIVE_CHILDREN, id=run_id)
 
 
+def live_child_ids(tx: Transaction, run_id: str) -> set[str]:
+    return {child.id for child in tx.all(_LIVE_CHILDREN.with_only_columns(runs.c.id), id=run_id)}
+
+
 def count_started_children(tx: Transaction, run_id: str) -> int:
     return tx.one(_COUNT_STARTED, id=run_id)[0]
 

@@ -30,7 +30,16 @@ VERBS = {
 
 async def invoke(context: ToolContext, name: str, arguments: Any, *, strict: bool = False) -> JsonMap:
     """Raises `ToolError`. Bad input to a callable returns its contract, or raises if `strict`."""
-    name, arguments = _target(name, arguments)
+    try:
+        return await _invoke(context, *_target(name, arguments), strict=strict)
+    except Refusal:
+        raise
+    except Exception:
+        logger.exception("A call to %r failed.", name)
+        raise ToolError("The tool failed unexpectedly. The server's log has the details.", 500) from None
+
+
+async def _invoke(context: ToolContext, name: str, arguments: Any, *, strict: bool) -> JsonMap:
     if verb := VERBS.get(name):
         return await verb.run(context, check_arguments(verb.tool, arguments))
     binding = await catalog.find(context, name)
@@ -59,9 +68,6 @@ async def outcome_of(context: ToolContext, name: str, arguments: Any) -> JsonMap
             raise ToolError("The tool ran, but its result is not plain JSON or is nested too deeply.")
     except Refusal as problem:
         outcome = {"error": problem.message}
-    except Exception:
-        logger.exception("A call to %r failed.", name)
-        outcome = {"error": "The tool failed unexpectedly. The server's log has the details."}
     return outcome | {"meta": {"durationMs": round((time.monotonic() - started) * 1000)}}
 
 

@@ -1,0 +1,142 @@
+"""Drives a run of kind `workflow` until it parks or ends.
+
+Tools, signals, timers and children all report by way of the journal, and the script follows that.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from sqlalchemy import Row
+
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.runs import FINAL_RUN_STATUSES
+from seed_agents.protocol.signing import now_ms
+from seed_agents.server.live.hub import Notice
+from seed_agents.server.runs import endings
+from seed_agents.server.scripts import ledger
+from seed_agents.server.scripts.limits import TOOLS_AT_ONCE, ScriptFailure
+from seed_agents.server.scripts.pending import Pending
+from seed_agents.server.scripts.process import started
+from seed_agents.server.scripts.script import Script
+from seed_agents.server.store.rows import present
+from seed_agents.server.tools.context import context_for
+from seed_agents.server.tools.dispatch import invoke
+
+if TYPE_CHECKING:
+    from seed_agents.server.server import Server
+
+DEADLOCK = "The script awaits a promise that nothing can settle. Only calls on ctx can end a wait."
+
+
+async def run_script(server: Server, run: Row) -> None:
+    try:
+        async with started() as process:
+            await Pump(server, run, Script(process)).run()
+    except ScriptFailure as failure:
+        await server.db.write(endings.fail_if_executing, run.id, failure.error)
+
+
+class Pump:
+    def __init__(self, server: Server, run: Row, script: Script) -> None:
+        self._server = server
+        self._run = run
+        self._script = script
+        self._key = f"runs/{run.root_run_id}"
+        self._partial_id = str(uuid4())
+        self._tools: dict[int, asyncio.Task[None]] = {}
+        self._news = asyncio.Event()
+        # Something may have ended while the run was parked.
+        self._news.set()
+
+    async def run(self) -> None:
+        self._server.hub.add(self._key, self)
+        try:
+            await self._server.db.read(ledger.read, self._run.id, self._script.replay)
+            await self._script.begin(self._run.source_text, self._run.input, self._run.id)
+            while await self._turn():
+                pass
+        finally:
+            self._server.hub.remove(self._key, self)
+            for task in self._tools.values():
+                task.cancel()
+            await asyncio.gather(*self._tools.values(), return_exceptions=True)
+
+    def deliver(self, notice: Notice) -> None:
+        """Hears the run's tree from the hub, for signals and for children that end."""
+        frame = notice.frame
+        if frame["_"] == "append":
+            if frame["runId"] == self._run.id and frame["seq"] > self._script.replay.seq:
+                self._news.set()
+        elif frame["_"] == "change":
+            other = frame["value"]
+            if other.get("parentRunId") == self._run.id and other["status"] in FINAL_RUN_STATUSES:
+                self._news.set()
+
+    async def _turn(self) -> bool:
+        """Whether to go on."""
+        script, write, may_park = self._script, self._server.db.write, False
+        await script.catch_up()
+        if script.progress:
+            self._publish({"progress": script.progress.to_wire()})
+            script.progress = None
+        pending = Pending(script.replay.open)
+        # A write that the script did not await still happens, unless the script failed.
+        tools = [] if script.outcome and script.outcome.error else pending.tools
+        self._start_tools(tools)
+        if not script.replay.unrecorded:
+            if script.outcome and not tools:
+                await write(ledger.finish, self._run.id, script.outcome)
+                return False
+            if not script.replay.open:
+                raise ScriptFailure("workflow-deadlock", DEADLOCK)
+            may_park = await self._wait_for_news(pending)
+        self._news.clear()
+        self._collect_tools()
+        return not await write(ledger.advance, self._run.id, script.replay, may_park=may_park)
+
+    async def _wait_for_news(self, pending: Pending) -> bool:
+        """Whether the run should park."""
+        ms, then_park = pending.patience(now_ms())
+        try:
+            await asyncio.wait_for(self._news.wait(), None if ms is None else ms / 1000)
+        except TimeoutError:
+            return then_park
+        return False
+
+    def _start_tools(self, calls: list[JsonMap]) -> None:
+        for call in calls[:TOOLS_AT_ONCE]:
+            if call["callSeq"] not in self._tools:
+                task = self._tools[call["callSeq"]] = asyncio.create_task(self._call_tool(call))
+                task.add_done_callback(lambda _: self._news.set())
+
+    def _collect_tools(self) -> None:
+        """Raises what stopped a result from being recorded."""
+        for call_seq, task in list(self._tools.items()):
+            if task.done():
+                self._tools.pop(call_seq).result()
+                if not self._tools:
+                    self._publish({"activity": {"phase": "thinking"}})
+
+    async def _call_tool(self, call: JsonMap) -> None:
+        def show(tail: str | None = None) -> None:
+            detail = call.get("description")
+            self._publish(
+                {"activity": present(phase="tool", toolName=call["tool"], detail=detail, outputTail=tail)}
+            )
+
+        show()
+        try:
+            context = await context_for(self._server, self._run, show_output=show)
+            output = await invoke(context, call["tool"], call["input"], strict=True)
+            entry = ledger.result_entry(call["callSeq"], output=output)
+        except Refusal as refusal:
+            entry = ledger.result_entry(call["callSeq"], error=ledger.error_of(refusal))
+        await self._server.db.write(ledger.record_result, self._run.id, entry)
+
+    def _publish(self, patch: JsonMap) -> None:
+        frame = {"_": "appendPartial", "key": self._key, "runId": self._run.id, "partialId": self._partial_id}
+        self._server.hub.publish(Notice((self._key,), frame | {"patch": patch}))

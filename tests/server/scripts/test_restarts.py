@@ -1,0 +1,88 @@
+"""Scripts that outlive the server's process."""
+
+import asyncio
+
+import pytest
+
+from tests.support.agents_server import AgentsServer, create_session
+from tests.support.model_server import Gate, Reply
+from tests.support.processes import all_end
+from tests.support.scripts import ScriptRun, by_brief, script_processes
+
+# A write that was repeated would show as a second call in the journal, or as a newer file.
+AROUND = """
+const note = {address: `~/memory/${ctx.runId}.md`, content: String(await ctx.now())}
+await ctx.call('write', note)
+const before = await ctx.call('read', {address: note.address})
+const heard = await ctx.step('Wait', () => WAIT)
+const after = await ctx.call('read', {address: note.address})
+return {heard, untouched: after.updatedAt - before.updatedAt === 0 && after.content === note.content}
+"""
+WAITS = {
+    "event": "ctx.waitForEvent({signal: 'go'}).then((event) => event.payload)",
+    "timeout": "ctx.waitForEvent({signal: 'never'}, {timeoutMs: 4000})",
+    "short timer": "ctx.sleep(4000)",
+    "long timer": "Promise.race([ctx.sleep(ctx.hours(1)), ctx.sleep(ctx.hours(2))])",
+    "children": "Promise.all(['Quick.', 'Slow.'].map(async (brief) => (await ctx.delegate({brief})).text))",
+}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with AgentsServer(tmp_path_factory.mktemp("script-restarts")) as running:
+        yield running
+    assert "Traceback" not in running.command.stderr, running.command.stderr
+
+
+@pytest.mark.parametrize("ending", ["kill", "stop"])
+async def test_every_kind_of_wait_survives(server, client, model, agent_id, ending):
+    gate = Gate()
+    model.default = by_brief(Quick="Soon", Slow=Reply("Later", gate=gate))
+    runs = {}
+    for name, wait in reversed(WAITS.items()):
+        run = ScriptRun(client, await create_session(client, agent_id))
+        runs[name] = await run.start(model, AROUND.replace("WAIT", wait))
+        if name == "children":
+            await run.parked(reason="children", pending_children=1)
+    await runs["event"].parked(reason="event")
+    await runs["timeout"].journals(kind="wait")
+    await runs["short timer"].journals(kind="timer")
+    asleep = await runs["long timer"].parked(reason="timer")
+    before = {name: await run.journal() for name, run in runs.items()}
+
+    processes = script_processes(server)
+    await asyncio.to_thread(getattr(server, ending))
+    await all_end(processes)
+    assert "Traceback" not in server.command.stderr, server.command.stderr
+    gate.release()
+    await asyncio.to_thread(server.start)
+
+    assert await runs["event"].signal("go", "yes")
+    for name, heard in {
+        "event": "yes",
+        "timeout": None,
+        "short timer": None,
+        "children": ["Soon", "Later"],
+    }.items():
+        assert await runs[name].output() == {"heard": heard, "untouched": True}
+        journal = await runs[name].journal()
+        assert journal[: len(before[name])] == before[name]
+        assert [entry["tool"] for entry in journal if "tool" in entry] == ["write", "read", "read"]
+        assert sum(entry["kind"] in ("timer", "wait") for entry in journal) == (name != "children")
+    assert len(await runs["children"].tree()) == 4
+    assert sum(request.messages[-1]["content"].count("Quick.") for request in model.turns) == 1
+    assert (await runs["long timer"].info()).wait == asleep.wait
+    assert asleep.wait.wake_at == min(entry["wakeAt"] for entry in before["long timer"] if "wakeAt" in entry)
+
+
+async def test_a_kill_among_parallel_calls_leaves_each_with_one_result(server, start):
+    run = await start("""const content = 'x'
+    const save = (n) => () => ctx.call('write', {address: `~/memory/${n}.md`, content})
+    return (await ctx.parallel([...Array(200).keys()].map(save))).map((file) => file.path)""")
+    await run.journals(kind="result", callSeq=20)
+    server.kill()
+    await asyncio.to_thread(server.start)
+    assert await run.output() == [f"{n}.md" for n in range(200)]
+    journal = await run.journal()
+    for kind in ("call", "result"):
+        assert sorted(entry["callSeq"] for entry in journal if entry["kind"] == kind) == list(range(1, 201))
