@@ -46,6 +46,16 @@ def plan(**statuses):
     return ToolCall("plan", {"title": "Orchard", "steps": steps})
 
 
+def move(**changes):
+    handoff = {
+        "purpose": "Plan the orchard.",
+        "currentRequest": "Pick trees.",
+        "decisions": ["No <b>figs</b>"],
+    }
+    usual = {"reason": "refocus", "title": "Trees", "description": "Which to plant.", "handoff": handoff}
+    return ToolCall("continue_session", usual | changes)
+
+
 async def session_of(client, session_id):
     return (await client.send(a.GetSession(session_id=session_id, limit=1))).session
 

@@ -13,22 +13,13 @@ from tests.support.delegation import (
     delegate,
     ended,
     finish,
+    move,
     plan,
     results_in,
     session_of,
     start,
 )
-from tests.support.model_server import Gate, Reply, ToolCall
-
-
-def move(**changes):
-    handoff = {
-        "purpose": "Plan the orchard.",
-        "currentRequest": "Pick trees.",
-        "decisions": ["No <b>figs</b>"],
-    }
-    usual = {"reason": "refocus", "title": "Trees", "description": "Which to plant.", "handoff": handoff}
-    return ToolCall("continue_session", usual | changes)
+from tests.support.model_server import Gate, Reply
 
 
 async def moved(client, session_id, text="Move"):
