@@ -1,5 +1,6 @@
 """Calls as a model makes them, and files to make them on."""
 
+import json
 from io import BytesIO
 
 from PIL import Image
@@ -20,6 +21,12 @@ def write(address, content=None, **options):
 
 def call(tool, **arguments):
     return ToolCall("call", {"tool": tool, "input": arguments})
+
+
+def own_tool(name, source, schema=None):
+    """The call that saves a Python tool."""
+    document = {"description": "For a test.", "runtime": "python", "source": source}
+    return write(f"~/tools/{name}", json.dumps(document | {"input": schema or {"type": "object"}}))
 
 
 def by_hand(session_id, tool_call):

@@ -120,7 +120,9 @@ def decoded(tx: Transaction, session_id: str, first: int, last: int) -> list[Jso
 
 def for_model(tx: Transaction, session_id: str, after: int) -> Iterator[Row]:
     """The events and asides after a place, in order. Each row starts with its own place."""
-    logged = tx.all(_FOR_MODEL, session_id=session_id, after=after // PLACES_PER_EVENT, before=MAX_SEQ)
+    bounds = {"session_id": session_id, "after": after // PLACES_PER_EVENT, "before": MAX_SEQ}
+    # One row at a time, since any of them may be megabytes long.
+    logged = tx.connection.execute(_FOR_MODEL, bounds)
     return heapq.merge(logged, tx.all(_ASIDES, session_id=session_id, after=after), key=lambda row: row[0])
 
 

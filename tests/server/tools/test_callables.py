@@ -5,8 +5,8 @@ import pytest
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.tools import TOOLS
 from tests.support.agents_server import create_agent, create_session, definition, message
-from tests.support.model_server import ToolCall
-from tests.support.tool_calls import call, read
+from tests.support.model_server import HttpError, Reply, ToolCall
+from tests.support.tool_calls import call, own_tool, read
 
 
 def offered(request):
@@ -55,3 +55,16 @@ async def test_an_agent_knows_its_grants_by_their_present_names(client, model, r
     agent_id = await create_agent(client, model, tools=["execute_code", "ipfs_write", "web_read"])
     [result] = await results_of(read("~/self"), session_id=await create_session(client, agent_id))
     assert result.output["grants"] == ["execute", "publish"]
+
+
+async def test_a_schema_that_the_provider_refuses_does_not_end_the_chat(
+    client, model, session_id, results_of
+):
+    await results_of(own_tool("odd", "def main(input):\n    return 1"))
+    model.script(Reply(calls=[call("odd")]))
+    model.default = lambda request: HttpError(400, "Invalid schema") if "odd" in offered(request) else "OK."
+    before = len(model.turns)
+    for text in ("Use it", "Again"):
+        await client.send(message(session_id, text))
+    assert ["odd" in offered(turn) for turn in model.turns[before:]] == [False, True, False, False]
+    assert "- odd(): " in offered(model.turns[-1])["call"]["description"]

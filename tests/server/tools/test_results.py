@@ -17,9 +17,10 @@ from seed_agents.server.runs.request import Request
 from seed_agents.server.store import agents, events
 from seed_agents.server.store.database import Database
 from seed_agents.server.tools.context import ToolContext
+from seed_agents.server.tools.results import LONGEST_RESULT
 from tests.support.model_chat import ONE_OF_EACH_API, Chat
 from tests.support.model_server import ToolCall
-from tests.support.tool_calls import attach, message_with, picture, read
+from tests.support.tool_calls import attach, call, message_with, own_tool, picture, read
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,28 @@ def test_a_large_result_of_any_shape_is_small_on_the_wire(build):
     abridged = events.abridge({"event": event})
     assert (abridged["truncated"], abridged["event"]["output"]["summary"]) == (True, "Done.")
     assert len(cbor.encode(abridged)) < 300_000
+
+
+async def test_five_megabytes_are_stored_whole_and_the_model_can_page_through(
+    client, model, session_id, results_of
+):
+    expected = " ".join(map(str, range(740_000)))
+    await results_of(own_tool("count", 'def main(input):\n    return " ".join(map(str, range(740_000)))'))
+    await results_of(call("count"))
+    cut = (await client.send(a.GetSession(session_id=session_id))).events[-2]
+    whole = (await client.send(a.GetSessionEvent(session_id=session_id, seq=cut.seq))).event
+    assert (cut.truncated, len(cut.event.output["result"])) == (True, events.LONGEST_STRING)
+    assert whole.event.output["result"] == expected
+
+    shown = model.turns[-1].messages[-1]["content"]
+    start, _, advice = shown.rpartition("\n")
+    [rest] = await results_of(ToolCall("read", advice[advice.index("{") : -1]))
+    assert len(shown) < LONGEST_RESULT
+    assert '"summary"' in start
+    assert json.loads(model.turns[-1].messages[-1]["content"]) == rest.output
+    joined = (start + rest.output["markdown"]).partition('"result":"')[2]
+    assert len(joined) > 30_000
+    assert expected.startswith(joined)
 
 
 @pytest.mark.parametrize("provider_type", ONE_OF_EACH_API)
