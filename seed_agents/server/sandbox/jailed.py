@@ -110,7 +110,7 @@ class Jailed:
             main = f"{CODE}/main.{language.suffix}"
             argv = [*language.argv, main]
             contents = {path: text.encode() for path, text in _ETC.items()}
-            contents[main] = job.code.encode(errors="replace")
+            contents[main] = job.source.encode()
             if job.argument is not None:
                 argv += [f"{CODE}/input.json", f"/dev/fd/{result}"]
                 contents[f"{CODE}/tool.{language.suffix}"] = contents[main]

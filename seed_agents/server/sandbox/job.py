@@ -19,6 +19,11 @@ class Job:
     argument: bytes | None = None
     """JSON. If given, the code is a module whose `main` (Python) or default export is called with it."""
 
+    @property
+    def source(self) -> str:
+        """The code without what Windows editors add, which a shell would read as parts of commands."""
+        return self.code.removeprefix("\ufeff").replace("\r\n", "\n").encode(errors="replace").decode()
+
 
 @dataclass(frozen=True)
 class Outcome:

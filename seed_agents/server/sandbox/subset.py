@@ -64,7 +64,7 @@ class Subset:
                     print_callback=lambda stream, text: console.print(stream, text.encode()),
                 )
                 # Monty would copy the value of a last expression into this process, whatever its size.
-                source = job.code.encode(errors="replace").decode() + "\npass"
+                source = job.source + "\npass"
                 if job.argument is None:
                     await feed(source)
                 else:

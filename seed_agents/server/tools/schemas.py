@@ -24,8 +24,8 @@ LONGEST_PROBLEM = 300
 
 Keyword = Callable[[Any, Any, Any, Any], Iterator[ValidationError] | None]
 
-# jsonschema hands these two to `re`, which can backtrack for hours, or follows them beyond the schema.
-_REFUSED = ("patternProperties", "$dynamicRef")
+# jsonschema handles these with `re`, or with walks of its own, which no deadline here could interrupt.
+_REFUSED = ("patternProperties", "$dynamicRef", "unevaluatedProperties", "unevaluatedItems")
 # These would switch to one of jsonschema's own validators, or change what "#" means.
 _IGNORED = ("$schema", "$id")
 
@@ -36,14 +36,17 @@ class _OutOfTime(Exception):
 
 def check_schema(schema: JsonMap) -> None:
     """Raises `Malformed`, with a clause that says what is wrong with it."""
-    _prepared(schema)
+    deadline = time.thread_time() + CPU_SECONDS
+    prepared = _prepared(schema)
     if len(cbor.encode(schema)) > LARGEST_BYTES:
         raise Malformed(f"it is larger than {LARGEST_BYTES // 1024} KiB.")
     meta = Draft202012Validator(Draft202012Validator.META_SCHEMA)
     if error := best_match(meta.iter_errors(schema)):
         raise Malformed(f"{_described(error)}.")
-    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(_prepared(schema)))
+    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(prepared))
     for keyword, value in _entries(schema):
+        if time.thread_time() > deadline:
+            raise Malformed("its patterns take too long to compile.")
         if keyword == "pattern":
             _matcher(value)
         elif keyword == "$ref":
@@ -105,7 +108,7 @@ def _described(error: ValidationError) -> str:
     return f"{error.json_path[:LONGEST_PROBLEM]}: {error.message[-LONGEST_PROBLEM:]}"
 
 
-@lru_cache(64)
+@lru_cache(16)
 def _matcher(pattern: str) -> SchemaValidator:
     """Rust's engine, which takes time in proportion to the text."""
     try:

@@ -30,6 +30,7 @@ async def test_each_runtime_works(jailed):
     shell = "whoami; pwd; awk '{print $1 + 1}' n.txt; cat; python -c 'print(1)'; echo oh >/dev/stderr; exit 3"
     outcome = await jailed.run(shell, "shell")
     assert (outcome.stdout, outcome.stderr, outcome.exit_code) == ("agent\n/workspace\n43\n1\n", "oh\n", 3)
+    assert await jailed.output("\ufeffcd /tmp\r\npwd\r\n", "shell") == "/tmp\n"
     assert (await jailed.run(r"printf 'a\377'", "shell")).stdout == "a\ufffd"
 
 

@@ -49,6 +49,7 @@ def test_problems_name_their_place():
         ({"$ref": "#/$defs/missing"}, "points at nothing"),
         ({"required": ["a"], "$ref": "#/required/x"}, "points at nothing"),
         ({"items": {"patternProperties": {"a": {}}}}, "patternProperties"),
+        ({"unevaluatedProperties": False}, "not supported"),
         ({"description": "x" * 70_000}, "64 KiB"),
         (nested(40), "32 levels"),
     ],
@@ -83,6 +84,8 @@ def test_endless_or_exploding_references_end(monkeypatch):
     doubling = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(50)}
     assert problems({"$ref": "#/$defs/d0", "$defs": doubling | {"d50": {}}}, 1) == TOO_LONG
     assert problems({"$ref": "#"}, 1) == TOO_LONG
+    with pytest.raises(Malformed, match="too long"):
+        check_schema({"anyOf": [{"pattern": rf"\w{{100}}{n}"} for n in range(2000)]})
 
 
 def test_many_items_are_compared_and_few_problems_reported():
