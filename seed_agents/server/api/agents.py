@@ -44,7 +44,9 @@ def delete(tx: Transaction, call: Call, action: a.DeleteAgent) -> str:
 
 async def erase_files(call: Call, agent_id: str) -> JsonMap:
     await call.server.wrench.stop(agent_id)
-    await asyncio.to_thread(call.server.memory_of(agent_id).erase)
+    memory = call.server.memory_of(agent_id)
+    await call.server.sandbox.vacate(memory.root)
+    await asyncio.to_thread(memory.erase)
     await asyncio.to_thread(call.server.folders.erase_attachments, agent_id)
     return {"agentId": agent_id}
 

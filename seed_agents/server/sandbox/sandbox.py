@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -47,6 +48,7 @@ class Sandbox:
         self._network = network
         self._hidden = hidden
         self._slots = asyncio.Semaphore(at_once)
+        self._occupied: dict[asyncio.Event, Path] = {}
         # A survey of a large folder would hold up everyone who shares the loop's own threads.
         self._surveyors = ThreadPoolExecutor(at_once, "sandbox-survey")
 
@@ -63,7 +65,7 @@ class Sandbox:
         if abilities.engine is None or job.runtime not in abilities.runtimes:
             raise ValueError(abilities.reason)
         engine, console = abilities.engine, Console(on_tail)
-        async with self._slots:
+        async with self._slots, self._occupying(job.workspace):
             job.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
             before = await self._survey(job.workspace, engine.owner)
             started = time.monotonic()
@@ -84,6 +86,21 @@ class Sandbox:
             seconds=seconds,
             changes=await asyncio.wrap_future(self._surveyors.submit(workspace.changes, before, after)),
         )
+
+    async def vacate(self, folder: Path) -> None:
+        """Makes a workspace safe to delete, once its code has been cancelled or was cut off by a crash."""
+        for left in [left for left, occupied in self._occupied.items() if occupied == folder]:
+            await left.wait()
+        await self._survey(folder, None)
+
+    @asynccontextmanager
+    async def _occupying(self, folder: Path) -> AsyncIterator[None]:
+        self._occupied[left := asyncio.Event()] = folder
+        try:
+            yield
+        finally:
+            del self._occupied[left]
+            left.set()
 
     def _survey(self, folder: Path, owner: int | None) -> asyncio.Future[workspace.Survey]:
         return asyncio.wrap_future(self._surveyors.submit(workspace.survey, folder, owner))

@@ -131,6 +131,18 @@ async def test_stop_ends_the_code(server, client, model, agent_id, session_id):
     assert again.output["stdout"] == "1\n"
 
 
+async def test_deleting_the_agent_while_code_writes_leaves_no_memory(
+    server, client, model, agent_id, session_id
+):
+    code = "mkdir locked; touch locked/x; chmod 0 locked; touch started; while :; do : > $RANDOM; done"
+    model.script(Reply(calls=[execute(code, "shell")]))
+    turn = asyncio.create_task(client.send(message(session_id, "Go.")))
+    await appears(memory_of(server, agent_id) / "started")
+    await client.send(a.DeleteAgent(agent_id=agent_id))
+    await turn
+    assert not memory_of(server, agent_id).exists()
+
+
 async def test_a_crash_ends_the_code_and_it_does_not_run_again(tmp_path, model):
     with AgentsServer(tmp_path) as server:
         async with server.client() as client:
