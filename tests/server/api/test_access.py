@@ -15,6 +15,8 @@ OTHER_FIELDS = {
     "provider": PROVIDER,
     "definition": definition(),
     "seq": 1,
+    "tool": {"name": "count", "description": "Counts.", "input": {}},
+    "signal": "answer",
     "content": [a.TextPart(text="Hi")],
     "verb": "read",
     "input": {},
