@@ -135,18 +135,24 @@ def _extended(message: ModelRequest, content: list[str | BinaryContent]) -> Mode
 
 
 def _definition(tool: Tool) -> ToolDefinition:
-    schema = _without_long_limits(tool.input)
+    schema = _for_grammars(tool.input)
     return ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=schema)
 
 
-def _without_long_limits(schema: Any) -> Any:
-    """llama.cpp turns `maxLength` into as many rules of a grammar, and gives up on a large one."""
+def _for_grammars(schema: Any) -> Any:
+    """For providers that hold the model to a schema.
+
+    llama.cpp turns `maxLength` into as many rules of a grammar, and gives up on a large one. An object that
+    lists no properties would be sent as closed, so that only `{}` fits it.
+    """
     if isinstance(schema, list):
-        return list(map(_without_long_limits, schema))
+        return list(map(_for_grammars, schema))
     if not isinstance(schema, dict):
         return schema
+    if schema.get("type") == "object" and not schema.get("properties"):
+        schema = {"additionalProperties": True} | schema
     return {
-        key: _without_long_limits(value)
+        key: _for_grammars(value)
         for key, value in schema.items()
         if not (key == "maxLength" and isinstance(value, int) and value > LONGEST_STATED_LIMIT)
     }

@@ -153,6 +153,7 @@ async def test_a_child_has_its_own_prompt_and_model(client, model):
 
     [added], [alone] = requests_of(model, "Added"), requests_of(model, "Alone")
     assert f"{PROVIDER}/small" in offered_in(model.turns[0])["delegate"]["description"]
+    assert offered_in(added)["delegate"]["parameters"]["properties"]["output"]["additionalProperties"]
     assert (added.body["model"], alone.body["model"]) == ("small", model.name)
     assert added.messages[0]["content"].startswith("Be brief.\n\nSpeak Latin.")
     assert alone.messages[0]["content"].startswith("Speak Greek.")
