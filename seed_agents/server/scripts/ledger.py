@@ -23,7 +23,7 @@ from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
 
 # Other writers wait for each transaction, so a flood of calls is recorded in several.
-CALLS_AT_A_TIME = 50
+CALLS_AT_A_TIME = 25
 PASSING_STATUSES = (429, 502, 503, 504)
 CHILD_CANCELED = {"code": "canceled", "message": "The sub-agent was canceled."}
 
@@ -102,7 +102,6 @@ def _ended(tx: Transaction, run: Row, pending: Pending) -> list[JsonMap]:
 def _new_calls(tx: Transaction, run: Row, replay: Replay) -> Iterator[JsonMap]:
     checklist = Checklist(run.plan)
     for call_seq, effect in enumerate(replay.unrecorded[:CALLS_AT_A_TIME], replay.last_call_seq + 1):
-        # A key may be repeated, so it is `callSeq` that ties an outcome to its call.
         entry = {"callSeq": call_seq, "key": effect.key}
         try:
             yield entry | _begin(tx, run, effect, checklist, call_seq)

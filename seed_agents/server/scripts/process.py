@@ -52,6 +52,10 @@ EXCEEDED = {
 }
 
 
+class ProcessDied(ScriptFailure):
+    pass
+
+
 class Process:
     def __init__(self, child: asyncio.subprocess.Process) -> None:
         self._child = child
@@ -62,7 +66,8 @@ class Process:
     async def tell(self, message: JsonMap) -> Answer:
         """Raises `ScriptFailure` if the script passes a limit."""
         assert self._child.stdin and self._child.stdout
-        self._child.stdin.write(frame_text(message).encode() + b"\n")
+        if not self._child.stdin.is_closing():
+            self._child.stdin.write(frame_text(message).encode() + b"\n")
         try:
             async with asyncio.timeout(SECONDS_TO_ANSWER):
                 if not (line := await self._child.stdout.readline()):
@@ -107,4 +112,4 @@ def _death(status: int) -> ScriptFailure:
     # A sandbox reports a signal as a shell does.
     if sys.platform != "win32" and status in (-signal.SIGPROF, 128 + signal.SIGPROF):
         return ScriptFailure("fuel-exhausted", OUT_OF_FUEL)
-    return ScriptFailure("workflow-error", f"The script's process ended unexpectedly (status {status}).")
+    return ProcessDied("workflow-error", f"The script's process ended unexpectedly (status {status}).")

@@ -6,6 +6,7 @@ Tools, signals, timers and children all report by way of the journal, and the sc
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -18,13 +19,14 @@ from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import Notice
 from seed_agents.server.runs import endings
 from seed_agents.server.scripts import ledger
-from seed_agents.server.scripts.limits import TOOLS_AT_ONCE, ScriptFailure
+from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
 from seed_agents.server.scripts.pending import Pending
-from seed_agents.server.scripts.process import started
+from seed_agents.server.scripts.process import ProcessDied, started
 from seed_agents.server.scripts.script import Script
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import context_for
 from seed_agents.server.tools.dispatch import invoke
+from seed_agents.server.tools.paging import page_characters
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server
@@ -33,9 +35,15 @@ DEADLOCK = "The script awaits a promise that nothing can settle. Only calls on c
 
 
 async def run_script(server: Server, run: Row) -> None:
-    try:
+    async def attempt() -> None:
         async with started() as process:
             await Pump(server, run, Script(process)).run()
+
+    try:
+        # A service manager that stops the server signals this process too. That is not the script's fault.
+        with suppress(ProcessDied):
+            return await attempt()
+        await attempt()
     except ScriptFailure as failure:
         await server.db.write(endings.fail_if_executing, run.id, failure.error)
 
@@ -129,6 +137,7 @@ class Pump:
             )
 
         show()
+        page_characters.set(READ_CHARACTERS)
         try:
             context = await context_for(self._server, self._run, show_output=show)
             output = await invoke(context, call["tool"], call["input"], strict=True)

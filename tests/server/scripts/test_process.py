@@ -1,7 +1,10 @@
 import random
+from unittest.mock import AsyncMock
 
 import pytest
 
+from seed_agents.server.sandbox.jail import NoJail
+from seed_agents.server.scripts import process
 from seed_agents.server.scripts.limits import ScriptFailure
 from tests.support.scripts import first_answer
 
@@ -83,7 +86,10 @@ async def test_there_is_no_clock_randomness_or_host_even_past_the_check():
     assert set(kinds) == {"undefined"}
 
 
-async def test_a_file_cannot_be_imported(tmp_path):
+async def test_without_bubblewrap_a_script_is_still_confined_and_stopped(monkeypatch, tmp_path):
+    monkeypatch.setattr(process, "find_jail", AsyncMock(return_value=NoJail("Not installed.")))
+    with pytest.raises(ScriptFailure, match="2 seconds"):
+        await first_answer("for (;;);")
     (module := tmp_path / "module.js").write_text("export default 1")
     assert "could not load" in (await first_answer("await import(input)", str(module))).outcome.error.message
 

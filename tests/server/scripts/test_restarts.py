@@ -8,6 +8,7 @@ from tests.support.agents_server import AgentsServer, create_session
 from tests.support.model_server import Gate, Reply
 from tests.support.processes import all_end
 from tests.support.scripts import ScriptRun, by_brief, script_processes
+from tests.support.website import Page
 
 # A write that was repeated would show as a second call in the journal, or as a newer file.
 AROUND = """
@@ -28,8 +29,9 @@ WAITS = {
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with AgentsServer(tmp_path_factory.mktemp("script-restarts")) as running:
+def server(tmp_path_factory, site):
+    folder = tmp_path_factory.mktemp("script-restarts")
+    with AgentsServer(folder, max_tool_rounds=12, **site.server_settings) as running:
         yield running
     assert "Traceback" not in running.command.stderr, running.command.stderr
 
@@ -75,14 +77,25 @@ async def test_every_kind_of_wait_survives(server, client, model, agent_id, endi
     assert asleep.wait.wake_at == min(entry["wakeAt"] for entry in before["long timer"] if "wakeAt" in entry)
 
 
-async def test_a_kill_among_parallel_calls_leaves_each_with_one_result(server, start):
-    run = await start("""const content = 'x'
-    const save = (n) => () => ctx.call('write', {address: `~/memory/${n}.md`, content})
-    return (await ctx.parallel([...Array(200).keys()].map(save))).map((file) => file.path)""")
-    await run.journals(kind="result", callSeq=20)
+async def test_only_the_call_that_a_kill_cut_off_runs_again(server, start, site):
+    quick, slow = Page("Quick", "text/plain"), Page("Slow", "text/plain", held=True)
+    body = (
+        "return Promise.all(input.urls.map(async (address) => (await ctx.call('read', {address})).markdown))"
+    )
+    run = await start(body, input={"urls": [site.add(quick), site.add(slow)]})
+    await run.journals(kind="result")
+    assert await asyncio.to_thread(slow.requested.wait, 30)
     server.kill()
+    quick.requested.clear()
+    slow.release.set()
     await asyncio.to_thread(server.start)
-    assert await run.output() == [f"{n}.md" for n in range(200)]
-    journal = await run.journal()
-    for kind in ("call", "result"):
-        assert sorted(entry["callSeq"] for entry in journal if entry["kind"] == kind) == list(range(1, 201))
+    assert await run.output() == ["Quick", "Slow"]
+    assert not quick.requested.is_set()
+    assert [entry["kind"] for entry in await run.journal()] == ["call", "call", "result", "result"]
+
+
+async def test_starting_over_for_ever_pauses_for_a_person(start):
+    run = await start("return input.n < 14 ? ctx.continueAsNew({n: input.n + 1}) : 'done'", input={"n": 0})
+    run.id = (await run.parked(reason="budget-pause")).id
+    assert await run.signal("resume")
+    assert await run.output() == "done"

@@ -10,6 +10,7 @@ from tests.support.agents_server import log_of, message, refusal
 from tests.support.model_server import Reply, ToolCall
 from tests.support.processes import all_end
 from tests.support.scripts import script, script_processes
+from tests.support.website import Page
 
 ORDER = """
 ctx.log('starting')
@@ -77,6 +78,41 @@ async def test_a_write_that_was_not_awaited_still_happens(start):
     await (await start("ctx.call('write', {address: '~/memory/a.md', content: 'kept'})")).output()
     run = await start("return (await ctx.call('read', {address: '~/memory/a.md'})).content")
     assert await run.output() == "kept"
+
+
+async def test_a_script_runs_code_and_reads_a_large_file_whole(start):
+    code = "open('/workspace/big.txt', 'w').write('plum ' * 1_000_000)"
+    body = """await ctx.call('execute', {runtime: 'python', description: 'Fill a file', code: input.code})
+    return (await ctx.call('read', {address: '~/memory/big.txt'})).content.length"""
+    assert await (await start(body, input={"code": code})).output() == 5_000_000
+
+
+async def test_a_script_has_only_the_tools_that_it_was_given(start):
+    body = """return ctx.call('execute', {runtime: 'python', description: 'Nothing', code: 'pass'})
+        .then(() => 'ran', (error) => error.code)"""
+    assert await (await start(body, tools=["web_search"])).output() == "tool-error"
+
+
+async def test_calls_run_together_and_a_signal_during_them_is_kept(start, site):
+    pages = [Page(text, "text/plain", held=True) for text in ("Plums", "Pears")]
+    body = """const reads = input.urls.map(async (address) => (await ctx.call('read', {address})).markdown)
+    return Promise.all([...reads, ctx.waitForEvent().then((event) => event.payload)])"""
+    run = await start(body, input={"urls": [site.add(page) for page in pages]})
+    for page in pages:
+        assert await asyncio.to_thread(page.requested.wait, 30)
+    assert await run.signal("answer", "Figs")
+    for page in pages:
+        page.release.set()
+    assert await run.output() == ["Plums", "Pears", "Figs"]
+
+
+async def test_a_script_whose_process_is_ended_from_outside_carries_on(server, start):
+    run = await start("await ctx.log('once'); await ctx.sleep(1500); return 'done'")
+    await run.journals(kind="timer")
+    for process in script_processes(server):
+        process.terminate()
+    assert await run.output() == "done"
+    assert [entry["kind"] for entry in await run.journal()] == ["log", "timer", "fired"]
 
 
 async def test_a_wait_times_out_while_parked_and_then_hears_nothing(start):

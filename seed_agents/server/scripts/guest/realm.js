@@ -2,7 +2,6 @@
 // Its value is a function that sets the realm up and returns another, which starts the script when
 // called with nothing and after that settles one call at a time.
 (openingJson) => {
-  "use strict";
   const { input, runId, checkOnly } = JSON.parse(openingJson);
   const DEEPEST = 64;
   const LONGEST_LABEL = 200;
@@ -95,7 +94,10 @@
   function log(...args) {
     const [level, message, data] = LEVELS.includes(args[0]) && args.length > 1 ? args : ["info", ...args];
     const isData = typeof message === "object" && data === undefined;
-    return request("log", isData ? { level, message: "", data: message } : { level, message: String(message), data });
+    return request(
+      "log",
+      isData ? { level, message: "", data: message } : { level, message: String(message), data },
+    );
   }
 
   const ctx = Object.freeze({
@@ -112,7 +114,11 @@
 
     call(tool, toolInput, options) {
       expect(isText(tool) && isMap(toolInput ?? {}), "ctx.call takes a tool's name and an object.");
-      return request("tool", { tool: label(tool), input: toolInput ?? {}, description: label(options?.description) });
+      return request("tool", {
+        tool: label(tool),
+        input: toolInput ?? {},
+        description: label(options?.description),
+      });
     },
 
     sleep(ms) {
@@ -129,7 +135,11 @@
       const timeout = options?.timeoutMs ?? Infinity;
       expect(timeout === Infinity || isDuration(timeout), "timeoutMs is a number, up to ten years.");
       const timeoutMs = timeout === Infinity ? undefined : Math.max(0, Math.ceil(timeout));
-      return request("wait", { match: Object.fromEntries(criteria), timeoutMs, label: label(options?.label) });
+      return request("wait", {
+        match: Object.fromEntries(criteria),
+        timeoutMs,
+        label: label(options?.label),
+      });
     },
 
     async step(name, work) {
@@ -163,7 +173,9 @@
     },
 
     progress(update) {
-      const fraction = Number.isFinite(update?.fraction) ? Math.min(1, Math.max(0, update.fraction)) : undefined;
+      const fraction = Number.isFinite(update?.fraction)
+        ? Math.min(1, Math.max(0, update.fraction))
+        : undefined;
       report("progress", { fraction, label: label(update?.label) });
     },
 
@@ -177,7 +189,8 @@
   globalThis.console = Object.fromEntries(
     ["log", ...LEVELS].map((name) => [
       name,
-      (message, ...data) => void log(name === "log" ? "info" : name, message, data.length > 1 ? data : data[0]),
+      (message, ...data) =>
+        void log(name === "log" ? "info" : name, message, data.length > 1 ? data : data[0]),
     ]),
   );
   // Anything that could tell one replay from another.
@@ -190,7 +203,10 @@
   const start = () =>
     void import("<input>")
       .then(async ({ default: main }) => {
-        expect(typeof main === "function", "A script needs `export default async function (input, ctx) {…}`.");
+        expect(
+          typeof main === "function",
+          "A script needs `export default async function (input, ctx) {…}`.",
+        );
         report("outcome", { output: checkOnly ? null : await main(input, ctx) });
       })
       .catch(fail)

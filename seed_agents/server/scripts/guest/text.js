@@ -1,5 +1,4 @@
 // TextEncoder and TextDecoder for UTF-8, which QuickJS lacks. The URI functions do the coding natively.
-"use strict";
 
 globalThis.TextEncoder = class TextEncoder {
   encoding = "utf-8";
