@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from seed_agents.cli.checks import LaunchError, load_settings
-from seed_agents.cli.services import SERVER_PORT, SITE_PORT, AgentsServer, Site
+from seed_agents.cli.services import SERVER_PORT, SITE_PORT, AgentsServer, Site, new_sign_in_link
 from seed_agents.cli.supervisor import interrupt_on_sigterm, supervise
 from seed_agents.settings import Settings
 
@@ -88,7 +88,7 @@ def everything(
     if command := context.invoked_subcommand:
         sources = [context.get_parameter_source(name) for name in context.params]
         if any(source and source.name == "COMMANDLINE" for source in sources):
-            context.fail(f"Put options after the command, as in: seed-agents {command} --port 8000")
+            context.fail(f"Put options after the command, as in: seed-agents {command} --data-dir ./agents")
         return
     with _until_stopped():
         if port == server_port:
@@ -131,6 +131,19 @@ def web(
     with _until_stopped():
         site = Site(load_settings(Settings, host=host, data_dir=data_dir), port)
         site.run(lambda link: _invite(site, link, no_browser))
+
+
+@app.command("link")
+def print_link(data_dir: DataDir = None) -> None:
+    """Print a new link that signs a browser in to the local account.
+
+    \b
+    Example:
+      seed-agents link --data-dir ./agents
+    """
+    with _until_stopped():
+        link = new_sign_in_link(load_settings(Settings, data_dir=data_dir))
+        _announce("This link signs you in, once:", link)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from seed_agents.settings import Settings, WebSettings
 
 SITE_PORT = 3000
 SERVER_PORT = 3050
+_ORIGIN_FILE = "web.origin"
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,23 @@ class Site(Service):
 
     def link(self) -> str:
         """On loopback, each call makes a new link that signs in once."""
-        from seed_agents.accounts import local_sign_in_path
+        if not self.settings.on_loopback:
+            return self.origin
+        (self.settings.data_dir / _ORIGIN_FILE).write_text(self.origin)
+        return new_sign_in_link(self.settings)
 
-        return self.origin + (local_sign_in_path(self.settings) if self.settings.on_loopback else "")
+
+def new_sign_in_link(settings: Settings) -> str:
+    """For the site that last ran on loopback with this data folder."""
+    from seed_agents.accounts import local_sign_in_path
+    from seed_agents.protocol.errors import Malformed
+
+    try:
+        return (settings.data_dir / _ORIGIN_FILE).read_text() + local_sign_in_path(settings)
+    except Malformed as error:
+        raise LaunchError(str(error)) from None
+    except OSError as error:
+        raise LaunchError(
+            f"Cannot find a site in the data folder {settings.data_dir} ({error.strerror}): "
+            "start seed-agents first, or give the --data-dir that you started it with."
+        ) from None

@@ -154,7 +154,7 @@ def _account_in_file(text: str, password: str) -> KeyFile:
 
 def _dead_link(*, on_loopback: bool) -> Response:
     text = (
-        "Each link signs in one browser. For a new one, stop seed-agents and start it again. "
+        "Each link signs in one browser. For a new one, run “seed-agents link” in a terminal. "
         "Or sign in with the key file account.hmkey.json from its data folder."
         if on_loopback
         else "This site is open to other computers, so it does not accept links to its local account."

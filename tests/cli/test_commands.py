@@ -38,7 +38,7 @@ def test_version():
         assert command.process.stdout.read() == f"seed-agents {version('seed-agents')}\n"
 
 
-@pytest.mark.parametrize("name", [[], ["server"], ["web"]])
+@pytest.mark.parametrize("name", [[], ["server"], ["web"], ["link"]])
 def test_help_has_an_example_and_a_variable_for_each_option(name):
     with Command(*name, "--help") as command:
         text = " ".join(command.process.stdout.read().split())
@@ -68,10 +68,21 @@ def test_runs_from_variables_opens_the_link_and_leaves_the_working_folder_alone(
         assert httpx.get(f"http://127.0.0.1:{server_port}/api/health").is_success
         assert site.get(link, follow_redirects=True).status_code == 200
         assert site.get("/auth/status").json() == {"signedIn": True}
+        site.post("/auth/sign-out", headers={"Origin": f"http://127.0.0.1:{port}"})
+        assert site.get(link).status_code == 410
+        with Command("link", "--data-dir", "../new folder", cwd=work) as another:
+            site.get(another.read_link())
+        assert site.get("/auth/status").json() == {"signedIn": True}
         assert set(command.listeners()) == {("127.0.0.1", port), ("127.0.0.1", server_port)}
     assert [path.name for path in work.iterdir()] == ["rxconfig.py"]
     assert stat.S_IMODE((tmp_path / "new folder").stat().st_mode) == 0o700
     assert (tmp_path / "new folder" / "account.hmkey.json").exists()
+
+
+def test_a_link_for_the_wrong_folder_is_refused_and_makes_no_account(tmp_path):
+    with Command("link", "--data-dir", tmp_path) as command:
+        assert "give the --data-dir that you started it with" in command.refusal()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_site_open_to_others_prints_no_sign_in_link(tmp_path):

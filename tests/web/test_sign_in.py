@@ -26,7 +26,7 @@ async def test_the_link_signs_one_browser_in_to_the_local_account(site, visitor)
     other = site.visitor()
     refused = await other.get(link)
     assert refused.status_code == 410
-    assert "start it again" in refused.text
+    assert "seed-agents link" in refused.text
     assert not other.cookies
 
 

@@ -57,9 +57,9 @@ def _link_hint() -> rx.Component:
     return rx.callout.root(
         rx.callout.icon(rx.icon("terminal", size=16)),
         rx.callout.text(
-            "To use this computer’s own account, open the link that ",
-            rx.code("seed-agents", variant="ghost", white_space="nowrap"),
-            " prints when it starts.",
+            "To use this computer’s own account, run ",
+            rx.code("seed-agents link", variant="ghost", white_space="nowrap"),
+            " and open the link it prints.",
         ),
         size="1",
     )
