@@ -1,5 +1,6 @@
 """Settings that the web process and the agents server share, read from `SEED_AGENTS_*` variables."""
 
+import re
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,8 @@ from typing import Annotated
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+_HOST_HEADER = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d+)?")
 
 
 def is_loopback(host: str) -> bool:
@@ -29,6 +32,13 @@ class Settings(BaseSettings):
     @property
     def on_loopback(self) -> bool:
         return is_loopback(self.host)
+
+    def answers_to(self, host_header: str) -> bool:
+        """On loopback, only to this machine's names: any web page can point one of its own at 127.0.0.1."""
+        if not self.on_loopback:
+            return True
+        parts = _HOST_HEADER.fullmatch(host_header)
+        return parts is not None and is_loopback(parts["ipv6"] or parts["name"])
 
 
 class WebSettings(Settings):

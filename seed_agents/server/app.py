@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.routing import Route, WebSocketRoute
 
 from seed_agents.server.api import http, socket
@@ -28,4 +29,8 @@ def create_app(settings: ServerSettings | None = None) -> Starlette:
         )
         for prefix in ("", "/agents")
     ]
-    return Starlette(routes=[*routes, WebSocketRoute("/agents/ws", socket.serve)], lifespan=lifespan)
+    return Starlette(
+        routes=[*routes, WebSocketRoute("/agents/ws", socket.serve)],
+        middleware=[Middleware(http.only_at_own_names, settings)],
+        lifespan=lifespan,
+    )

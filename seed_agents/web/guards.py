@@ -7,9 +7,8 @@ from pathlib import Path
 
 from starlette.datastructures import Headers
 
-from seed_agents.settings import Settings, is_loopback
+from seed_agents.settings import Settings
 
-_HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d+)?")
 # Only run over our own build, whose scripts are written in this one form.
 _INLINE_SCRIPT = re.compile(rb"<script\b[^>]*>(.*?)</script>", re.DOTALL)
 
@@ -17,8 +16,7 @@ _INLINE_SCRIPT = re.compile(rb"<script\b[^>]*>(.*?)</script>", re.DOTALL)
 def refusal(settings: Settings, method: str | None, headers: Headers) -> str | None:
     """Why a request is turned away, if it is. A websocket has no method."""
     host = headers.get("host", "")
-    if settings.on_loopback and not _names_this_machine(host):
-        # Any web page can point a name of its own at 127.0.0.1.
+    if not settings.answers_to(host):
         return "This site answers only at localhost. To serve other names, start it with --host."
     origin = headers.get("origin")
     if origin is None and method in ("GET", "HEAD"):
@@ -26,11 +24,6 @@ def refusal(settings: Settings, method: str | None, headers: Headers) -> str | N
     if origin not in (f"http://{host}", f"https://{host}"):
         return "This request did not come from this site's own pages."
     return None
-
-
-def _names_this_machine(host: str) -> bool:
-    parts = _HOST.fullmatch(host)
-    return parts is not None and is_loopback(parts["ipv6"] or parts["name"])
 
 
 def security_headers(pages: Path) -> dict[str, str]:

@@ -4,8 +4,11 @@ import logging
 import time
 from importlib import metadata
 
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import PROTOCOL
@@ -14,6 +17,7 @@ from seed_agents.protocol.health import PROTOCOL_HEADER, Health, WebTools
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.server import Server
+from seed_agents.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -100,3 +104,14 @@ async def version(_request: Request) -> Response:
     build = {"version": VERSION, "commit": "", "branch": "", "date": ""}
     protocols = {"protocol": PROTOCOL, "minClientProtocol": MIN_CLIENT_PROTOCOL}
     return JSONResponse(build | protocols, headers=_OTHER_HEADERS)
+
+
+def only_at_own_names(app: ASGIApp, settings: Settings) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or settings.answers_to(Headers(scope=scope).get("host", "")):
+            return await app(scope, receive, send)
+        reason = "This server answers only at localhost. To serve other names, start it with --host."
+        refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
+        return await refuse(scope, receive, send)
+
+    return guarded

@@ -1,7 +1,11 @@
 """The routes and the envelope, spoken without our client."""
 
+import socket
+
 import httpx
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.capability import issue_capability
@@ -123,3 +127,13 @@ async def test_a_protocol_1_client_gets_sessions_and_whole_events(http, client, 
     assert [session["id"] for session in old["sessions"]] == [session_id]
     _, old = post(http, seal({"_": "GetSession", "sessionId": session_id}, client.signer, protocol=None))
     assert len(old["events"][1]["event"]["content"]) == 70_000
+
+
+def test_on_loopback_a_name_that_is_not_this_machines_is_refused(server, http):
+    assert http.get("/api/health", headers={"Host": "LocalHost:1"}).is_success
+    assert http.post("/api/message", headers={"Host": "localhost.example"}).status_code == 403
+    with (
+        socket.create_connection(("127.0.0.1", server.port)) as ours,
+        pytest.raises(InvalidStatus, match="403"),
+    ):
+        connect("ws://rebound.example/agents/ws", sock=ours)
