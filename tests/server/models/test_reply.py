@@ -132,6 +132,23 @@ async def test_anthropic_caches_has_room_to_answer_and_gets_its_signature_back()
     assert chat.sent["messages"][1]["content"][0] == thinking
 
 
+@pytest.mark.filterwarnings("ignore:Model .* is deprecated")
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("claude-3-haiku-20240307", 4096),
+        ("claude-3-5-haiku-20241022", 8192),
+        ("claude-3-7-sonnet-20250219", 16_384),
+        ("claude-opus-4-1", 16_384),
+        ("claude-sonnet-4-5", 64_000),
+    ],
+)
+async def test_each_claude_is_asked_for_a_length_it_allows(name, limit):
+    chat = Chat("anthropic", names=[name])
+    await chat.reply()
+    assert chat.sent["max_tokens"] == limit
+
+
 async def test_gemini_gets_its_level_and_its_thought_signature_back():
     chat = Chat("google", Reply(calls=TWO_CALLS, reasoning=THOUGHT))
     await chat.reply("low")

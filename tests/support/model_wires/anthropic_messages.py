@@ -39,8 +39,9 @@ def wrong_key(_key):
 def model_page(names, request):
     start = names.index(request.query["after_id"]) + 1 if "after_id" in request.query else 0
     page = names[start : start + PAGE_SIZE]
+    model = {"type": "model", "created_at": "2025-01-01T00:00:00Z", "lifecycle": "active"}
     return {
-        "data": [{"type": "model", "id": name, "display_name": name.title()} for name in page],
+        "data": [model | {"id": name, "display_name": name.title()} for name in page],
         "first_id": page[0],
         "last_id": page[-1],
         "has_more": page[-1] != names[-1],

@@ -48,6 +48,9 @@ def _events(reply, request):
         "model": model_of(request),
         "status": "in_progress",
         "output": output,
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
     }
 
     def item(opening, deltas, closing):
@@ -80,7 +83,13 @@ def _events(reply, request):
         )
     if reply.text:
         yield from item(
-            {"type": "message", "id": new_id("msg_"), "role": "assistant", "content": []},
+            {
+                "type": "message",
+                "id": new_id("msg_"),
+                "role": "assistant",
+                "status": "in_progress",
+                "content": [],
+            },
             deltas("output_text", reply.answer_pieces(), content_index=0, logprobs=[]),
             {
                 "status": "completed",
@@ -101,7 +110,7 @@ def _ending(reply, response):
     prompt = reply.input_tokens + reply.cached_tokens
     response["usage"] = {
         "input_tokens": prompt,
-        "input_tokens_details": {"cached_tokens": reply.cached_tokens},
+        "input_tokens_details": {"cached_tokens": reply.cached_tokens, "cache_write_tokens": 0},
         "output_tokens": reply.output_tokens,
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": prompt + reply.output_tokens,
