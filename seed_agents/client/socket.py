@@ -79,6 +79,9 @@ class SharedSocket:
                 pass
             except Malformed as error:
                 return self._fail_all(error)
+            except Exception as error:
+                # Such as a frame that is not text. Watchers would otherwise wait for ever on a dead task.
+                return self._fail_all(Unreachable(f"The connection to {self._address.name} failed: {error}"))
             lost = Disconnected(message=f"Could not reach the agents server at {self._address.name}.")
             for watcher in self._watchers:
                 watcher.put(lost)

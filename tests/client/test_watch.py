@@ -174,3 +174,11 @@ async def test_a_delegated_key_registers_once_with_a_server_that_needs_it(peer, 
         for _ in range(2):
             assert (await client.send(GetSession(session_id="s"))).session.id == "s"
     assert [action["_"] for action in peer.actions].count("RegisterSigner") == 1
+
+
+async def test_a_frame_that_is_not_text_fails_watchers_instead_of_stranding_them(peer, client):
+    async with aclosing(client.watch(KEY)) as frames:
+        await until(frames, Subscribed)
+        await peer.sockets[0].send_bytes(b"\xa1\x61_\xff")
+        with pytest.raises(Unreachable, match="failed"):
+            await anext(frames)
