@@ -26,6 +26,7 @@ or null on timeout.
 - ctx.continueAsNew(state): starts over with `state` as the input and an empty journal.
 
 After a wait or a restart the script runs again from the top, and finished calls return what they returned \
-before. So there is no Date, Math.random, setTimeout, fetch or import. Values are JSON. Sub-agents still \
+before; one that a restart cut off runs again. There is no Date, Math.random, setTimeout, fetch or \
+import. Values are JSON. Sub-agents still \
 working when the script returns are cancelled. Limits: 2 s of computing between calls, 64 MiB of memory, \
 about 2,500 calls, a 1 MiB result."""
