@@ -23,6 +23,11 @@ class SessionView:
     agent_color: str
     agent_href: str
     href: str
+    depth: int = 0
+    child_count: int = 0
+    children_status: str = ""
+    """The most urgent status beneath it."""
+    expanded: bool = False
 
 
 class _RelativeTime(Styled):
@@ -53,8 +58,22 @@ def status_dot(status: Any) -> rx.Component:
 
 
 def session_list(
-    sessions: rx.Var[Sequence[SessionView]], *, show_agent: bool = True, **props: Any
+    sessions: rx.Var[Sequence[SessionView]], *, show_agent: bool = True, on_toggle: Any = None, **props: Any
 ) -> rx.Component:
+    """With `on_toggle`, which receives a session's id, parents get a button that shows their children."""
+
+    def disclosure(session: Any) -> rx.Component:
+        button = rx.el.button(
+            status_dot(session.children_status),
+            session.child_count,
+            rx.icon("chevron-right", size=14),
+            type="button",
+            aria_label=f"Sub-sessions of {session.title}",
+            aria_expanded=session.expanded,
+            on_click=on_toggle(session.id),
+        )
+        return rx.cond(session.child_count > 0, button)
+
     def row(session: Any) -> rx.Component:
         chip = rx.el.span(
             agent_avatar(session.agent_name, session.agent_color, 16),
@@ -71,6 +90,7 @@ def session_list(
             href=session.href,
             underline="none",
         )
-        return rx.el.li(link, key=session.href)
+        toggle = [disclosure(session)] if on_toggle else []
+        return rx.el.li(link, *toggle, key=session.href, style={"--sa-depth": session.depth})
 
     return rx.el.ul(rx.foreach(sessions, row), class_name="sa-session-list", **props)

@@ -34,6 +34,43 @@ def page_header(*children: Any, **props: Any) -> rx.Component:
     return rx.el.header(toggle, *children, class_name="sa-page-header", **props)
 
 
+def page_body(*children: Any, **props: Any) -> rx.Component:
+    """A centred column that scrolls beneath the header."""
+    return rx.el.div(rx.el.div(*children, class_name="sa-page-column", **props), class_name="sa-page-scroll")
+
+
+def tab_bar(tabs: dict[str, tuple[Any, Any]], *, current: Any, **props: Any) -> rx.Component:
+    """Each tab is a label and a link, so that it has an address and Back returns to it."""
+    links = (
+        rx.link(label, href=href, underline="none", aria_current=rx.cond(current == name, "page", "false"))
+        for name, (label, href) in tabs.items()
+    )
+    return rx.el.div(*links, role="group", aria_label="Tabs", class_name="sa-tab-bar", **props)
+
+
+def section(title: Any, description: Any, *children: Any, action: Any = None, **props: Any) -> rx.Component:
+    """A titled part of a page, with perhaps a button beside the title."""
+    header = rx.el.header(
+        rx.el.div(rx.el.h2(title), rx.el.p(description)), *([] if action is None else [action])
+    )
+    return rx.el.section(header, *children, aria_label=title, class_name="sa-section", **props)
+
+
+def item_list(*items: Any, **props: Any) -> rx.Component:
+    return rx.el.div(*items, class_name="sa-item-list", **props)
+
+
+def item(lead: Any, title: Any, detail: Any, *controls: Any, **props: Any) -> rx.Component:
+    """A row of an `item_list`: an icon or avatar, two lines of text, and its controls."""
+    text = rx.el.div(rx.el.strong(title), rx.el.small(detail), class_name="sa-item-text")
+    return rx.el.div(lead, text, *controls, class_name="sa-item", **props)
+
+
+def placeholder() -> rx.Component:
+    bars = (rx.skeleton(height=height, width="100%") for height in ("56px", "20px", "20px"))
+    return rx.vstack(*bars, aria_label="Loading", role="status", spacing="4")
+
+
 def empty_state(icon: str, title: Any, text: Any, *actions: rx.Component, **props: Any) -> rx.Component:
     return rx.el.div(
         rx.el.span(rx.icon(icon, size=20), class_name="sa-empty-icon"),

@@ -5,8 +5,9 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.agent.page import AGENT_WATCHERS, agent_screen, agent_title_or
 from seed_agents.screens.frame import frame
-from seed_agents.screens.home import agent_screen, index_screen
+from seed_agents.screens.home import index_screen
 from seed_agents.screens.not_found import not_found_screen
 from seed_agents.screens.session import chat_title_or, session_screen
 from seed_agents.state import routes
@@ -29,6 +30,6 @@ def _add_page(
 
 
 _add_page(routes.INDEX, index_screen, HomeState.watch)
-_add_page(routes.AGENT, agent_screen, HomeState.watch)
+_add_page(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
 _add_page(routes.SESSION, session_screen, SessionState.watch, title=chat_title_or("Seed Agents"))
 _add_page("404", not_found_screen)

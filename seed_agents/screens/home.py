@@ -1,24 +1,19 @@
-"""The index and an agent's page."""
+"""The index."""
 
 from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.chats import chats_section, new_chat
 from seed_agents.screens.dialogs import ollama_offer
-from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.home import HomeState
-from seed_agents.state.identity import Identity
 from seed_agents.state.providers import KINDS, ProvidersState
-from seed_agents.state.sending import NewChatState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import forms
-from seed_agents_ui.agents.avatar import agent_avatar
-from seed_agents_ui.composer import composer
 from seed_agents_ui.providers import provider_picker
 from seed_agents_ui.servers import server_health
-from seed_agents_ui.sessions import session_list
-from seed_agents_ui.shell import empty_state, page_header
+from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder
 
 
 def index_screen() -> rx.Component:
@@ -29,39 +24,16 @@ def index_screen() -> rx.Component:
     return _page(
         [rx.el.h1("Agents", class_name="sa-page-title"), rx.spacer(), _servers_menu(), create],
         rx.fragment(
-            greeting, _new_chat("index", _agent_picker()), _sessions("Recent chats", show_agent=True)
+            greeting,
+            new_chat(HomeState.agent, "index", _agent_picker()),
+            chats_section(
+                "Recent chats",
+                HomeState.sessions,
+                has_more=HomeState.has_more,
+                loading_more=HomeState.loading_more,
+                on_more=HomeState.load_more,
+            ),
         ),
-    )
-
-
-def agent_screen() -> rx.Component:
-    agent = HomeState.agent
-    title = rx.fragment(
-        agent_avatar(agent.name, agent.color),
-        rx.el.h1(agent.name, class_name="sa-page-title"),
-        rx.badge(rx.text(agent.model, truncate=True), color_scheme="gray", flex_shrink="1", min_width="0"),
-    )
-    greeting = rx.vstack(
-        agent_avatar(agent.name, agent.color, 44),
-        rx.heading(agent.name, as_="h2", size="6", align="center"),
-        align="center",
-    )
-    return _page(
-        [rx.cond(_stage() == "ready", title)],
-        rx.fragment(greeting, _new_chat(agent.href), _sessions("Chats", show_agent=False)),
-    )
-
-
-def _new_chat(place: Any, *controls: rx.Component) -> rx.Component:
-    agent = HomeState.agent
-    return composer(
-        *controls,
-        conversation=f"{Identity.account_id} {place}",
-        receipts=NewChatState.receipts,
-        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id),
-        placeholder=f"Message {agent.name}…",
-        show_sending=True,
-        auto_focus=True,
     )
 
 
@@ -73,35 +45,17 @@ def _agent_picker() -> rx.Component:
     return rx.cond(SidebarState.agents.length() > 1, picker)
 
 
-def _stage() -> rx.Var[str]:
-    is_this_page = HomeState.shown_id == HomeState.router.url.path.split("/")[-1]
-    return rx.cond(is_this_page, HomeState.stage, "loading").to(str)
-
-
 def _page(header: list[rx.Component], ready: rx.Component) -> rx.Component:
-    home = rx.link("Back to all chats", href=routes.INDEX, size="2")
+    problem = rx.cond(HomeState.problem, HomeState.problem, "This site's operator has not named one.")
     body = rx.match(
-        _stage(),
+        HomeState.stage,
         ("ready", rx.fragment(forms.problem_note(HomeState.problem), ready)),
         ("no_provider", _first_run()),
         ("no_agent", _no_agent()),
-        (
-            "unavailable",
-            empty_state(
-                "cloud-off", "Nothing to show", HomeState.problem, rx.cond(SidebarState.agents, home)
-            ),
-        ),
-        rx.vstack(
-            *(rx.skeleton(height=height, width="100%") for height in ("96px", "20px", "20px")),
-            aria_label="Loading",
-            role="status",
-            spacing="4",
-        ),
+        ("unavailable", empty_state("cloud-off", "No agents server is answering", problem)),
+        placeholder(),
     )
-    return rx.fragment(
-        page_header(*header),
-        rx.el.div(rx.el.div(body, class_name="sa-page-column"), class_name="sa-page-scroll"),
-    )
+    return rx.fragment(page_header(*header), page_body(body))
 
 
 def _first_run() -> rx.Component:
@@ -129,28 +83,6 @@ def _no_agent() -> rx.Component:
     create = rx.button("Create agent", on_click=CreateAgentState.open)
     return empty_state(
         "bot", "No agents yet", "Give one a name, a model and instructions, and then chat with it.", create
-    )
-
-
-def _sessions(title: str, *, show_agent: bool) -> rx.Component:
-    empty = rx.text(
-        "No chats yet. Send a message above to start one.", color_scheme="gray", margin_top="var(--space-2)"
-    )
-    more = forms.quiet_button(
-        "Load more", on_click=HomeState.load_more, loading=HomeState.loading_more, align_self="center"
-    )
-    return rx.el.section(
-        rx.heading(title, as_="h2", size="2", weight="medium", color_scheme="gray"),
-        rx.cond(
-            HomeState.sessions,
-            session_list(HomeState.sessions, show_agent=show_agent),
-            rx.cond(HomeState.sessions_loaded, empty, rx.skeleton(height="20px")),
-        ),
-        rx.cond(HomeState.has_more, more),
-        aria_label=title,
-        display="flex",
-        flex_direction="column",
-        gap="var(--space-2)",
     )
 
 

@@ -17,7 +17,6 @@ from seed_agents.protocol.records import AgentDefinition
 from seed_agents.state import routes
 from seed_agents.state.connections import connect, find_server, known_servers
 from seed_agents.state.default_model import default_model
-from seed_agents.state.directory.live import server_feeds
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents.state.identity import current_sign_in
 from seed_agents_ui.agents.dialog import Choice, ModelPicker
@@ -79,9 +78,6 @@ class CreateAgentState(rx.State):
             created = await client.send(
                 CreateAgent(definition=definition, client_request_id=self._request_id)
             )
-            async with server_feeds(self) as feeds:
-                # The agent's page would otherwise open before the list knows of it.
-                await next(feed for feed in feeds if feed.client is client).read_agents()
         except PROBLEMS as problem:
             return await publish(self, saving=False, problem=explain(problem))
         await publish(self, is_open=False)

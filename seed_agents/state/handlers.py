@@ -21,12 +21,16 @@ def explain(problem: Exception) -> str:
     return describe(problem) if isinstance(problem, ValidationError) else str(problem)
 
 
-async def publish(state: rx.State, **values: Any) -> None:
-    """Sets vars from a background handler. Unchanged ones are skipped, as Reflex would send them again."""
+async def publish(state: rx.State, other: type[rx.State] | None = None, /, **values: Any) -> None:
+    """Sets vars from a background handler, on its own state or on the same tab's `other` one.
+
+    Unchanged ones are skipped, as Reflex would send them again.
+    """
     async with state:
+        target = await state.get_state(other) if other else state
         for name, value in values.items():
-            if getattr(state, name) != value:
-                setattr(state, name, value)
+            if getattr(target, name) != value:
+                setattr(target, name, value)
 
 
 def route_id(state: rx.State) -> str:

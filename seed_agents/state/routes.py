@@ -5,10 +5,12 @@ from urllib.parse import quote, urlencode
 INDEX = "/hm/agents"
 AGENT = f"{INDEX}/agent/[agent_id]"
 SESSION = f"{INDEX}/session/[session_id]"
+AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "settings")
 
 
-def agent_url(server_url: str, agent_id: str) -> str:
-    return _fill(AGENT, agent_id, server=server_url)
+def agent_url(server_url: str, agent_id: str, **query: str) -> str:
+    """`query` may hold a `tab`, and that tab's `trigger` or `file`."""
+    return _fill(AGENT, agent_id, server=server_url, **query)
 
 
 def session_url(server_url: str, session_id: str, agent_id: str) -> str:

@@ -91,7 +91,7 @@ def test_a_link_cannot_make_us_sign_for_an_unlisted_server(page, agent_id, sessi
 
 def test_addresses_that_lead_nowhere_say_so(page, product, agent_id):
     page.goto(routes.agent_url(product.server_url, "gone"))
-    expect(page.get_by_text("This agent was deleted")).to_be_visible()
+    expect(page.get_by_text("This agent cannot be opened")).to_be_visible()
     page.goto("/hm/agents/no/such/page")
     page.get_by_role("link", name="Go to your chats").click()
     expect(page.get_by_placeholder("Message Gardener")).to_be_visible()

@@ -1,6 +1,6 @@
 """Feeds as the view models that components take."""
 
-from seed_agents.protocol.records import AgentInfo
+from seed_agents.protocol.records import AgentInfo, SessionInfo
 from seed_agents.state import routes
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.window import merge
@@ -9,45 +9,48 @@ from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
 
 
-def agent_view(feed: ServerFeed, agent: AgentInfo) -> AgentView:
+def agent_view(server_url: str, agent: AgentInfo) -> AgentView:
     return AgentView(
         id=agent.id,
-        server_url=feed.server.url,
+        server_url=server_url,
         name=agent.definition.name,
         model=agent.definition.model,
         color=agent_color(agent.id),
-        href=routes.agent_url(feed.server.url, agent.id),
+        href=routes.agent_url(server_url, agent.id),
     )
 
 
 def agent_views(feeds: list[ServerFeed]) -> list[AgentView]:
     """By name: an order that does not shift under the pointer whenever an agent is busy."""
-    views = [agent_view(feed, agent) for feed in feeds for agent in feed.agents.values()]
+    views = [agent_view(feed.server.url, agent) for feed in feeds for agent in feed.agents.values()]
     return sorted(views, key=lambda view: (view.name.casefold(), view.id))
 
 
-def session_views(
-    feeds: list[ServerFeed], agent_id: str | None = None, limit: int | None = None
-) -> list[SessionView]:
+def status_of(session: SessionInfo) -> str:
+    return "waiting" if session.waiting_on_person else session.status
+
+
+def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None) -> SessionView:
+    return SessionView(
+        id=session.id,
+        title=session.title or "New chat",
+        description=session.description or "",
+        status=status_of(session),
+        updated_at=session.updated_at,
+        agent_name=agent.definition.name if agent else "",
+        agent_color=agent_color(session.agent_id),
+        agent_href=routes.agent_url(server_url, session.agent_id),
+        href=routes.session_url(server_url, session.id, session.agent_id),
+    )
+
+
+def session_views(feeds: list[ServerFeed], limit: int | None = None) -> list[SessionView]:
     # A server that is down cannot load more, so its horizon must not hide the others' sessions.
-    feeds = [feed for feed in feeds if not (feed.problem and feed.window(agent_id).cursor and len(feeds) > 1)]
-    views = []
-    for index, session in merge([feed.window(agent_id) for feed in feeds])[:limit]:
-        agent = feeds[index].agents.get(session.agent_id)
-        views.append(
-            SessionView(
-                id=session.id,
-                title=session.title or "New chat",
-                description=session.description or "",
-                status="waiting" if session.waiting_on_person else session.status,
-                updated_at=session.updated_at,
-                agent_name=agent.definition.name if agent else "",
-                agent_color=agent_color(session.agent_id),
-                agent_href=routes.agent_url(feeds[index].server.url, session.agent_id),
-                href=routes.session_url(feeds[index].server.url, session.id, session.agent_id),
-            )
-        )
-    return views
+    feeds = [feed for feed in feeds if not (feed.problem and feed.sessions.cursor and len(feeds) > 1)]
+    return [
+        session_view(feeds[index].server.url, session, feeds[index].agents.get(session.agent_id))
+        for index, session in merge([feed.sessions for feed in feeds])[:limit]
+    ]
 
 
 def server_view(feed: ServerFeed) -> ServerView:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from seed_agents.client import AgentsClient
+from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol.actions import ListSessions, SessionsReply
 from seed_agents.protocol.records import SessionCursor, SessionInfo
 
 PAGE_SIZE = 30
 _LARGEST_PAGE = 200
+_MOST_CHILDREN = 2000
 
 Position = tuple[int, str]
 
@@ -19,24 +20,30 @@ def position(session: SessionInfo) -> Position:
 
 @dataclass
 class SessionWindow:
-    """Holds every top-level session at or above its cursor, of one agent or of all."""
+    """Holds every session at or above its cursor: top-level ones unless it says otherwise."""
 
     agent_id: str | None = None
+    parent_id: str | None = None
+    """Then it holds all of that session's children."""
+    any_depth: bool = False
     sessions: dict[str, SessionInfo] = field(default_factory=dict)
     cursor: SessionCursor | None = None
-    loaded: bool = False
 
     @property
     def horizon(self) -> Position | None:
         return self.cursor and (self.cursor.updated_before, self.cursor.id_before)
 
     def put(self, session: SessionInfo) -> None:
-        if not session.parent_session_id and self.agent_id in (None, session.agent_id):
+        is_at_depth = self.any_depth or session.parent_session_id == self.parent_id
+        if is_at_depth and self.agent_id in (None, session.agent_id):
             self.sessions[session.id] = session
 
     async def reload(self, client: AgentsClient) -> None:
         """Reads as far down as before, so that a reader who pressed Load more keeps their place."""
-        wanted = max(len(self.sessions), PAGE_SIZE)
+        if self.parent_id:
+            wanted = _MOST_CHILDREN
+        else:
+            wanted = _LARGEST_PAGE if self.any_depth else max(len(self.sessions), PAGE_SIZE)
         sessions: dict[str, SessionInfo] = {}
         cursor = None
         while True:
@@ -45,7 +52,7 @@ class SessionWindow:
             cursor = page.next_cursor
             if cursor is None or len(sessions) >= wanted or not page.sessions:
                 break
-        self.sessions, self.cursor, self.loaded = sessions, cursor, True
+        self.sessions, self.cursor = sessions, cursor
 
     async def load_more(self, client: AgentsClient) -> None:
         if (cursor := self.cursor) is None:
@@ -56,8 +63,19 @@ class SessionWindow:
             self.cursor = page.next_cursor
 
     async def _read(self, client: AgentsClient, cursor: SessionCursor | None, limit: int) -> SessionsReply:
-        read = ListSessions(agent_id=self.agent_id, include_children=False, cursor=cursor, limit=limit)
-        return await client.send(read)
+        read = ListSessions(
+            agent_id=self.agent_id,
+            parent_session_id=self.parent_id,
+            include_children=self.any_depth or self.parent_id is not None,
+            cursor=cursor,
+            limit=limit,
+        )
+        try:
+            return await client.send(read)
+        except Refusal as refusal:
+            if self.parent_id and refusal.status == 404:
+                return SessionsReply(sessions=[])
+            raise
 
 
 def merge(windows: Sequence[SessionWindow]) -> list[tuple[int, SessionInfo]]:

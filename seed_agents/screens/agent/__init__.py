@@ -1,0 +1,1 @@
+"""An agent's page: its frame, and a module for each tab."""

@@ -1,0 +1,72 @@
+"""The header and the tabs. The page's `on_load` includes `AGENT_WATCHERS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import reflex as rx
+
+from seed_agents.screens.agent.sessions import sessions_tab
+from seed_agents.state import routes
+from seed_agents.state.agent.page import AgentState
+from seed_agents.state.agent.sessions import AgentSessionsState
+from seed_agents_ui import forms
+from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, tab_bar
+
+
+@dataclass(frozen=True)
+class Tab:
+    screen: Callable[[], rx.Component]
+    watch: Any
+
+
+TABS = {
+    "sessions": Tab(sessions_tab, AgentSessionsState.watch),
+}
+AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
+
+_is_current = AgentState.ref["id"] == AgentState.router.url.path.split("/")[-1]
+_stage = rx.cond(_is_current, AgentState.stage, "loading")
+
+
+def agent_title_or(default: str) -> rx.Var[str]:
+    return rx.cond(_stage == "ready", f"{AgentState.agent.name} · {default}", default).to(str)
+
+
+def agent_screen() -> rx.Component:
+    back = rx.link("Go to your chats", href=routes.INDEX, size="2")
+    not_ready = rx.match(
+        _stage,
+        (
+            "unreachable",
+            empty_state("cloud-off", "Server unreachable", f"{AgentState.problem} This page keeps trying."),
+        ),
+        ("refused", empty_state("search-x", "This agent cannot be opened", AgentState.problem, back)),
+        placeholder(),
+    )
+    return rx.cond(_stage == "ready", _ready(), rx.fragment(page_header(), page_body(not_ready)))
+
+
+def _ready() -> rx.Component:
+    agent, names = AgentState.agent, [name for name in routes.AGENT_TABS if name in TABS]
+    header = page_header(
+        agent_avatar(agent.name, agent.color),
+        rx.el.h1(agent.name, class_name="sa-page-title"),
+        rx.badge(rx.text(agent.model, truncate=True), color_scheme="gray", flex_shrink="1", min_width="0"),
+        rx.spacer(),
+        rx.cond(~AgentState.access.is_owner, rx.badge(AgentState.access.role.title(), title="Your access")),
+        border_bottom="0",
+    )
+    content = rx.match(
+        AgentState.filled,
+        *((f"{agent.id} {name}", TABS[name].screen()) for name in names),
+        page_body(placeholder()),
+    )
+    problem = rx.cond(AgentState.problem, f"{AgentState.problem} Reconnecting…", AgentState.tab_problem)
+    return rx.fragment(
+        header,
+        tab_bar({name: (name.title(), f"{agent.href}&tab={name}") for name in names}, current=AgentState.tab),
+        rx.cond(problem, rx.box(forms.problem_note(problem), padding="var(--space-3) var(--space-3) 0")),
+        rx.cond(AgentState.filled == f"{agent.id} {AgentState.tab}", content, page_body(placeholder())),
+    )

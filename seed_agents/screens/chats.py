@@ -1,0 +1,47 @@
+"""What the index and an agent's page share: a composer that starts a chat, above a list of chats."""
+
+from typing import Any
+
+import reflex as rx
+
+from seed_agents.state.identity import Identity
+from seed_agents.state.sending import NewChatState
+from seed_agents_ui import forms
+from seed_agents_ui.composer import composer
+from seed_agents_ui.sessions import session_list
+
+
+def new_chat(agent: Any, place: Any, *controls: rx.Component) -> rx.Component:
+    """`place` names the draft."""
+    return composer(
+        *controls,
+        conversation=f"{Identity.account_id} {place}",
+        receipts=NewChatState.receipts,
+        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id),
+        placeholder=f"Message {agent.name}…",
+        show_sending=True,
+        auto_focus=True,
+    )
+
+
+def chats_section(
+    title: str,
+    sessions: Any,
+    *,
+    has_more: Any,
+    loading_more: Any,
+    on_more: Any,
+    when_empty: Any = "No chats yet. Send a message above to start one.",
+    **list_props: Any,
+) -> rx.Component:
+    empty = rx.text(when_empty, color_scheme="gray", margin_top="var(--space-2)")
+    more = forms.quiet_button("Load more", on_click=on_more, loading=loading_more, align_self="center")
+    return rx.el.section(
+        rx.heading(title, as_="h2", size="2", weight="medium", color_scheme="gray"),
+        rx.cond(sessions, session_list(sessions, **list_props), empty),
+        rx.cond(has_more, more),
+        aria_label=title,
+        display="flex",
+        flex_direction="column",
+        gap="var(--space-2)",
+    )
