@@ -9,6 +9,7 @@ from seed_agents.protocol.frames import AccountChanged
 from tests.support.agents_server import AgentsServer, log_of, message, watching
 from tests.support.delegation import calling, converse, delegate, ended, run_where, session_of, start, tree_of
 from tests.support.model_server import ToolCall
+from tests.support.scripts import script
 
 LOOK = ToolCall("read", {"address": "~/self"})
 
@@ -102,6 +103,14 @@ async def test_every_list_says_who_waits_for_a_person(client, model, agent_id, s
     listed = (await client.send(a.ListSessions(agent_id=agent_id))).sessions
     assert [each.waiting_on_person for each in listed] == [None, None]
     assert "waiting-on-person" in (await client.health()).extensions
+
+
+async def test_a_script_that_keeps_starting_over_is_paused(client, model, session_id):
+    model.script(calling(ToolCall("delegate", {"script": script("await ctx.continueAsNew({})")})))
+    root_id = await start(client, session_id, "Go")
+    await paused(client, root_id, depth=1, label="4 rounds")
+    await resume(client, (await paused(client, root_id)).id)
+    await paused(client, root_id, depth=1, label="8 rounds")
 
 
 async def test_a_new_message_has_a_budget_of_its_own(client, model, session_id):

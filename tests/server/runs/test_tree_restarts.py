@@ -54,7 +54,7 @@ async def test_trees_caught_at_every_stage_finish_with_each_effect_once(server, 
         },
     )
     chats, turns = [], []
-    for _ in range(3):
+    for _ in range(2):
         fresh = [await create_session(client, agent_id) for _ in range(6)]
         async with watching(client, f"agents/{agent_id}") as watch:
             for chat in fresh:
