@@ -18,13 +18,22 @@ class _MarkdownPart(Styled):
     ]
     _stylesheet = "markdown.css"
 
-    text: rx.Var[str]
-
 
 class _Markdown(_MarkdownPart):
     tag = "Markdown"
     alias = "SeedMarkdown"
     _base_class = "sa-markdown"
+
+    text: rx.Var[str]
+
+
+class _CodeBlock(_MarkdownPart):
+    tag = "CodeBlock"
+    alias = "SeedCodeBlock"
+
+    code: rx.Var[str]
+    info: rx.Var[str]
+    label: rx.Var[str]
 
 
 class _CopyButton(_MarkdownPart):
@@ -32,12 +41,18 @@ class _CopyButton(_MarkdownPart):
     alias = "SeedCopyButton"
     _base_class = "sa-copy"
 
+    text: rx.Var[str]
     label: rx.Var[str]
 
 
 def markdown(text: rx.Var[str] | str, **props: Any) -> rx.Component:
     """Tables, highlighted code and maths. Raw HTML shows as text, and an image loads only on request."""
     return _Markdown.create(text=text, **props)
+
+
+def code_block(code: rx.Var[str] | str, language: rx.Var[str] | str, *, label: Any = "") -> rx.Component:
+    """Highlighted if the language is known, with a copy button. `label` replaces the language's name."""
+    return _CodeBlock.create(code=code, info=language, label=label)
 
 
 def copy_button(text: rx.Var[str] | str, *, label: str = "Copy") -> rx.Component:

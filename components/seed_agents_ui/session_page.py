@@ -24,10 +24,19 @@ def session_header(
     agent_name: Any,
     agent_href: Any,
     title: Any,
-    model: Any,
     on_rename: Any,
+    read_only: Any = False,
+    parent_href: Any = "",
     **props: Any,
 ) -> rx.Component:
+    parent = rx.el.a(
+        rx.icon("corner-left-up", size=16),
+        rx.el.span("Parent chat"),
+        href=parent_href,
+        aria_label="Up to the parent chat",
+        title="Up to the parent chat",
+        class_name="sa-session-agent",
+    )
     return page_header(
         rx.el.a(
             rx.icon("chevron-left", size=16),
@@ -36,18 +45,23 @@ def session_header(
             aria_label=f"Back to chats with {agent_name}",
             class_name="sa-session-agent",
         ),
-        rx.el.span("/", class_name="sa-session-divider", aria_hidden="true"),
+        _divider(),
+        rx.cond(parent_href, rx.fragment(parent, _divider())),
         inline_field(
             title,
             label="Chat title",
             placeholder="Untitled chat",
             on_commit=on_rename,
+            read_only=read_only,
             class_name="sa-session-title",
         ),
-        rx.cond(model, rx.el.span(model, title=f"Model: {model}", class_name="sa-session-model")),
         *actions,
         **props,
     )
+
+
+def _divider() -> rx.Component:
+    return rx.el.span("/", class_name="sa-session-divider", aria_hidden="true")
 
 
 def waiting_banner(text: Any) -> rx.Component:

@@ -1,21 +1,19 @@
-"""One line for one use of a tool, which opens to its input and output."""
+"""One line for one use of a tool, which opens to what it was given and what came of it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import reflex as rx
 
-from seed_agents_ui.browser import StyledElement
+from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.parts import Part, fold, link, parts
+from seed_agents_ui.row_info import info_button
 
 ToolKind = Literal["read", "write", "search", "execute", "delegate", "other"]
 
-_LOOKS: dict[ToolKind, tuple[str, str]] = {
-    "read": ("book-open", "blue"),
-    "write": ("pencil-line", "jade"),
-    "search": ("search", "cyan"),
-    "execute": ("square-terminal", "amber"),
-    "delegate": ("git-fork", "violet"),
-}
+_COLOURS = {"read": "blue", "write": "jade", "search": "cyan", "execute": "amber", "delegate": "violet"}
+USUAL_ICONS = ("book-open", "pencil-line", "search", "globe", "square-terminal", "git-fork")
 
 
 @dataclass(frozen=True)
@@ -23,45 +21,84 @@ class ToolUse:
     name: str
     label: str
     kind: ToolKind = "other"
+    """Decides its colour."""
+    icon: str = "wrench"
+    """A Lucide name, which must be among the `icons` of `tool_row`."""
     subject: str = ""
     """What it acted on, such as an address or a query."""
-    status: Literal["running", "done", "failed"] = "done"
-    input: str = ""
-    output: str = ""
-    """The result, or the error of a use that failed."""
+    status: Literal["running", "done", "failed", "interrupted"] | str = "done"
+    outcome: str = ""
+    """A few words at the end of the line, in place of the status."""
+    href: str = ""
+    """Where its subject can be opened."""
+    by_person: bool = False
+    parts: Sequence[Part] = ()
+    output_tail: str = ""
+    """The end of what it has printed so far. It shows without the row being opened."""
 
 
-class _ToolRow(StyledElement):
+class _ToolRow(StyledDiv):
     _stylesheet = "tool_row.css"
     _base_class = "sa-tool"
 
 
-def _section(title: rx.Var[str] | str, text: rx.Var[str]) -> rx.Component:
-    return rx.cond(text, rx.fragment(rx.el.dt(title), rx.el.dd(text)))
-
-
-def tool_row(tool: rx.Var[ToolUse] | ToolUse, *, on_toggle: Any = None, **props: Any) -> rx.Component:
-    """`on_toggle` fires when the person opens or closes the row."""
-    use = rx.Var.create(tool).to(ToolUse)
-    icons = [(kind, rx.icon(icon, size=14)) for kind, (icon, _) in _LOOKS.items()]
-    colours = [(kind, colour) for kind, (_, colour) in _LOOKS.items()]
-    status = rx.match(use.status, ("running", "Running…"), ("failed", "Failed"), "")
-    return _ToolRow.create(
-        rx.el.details(
-            rx.el.summary(
-                rx.match(use.kind, *icons, rx.icon("wrench", size=14)),
-                rx.el.span(use.label, class_name="sa-tool-label"),
-                rx.el.span(use.subject, class_name="sa-tool-subject"),
-                rx.el.span(status, class_name="sa-tool-status"),
-                rx.icon("chevron-right", size=14, class_name="sa-tool-chevron"),
-                on_click=[] if on_toggle is None else on_toggle,
+def _summary(use: Any, icons: Iterable[str]) -> rx.Component:
+    status = rx.match(
+        use.status, ("running", "Running…"), ("failed", "Failed"), ("interrupted", "Interrupted"), ""
+    )
+    return rx.el.summary(
+        rx.el.span(
+            rx.match(
+                use.icon, *((name, rx.icon(name, size=14)) for name in icons), rx.icon("wrench", size=14)
             ),
-            rx.el.dl(
-                _section("Input", use.input),
-                _section(rx.cond(use.status == "failed", "Error", "Output"), use.output),
-            ),
+            rx.el.span(use.label),
+            class_name="sa-tool-label",
+            data_accent_color=rx.match(use.kind, *_COLOURS.items(), "gray"),
         ),
+        rx.cond(use.by_person, rx.el.span("You", title="Run by a person", class_name="sa-tool-you")),
+        rx.el.span(use.subject, title=use.subject, class_name="sa-tool-subject"),
+        rx.el.span(rx.cond(use.outcome, use.outcome, status), class_name="sa-tool-status"),
+        rx.icon("chevron-right", size=14, class_name="sa-tool-chevron"),
+    )
+
+
+def tool_row(
+    tool: rx.Var[ToolUse] | ToolUse,
+    *extra: rx.Component,
+    icons: Iterable[str] = USUAL_ICONS,
+    pending: Any = False,
+    on_need: Any = None,
+    on_info: Any = None,
+    **props: Any,
+) -> rx.Component:
+    """`extra` shows below its parts, and like them exists only while the row is open.
+
+    A row that is `pending` has not been given its parts yet, and fires `on_need` once it is opened.
+    """
+    use: Any = rx.Var.create(tool).to(ToolUse)
+    name = f"Open {use.subject}"
+    target = link(
+        rx.icon("arrow-up-right", size=14),
+        href=use.href,
+        aria_label=name,
+        title=name,
+        class_name="sa-row-button",
+    )
+    waiting = rx.cond(pending, rx.el.div(rx.spinner(size="1"), role="status", aria_label="Loading"))
+    return _ToolRow.create(
+        fold(
+            _summary(use, icons),
+            parts(use.parts, waiting, *extra),
+            pending=pending,
+            **({} if on_need is None else {"on_need": on_need}),
+        ),
+        rx.el.div(
+            rx.cond(use.href, target),
+            *([] if on_info is None else [info_button("Tool call details", on_info)]),
+            class_name="sa-tool-actions",
+        ),
+        rx.cond(use.output_tail, rx.el.pre(rx.el.code(use.output_tail), aria_label="Output so far")),
         data_status=use.status,
-        data_accent_color=rx.match(use.kind, *colours, "gray"),
+        data_tool=use.name,
         **props,
     )

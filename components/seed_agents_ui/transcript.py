@@ -24,6 +24,13 @@ class Growth:
 
 
 @dataclass(frozen=True)
+class Found:
+    event_id: str
+    key: str
+    """The row that shows it. Empty if the conversation has no such event."""
+
+
+@dataclass(frozen=True)
 class TranscriptPatch:
     conversation: str = ""
     """A transcript ignores the patches of any other."""
@@ -38,6 +45,8 @@ class TranscriptPatch:
     has_earlier: bool = False
     activity: str = ""
     """What the agent is doing, shown below the rows."""
+    found: Found | None = None
+    """The answer to `on_find`, once its row has been sent."""
 
 
 class _Transcript(Styled):
@@ -51,6 +60,8 @@ class _Transcript(Styled):
     conversation: rx.Var[str]
     patch: rx.Var[TranscriptPatch]
     render_row: rx.Var[Any]
+    linked_event: rx.Var[str]
+    on_find: rx.EventHandler[passthrough_event_spec(str)]
     on_earlier: rx.EventHandler[passthrough_event_spec(float)]
     on_resync: rx.EventHandler[passthrough_event_spec(float | None)]  # pyright: ignore[reportArgumentType]
 
@@ -69,6 +80,9 @@ def transcript(
     `on_earlier(before)` asks for the rows before that order. `on_resync(since)` asks for a snapshot from
     that order on, or of the last page when it is None, after a patch was missed. Messages that a `composer`
     of the same `conversation` is sending show at the end.
+
+    `linked_event` is the id of an event to scroll to and mark. `on_find(id)` asks for its row, and asks again
+    after each patch of earlier rows until one has `found`.
 
     `render_row(row, last)` replaces `transcript_row`, to which it can leave the kinds it does not draw.
     It runs again only when its row changes, so a part that reads a state belongs in an `rx.memo`.

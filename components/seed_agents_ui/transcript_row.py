@@ -1,13 +1,37 @@
 """One entry of a conversation, drawn by who it came from."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import reflex as rx
 
-from seed_agents_ui.browser import StyledElement
+from seed_agents_ui.account.parts import AccountAvatar
+from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.markdown import copy_button, markdown
-from seed_agents_ui.tool_row import ToolUse, tool_row
+from seed_agents_ui.parts import download_link, each, fold
+from seed_agents_ui.row_info import info_button
+from seed_agents_ui.tool_row import USUAL_ICONS, ToolUse, tool_row
+from seed_agents_ui.trigger_card import TriggerView, trigger_card
+
+
+@dataclass(frozen=True)
+class AttachedFile:
+    name: str
+    size: str
+    href: str = ""
+    is_image: bool = False
+    """`href` can be shown in place."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who sent a message, and what with it."""
+
+    account_id: str = ""
+    context: str = ""
+    """Lines about the sender's window that the model was given too."""
+    files: Sequence[AttachedFile] = ()
 
 
 @dataclass(frozen=True)
@@ -15,29 +39,66 @@ class Row:
     key: str
     """Unique in its conversation. A row keeps its elements, and so a selection in it, while it keeps this."""
     order: float
-    kind: Literal["user", "assistant", "system", "error", "tool", "activity"] | str
+    kind: Literal["user", "assistant", "system", "error", "tool", "trigger", "activity"] | str
     text: str = ""
     reasoning: str = ""
     live: bool = False
     """Not stored yet: a reply that is arriving, or a message that is being sent."""
     interrupted: bool = False
     clipped: bool = False
-    """Part of it was left out, and opening it asks for the whole."""
+    """A tool's parts were left out, and opening it asks for them."""
     message_id: str = ""
     """The `id` that the composer gave a message, which this row confirms."""
+    event_id: str = ""
+    origin: Origin | None = None
     tool: ToolUse | None = None
+    trigger: TriggerView | None = None
 
 
-class _Message(StyledElement):
+class _Message(StyledDiv):
     _stylesheet = "message_rows.css"
     _base_class = "sa-message"
 
 
-def _bubble(row: Any) -> rx.Component:
-    return rx.el.div(row.text, class_name="sa-bubble", dir="auto", data_sending=row.live)
+def _file(file: Any) -> rx.Component:
+    image = rx.el.a(
+        rx.el.img(src=file.href, alt=file.name, decoding="async"),
+        href=file.href,
+        target="_blank",
+        title=file.name,
+        class_name="sa-picture",
+    )
+    described = (rx.icon("file", size=16), rx.el.span(file.name), rx.el.small(file.size))
+    other = download_link(*described, href=file.href, title=f"Download {file.name}", class_name="sa-file")
+    return rx.cond(
+        file.is_image, image, rx.cond(file.href, other, rx.el.span(*described, class_name="sa-file"))
+    )
 
 
-def _reply(row: Any, last: rx.Var[bool] | bool) -> rx.Component:
+def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
+    origin = row.origin
+    context = fold(
+        rx.el.summary(rx.icon("app-window", size=12), "Context"),
+        rx.el.pre(origin.context, aria_label="What the model was told of the sender’s window", tab_index=0),
+        class_name="sa-context",
+    )
+    files = rx.el.div(each(origin.files, _file), class_name="sa-files")
+    # One that is still on its way can only be the reader's own.
+    sender = rx.cond(row.live, account_id, origin.account_id).to(str)
+    avatar = rx.cond(sender, AccountAvatar.create(account_id=sender), rx.icon("user", size=14))
+    return _Message.create(
+        rx.el.div(
+            rx.cond(origin & (origin.files.length() > 0), files),
+            rx.el.div(info, rx.el.div(row.text, class_name="sa-bubble", dir="auto"), class_name="sa-said"),
+            rx.cond(origin.context, context),
+        ),
+        rx.el.span(avatar, title=sender, data_account=sender, class_name="sa-sender"),
+        class_name="sa-question",
+        data_sending=row.live,
+    )
+
+
+def _reply(row: Any, last: rx.Var[bool] | bool, info: rx.Component) -> rx.Component:
     reasoning = rx.el.details(
         rx.el.summary("Reasoning", rx.icon("chevron-right", size=14)),
         markdown(row.reasoning),
@@ -46,17 +107,21 @@ def _reply(row: Any, last: rx.Var[bool] | bool) -> rx.Component:
     interrupted = rx.el.span(rx.icon("circle-stop", size=14), "Interrupted", class_name="sa-interrupted")
     foot = rx.el.div(
         rx.cond(row.interrupted, interrupted),
-        copy_button(row.text, label="Copy reply"),
+        rx.cond(row.text, copy_button(row.text, label="Copy reply")),
+        info,
         class_name="sa-reply-foot",
         data_live=row.live,
         data_last=last,
     )
     return _Message.create(
-        rx.cond(row.reasoning, reasoning), markdown(row.text), rx.cond(row.text | row.interrupted, foot)
+        rx.cond(row.reasoning, reasoning),
+        markdown(row.text),
+        foot,
+        data_wordless=~row.text & ~row.interrupted,
     )
 
 
-def _failure(row: Any, last: rx.Var[bool] | bool, on_retry: Any) -> rx.Component:
+def _failure(row: Any, last: rx.Var[bool] | bool, info: rx.Component, on_retry: Any) -> rx.Component:
     retry = on_retry and rx.el.button(
         rx.icon("rotate-cw", size=13), "Retry", type="button", on_click=on_retry
     )
@@ -64,25 +129,49 @@ def _failure(row: Any, last: rx.Var[bool] | bool, on_retry: Any) -> rx.Component
         rx.icon("circle-alert", size=16),
         rx.el.span(row.text),
         *([rx.cond(last, retry)] if retry else []),
+        info,
         class_name="sa-failure",
         role=rx.cond(last, "alert", "note"),
     )
 
 
 def transcript_row(
-    row: rx.Var[Row] | Row, last: rx.Var[bool] | bool = False, *, on_retry: Any = None, on_expand: Any = None
+    row: rx.Var[Row] | Row,
+    last: rx.Var[bool] | bool = False,
+    *,
+    on_retry: Any = None,
+    on_expand: Any = None,
+    on_info: Any = None,
+    account_id: Any = "",
+    icons: Iterable[str] = USUAL_ICONS,
+    child_work: Callable[[Any], rx.Component] | None = None,
 ) -> rx.Component:
-    """An error offers Retry when it is `last`. `on_expand` gets the key of a clipped row that is opened."""
-    entry = rx.Var.create(row).to(Row)
-    expand = on_expand and rx.cond(entry.clipped, on_expand(entry.key), rx.noop())
+    """An error offers Retry when it is `last`. `account_id` is the reader's, and `icons` is for `tool_row`.
+
+    `on_expand` gets the `event_id` of a clipped row that is opened, and `on_info` that of a row whose details
+    are asked for. `child_work(row)` is drawn in an opened row of the kind `delegate`.
+    """
+    entry: Any = rx.Var.create(row).to(Row)
+    explain = on_info and on_info(entry.event_id)
+    info = rx.cond(entry.event_id, info_button("Message details", explain)) if explain else rx.fragment()
+    tool = tool_row(
+        entry.tool,
+        *([rx.cond(entry.tool.name == "delegate", child_work(entry))] if child_work else []),
+        icons=icons,
+        pending=entry.clipped,
+        on_need=on_expand and on_expand(entry.event_id),
+        on_info=explain,
+    )
+    trigger = trigger_card(entry.trigger, rx.cond(entry.text, markdown(entry.text)), action=info)
     return rx.fragment(
         rx.match(
             entry.kind,
-            ("user", _Message.create(_bubble(entry))),
-            ("assistant", _reply(entry, last)),
-            ("tool", tool_row(entry.tool, on_toggle=expand)),
-            ("error", _Message.create(_failure(entry, last, on_retry))),
+            ("user", _question(entry, info, account_id)),
+            ("assistant", _reply(entry, last, info)),
+            ("tool", tool),
+            ("trigger", _Message.create(trigger)),
+            ("error", _Message.create(_failure(entry, last, info, on_retry))),
             ("activity", _Message.create(entry.text, class_name="sa-activity", role="status")),
-            _Message.create(rx.el.div(entry.text, class_name="sa-note")),
+            _Message.create(rx.el.div(entry.text, class_name="sa-note"), info, class_name="sa-system"),
         )
     )

@@ -4,11 +4,18 @@ from urllib.parse import urlencode
 
 ATTACHMENT = "/files/attachment"
 MEMORY = "/files/memory"
+EVENT = "/files/event"
+RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp"})
 
 
 def attachment_url(server_url: str, session_id: str, attachment_id: str) -> str:
     """A raster image shows in an `<img>`. Anything else downloads, under its own name."""
     return f"{ATTACHMENT}?{urlencode({'server': server_url, 'session': session_id, 'id': attachment_id})}"
+
+
+def event_url(server_url: str, session_id: str, seq: int) -> str:
+    """Downloads the whole of a message, or of a tool's input or output."""
+    return f"{EVENT}?{urlencode({'server': server_url, 'session': session_id, 'seq': seq})}"
 
 
 def session_upload_url(server_url: str, session_id: str) -> str:

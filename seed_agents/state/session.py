@@ -6,24 +6,28 @@ the tab shows another.
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 import reflex as rx
 from pydantic import Field, TypeAdapter
 
 from seed_agents.client import AgentsClient, Refusal, Unreachable
-from seed_agents.protocol.actions import DeleteSession, RetrySession, StopSession, UpdateSession
+from seed_agents.protocol.actions import DeleteSession, RetrySession, UpdateSession
 from seed_agents.state import routes
 from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.sending import TypedMessage, send_message, with_receipt
+from seed_agents.state.session_settings import Settings, can_write, settings_of
 from seed_agents.state.transcript.feed import SessionFeed, join_session
+from seed_agents.state.transcript.tabs import own_viewer, showing, viewers
+from seed_agents.state.transcript.trigger import trigger_view
 from seed_agents.state.transcript.viewer import Viewer
 from seed_agents_ui.composer import Outgoing, Receipt
 from seed_agents_ui.transcript import TranscriptPatch
+from seed_agents_ui.trigger_card import TriggerView
 
 Stage = Literal["loading", "ready", "reconnecting", "unreachable", "missing", "refused"]
 
@@ -40,13 +44,14 @@ class Heading:
     title: str = ""
     agent_name: str = ""
     agent_href: str = routes.INDEX
-    model: str = ""
+    parent_href: str = ""
+    account_id: str = ""
+    can_write: bool = True
+    trigger: TriggerView = field(default_factory=TriggerView)
 
 
 _ORDER = TypeAdapter(Annotated[float, Field(allow_inf_nan=False)])
 _TEXT = TypeAdapter(str)
-_viewers: dict[str, Viewer] = {}
-"""By the token of the tab."""
 
 
 class TranscriptState(rx.State):
@@ -64,6 +69,7 @@ class SessionState(rx.State):
     notice: rx.Field[str] = rx.field("")
     """Why the last thing that the person asked for failed."""
     heading: rx.Field[Heading] = rx.field(default_factory=Heading)
+    settings: rx.Field[Settings] = rx.field(default_factory=Settings)
     busy: rx.Field[bool] = rx.field(False)
     asking_to_delete: rx.Field[bool] = rx.field(False)
     receipts: rx.Field[list[Receipt]] = rx.field(default_factory=list)
@@ -96,8 +102,8 @@ class SessionState(rx.State):
     @rx.event(background=True)
     async def stop(self, session: SessionRef) -> None:
         async with self._attempt("Could not stop the reply."):
-            client, session_id = await self._open(session)
-            await client.send(StopSession(session_id=session_id))
+            with join_session(*await self._open(session)) as feed:
+                await feed.stop()
 
     @rx.event(background=True)
     async def retry(self, session: SessionRef) -> None:
@@ -131,28 +137,34 @@ class SessionState(rx.State):
     @rx.event(background=True)
     async def show_earlier(self, before: float) -> None:
         async with self._attempt("Could not load earlier messages."):
-            if viewer := await self._own_viewer():
+            if viewer := await own_viewer(self):
                 await viewer.show_earlier(_ORDER.validate_python(before))
 
     @rx.event(background=True)
     async def resync(self, since: float | None) -> None:
         async with self._attempt("Could not refresh this chat."):
-            if viewer := await self._own_viewer():
+            if viewer := await own_viewer(self):
                 await viewer.start_over(None if since is None else _ORDER.validate_python(since))
 
     @rx.event(background=True)
-    async def expand(self, row_key: str) -> None:
-        async with self._attempt("Only the start of this tool's input and output is shown."):
-            if viewer := await self._own_viewer():
-                await viewer.feed.expand(_TEXT.validate_python(row_key))
+    async def find(self, event_id: str) -> None:
+        async with self._attempt("Could not look for the linked message."):
+            if viewer := await own_viewer(self):
+                await viewer.find(_TEXT.validate_python(event_id))
+
+    @rx.event(background=True)
+    async def expand(self, event_id: str) -> None:
+        async with self._attempt("Could not open this row."):
+            if viewer := await own_viewer(self):
+                viewer.feed.log.open(_TEXT.validate_python(event_id))
+                viewer.feed.changes.announce()
 
     async def _follow(self, session: SessionRef, feed: SessionFeed) -> None:
-        client, token = feed.client, self.router.session.client_token
-        conversation = f"{client.account_id} {client.address.url} {feed.session_id}"
-        viewer = _viewers[token] = Viewer(feed, conversation)
+        conversation = f"{feed.client.account_id} {feed.client.address.url} {feed.session_id}"
+        viewer = Viewer(feed, conversation)
         shown = {}
         page = {"session": session, "conversation": conversation, "notice": "", "asking_to_delete": False}
-        try:
+        with showing(self, viewer):
             changes = each_change(feed.changes, viewer.requests, pause=_SECONDS_BETWEEN_PATCHES)
             async with aclosing(changes):
                 async for _ in changes:
@@ -162,14 +174,11 @@ class SessionState(rx.State):
                             setattr(self, name, view[name])
                         await self._send_patch()
                     shown = view
-        finally:
-            if _viewers.get(token) is viewer:
-                del _viewers[token]
 
     async def _send_patch(self) -> None:
         """Call it with the state locked, so that patches leave in the order of their numbers."""
         transcript = await self.get_state(TranscriptState)
-        viewer = _viewers.get(self.router.session.client_token)
+        viewer = viewers.get(self.router.session.client_token)
         if patch := viewer and viewer.next_patch():
             transcript.patch = patch
 
@@ -178,11 +187,6 @@ class SessionState(rx.State):
             case {"server": str(server), "id": str(session_id)} if session_id:
                 return await connect(self, server), session_id
         raise Refusal("That is not a chat.")
-
-    async def _own_viewer(self) -> Viewer | None:
-        viewer = _viewers.get(self.router.session.client_token)
-        client = await connect(self, viewer.feed.client.address.url if viewer else "")
-        return viewer if viewer and viewer.feed.client is client else None
 
     @asynccontextmanager
     async def _attempt(self, if_it_fails: str) -> AsyncGenerator[None]:
@@ -200,14 +204,17 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
     if feed.problem:
         view |= _view_of_problem(feed.problem, loaded=session is not None)
     if session:
-        model = session.model_override or (agent and agent.definition)
+        trigger = feed.log.scene.trigger
         view["heading"] = Heading(
             title=session.title or "",
             agent_name=agent.definition.name if agent else "",
             agent_href=routes.agent_url(feed.client.address.url, session.agent_id),
-            model=model.model if model else "",
+            parent_href=feed.links.session(session.parent_session_id or ""),
+            account_id=feed.client.account_id,
+            can_write=not agent or can_write(agent),
+            trigger=trigger_view(trigger, feed.links) if trigger else TriggerView(),
         )
-    return view | {"busy": feed.busy}
+    return view | {"busy": feed.busy, "settings": settings_of(feed)}
 
 
 def _view_of_problem(problem: Exception, *, loaded: bool = False) -> dict[str, Any]:

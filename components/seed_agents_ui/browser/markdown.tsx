@@ -5,6 +5,7 @@ import { inline, Maths } from "./markdown_inline";
 import { type MathsToken, type Parsed, parse } from "./markdown_lexer";
 
 export { CopyButton } from "./copy_button";
+export { CodeBlock };
 
 /** The link definitions: the one thing outside a block's own text that changes how it reads. */
 const Definitions = createContext("");

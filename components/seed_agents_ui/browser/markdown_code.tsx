@@ -48,13 +48,13 @@ const Piece = memo(({ code, language }: { code: string; language: string }) => {
   );
 });
 
-export function CodeBlock({ code, info = "" }: { code: string; info?: string }) {
+export function CodeBlock({ code, info = "", label }: { code: string; info?: string; label?: string }) {
   const language = /^[\w+#-]*/.exec(info)?.[0].toLowerCase() ?? "";
   return (
     <div className="sa-code">
       <div className="sa-code-bar">
-        {language || "text"}
-        <CopyButton text={code} label="Copy code" />
+        {label || language || "text"}
+        <CopyButton text={code} label={`Copy ${label?.toLowerCase() || "code"}`} />
       </div>
       <pre>
         <code>

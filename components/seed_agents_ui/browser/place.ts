@@ -14,6 +14,8 @@ export class Place {
   readonly opened = new Map<string, boolean[]>();
   following = true;
   scrollTop = 0;
+  /** The linked row that was scrolled to, which happens once. */
+  revealed = "";
   rowSizes?: CacheSnapshot;
 }
 

@@ -10,6 +10,12 @@ export interface Row {
   live?: boolean;
 }
 
+/** The row that shows an event. The key is empty if there is none. */
+export interface Found {
+  event_id: string;
+  key: string;
+}
+
 export interface Patch {
   conversation: string;
   seq: number;
@@ -19,6 +25,7 @@ export interface Patch {
   growth: { key: string; text: string; reasoning: string } | null;
   has_earlier: boolean;
   activity: string;
+  found?: Found | null;
 }
 
 export interface Outline {
@@ -28,6 +35,7 @@ export interface Outline {
   hasEarlier: boolean;
   activity: string;
   loaded: boolean;
+  found?: Found;
 }
 
 export class RowStore {
@@ -66,7 +74,8 @@ export class RowStore {
 
     const before = this.outline;
     const reordered = moved || patch.snapshot || patch.removed.length > 0;
-    if (reordered || patch.has_earlier !== before.hasEarlier || patch.activity !== before.activity) {
+    const outlined = patch.has_earlier !== before.hasEarlier || patch.activity !== before.activity;
+    if (reordered || outlined || patch.found) {
       const keys = reordered ? this.sortedKeys() : before.keys;
       const prepended = before.keys.length > 0 && keys[0] !== before.keys[0];
       this.outline = {
@@ -75,6 +84,7 @@ export class RowStore {
         hasEarlier: patch.has_earlier,
         activity: patch.activity,
         loaded: true,
+        found: patch.found ?? before.found,
       };
       changed.add(undefined);
     }

@@ -15,6 +15,7 @@ import {
 } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useFollowing } from "./following";
+import { answerTo, LinkedRow } from "./linked_row";
 import { confirm, useOutbox } from "./outbox";
 import { type Place, usePlace } from "./place";
 import type { Patch, RowStore } from "./row_store";
@@ -33,12 +34,14 @@ globalThis.addEventListener?.(
 interface Callbacks {
   onEarlier?: (before: number) => void;
   onResync?: (since: number | null) => void;
+  onFind?: (eventId: string) => void;
 }
 
 interface Props extends Callbacks, ComponentProps<"div"> {
   conversation: string;
   patch: Patch;
   renderRow: RenderRow;
+  linkedEvent?: string;
 }
 
 function usePatches(store: RowStore, conversation: string, patch: Patch, onResync: Callbacks["onResync"]) {
@@ -76,9 +79,10 @@ interface ListProps {
   render: RefObject<RenderRow>;
   callbacks: RefObject<Callbacks>;
   empty: ReactNode;
+  linkedEvent: string;
 }
 
-const List = memo(({ place, conversation, render, callbacks, empty }: ListProps) => {
+const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent }: ListProps) => {
   const { store, opened } = place;
   const list = useRef<VirtualizerHandle>(null);
   const scroller = useRef<HTMLDivElement>(null);
@@ -152,6 +156,7 @@ const List = memo(({ place, conversation, render, callbacks, empty }: ListProps)
                 key={key}
                 rowKey={key}
                 last={index === keys.length - 1 && !tail.length}
+                marked={key === answerTo(linkedEvent, outline)?.key}
                 store={store}
                 render={render}
                 opened={opened}
@@ -168,6 +173,13 @@ const List = memo(({ place, conversation, render, callbacks, empty }: ListProps)
       {loaded && !hasEarlier && !keys.length && !tail.length && (
         <div className="sa-transcript-empty">{empty}</div>
       )}
+      <LinkedRow
+        eventId={linkedEvent}
+        outline={outline}
+        place={place}
+        list={list}
+        onFind={(eventId) => callbacks.current.onFind?.(eventId)}
+      />
       {away && (
         <button type="button" className="sa-transcript-latest" onClick={follow}>
           <ArrowDown size={14} />
@@ -178,19 +190,36 @@ const List = memo(({ place, conversation, render, callbacks, empty }: ListProps)
   );
 });
 
-function Conversation({ conversation, patch, renderRow, onEarlier, onResync, children, ...props }: Props) {
+function Conversation({
+  conversation,
+  patch,
+  renderRow,
+  linkedEvent = "",
+  onEarlier,
+  onResync,
+  onFind,
+  children,
+  ...props
+}: Props) {
   const place = usePlace(conversation);
   // Reflex makes these anew for each patch, and passing them down would redraw every row.
   const render = useRef(renderRow);
   const callbacks = useRef<Callbacks>({});
   const [empty] = useState(children);
   render.current = renderRow;
-  callbacks.current = { onEarlier };
+  callbacks.current = { onEarlier, onFind };
   usePatches(place.store, conversation, patch, onResync);
 
   return (
     <div {...props}>
-      <List place={place} conversation={conversation} render={render} callbacks={callbacks} empty={empty} />
+      <List
+        place={place}
+        conversation={conversation}
+        render={render}
+        callbacks={callbacks}
+        empty={empty}
+        linkedEvent={linkedEvent}
+      />
     </div>
   );
 }

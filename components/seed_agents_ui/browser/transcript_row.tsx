@@ -16,12 +16,13 @@ export type RenderRow = (row: Row, last: boolean) => ReactNode;
 interface Props {
   rowKey: string;
   last: boolean;
+  marked: boolean;
   store: RowStore;
   render: RefObject<RenderRow>;
   opened: Map<string, boolean[]>;
 }
 
-export const StoredRow = memo(({ rowKey, last, store, render, opened }: Props) => {
+export const StoredRow = memo(({ rowKey, last, marked, store, render, opened }: Props) => {
   const element = useRef<HTMLDivElement>(null);
   const subscribe = useCallback((wake: () => void) => store.subscribe(wake, rowKey), [store, rowKey]);
   const row = useSyncExternalStore(subscribe, () => store.rows.get(rowKey));
@@ -30,7 +31,12 @@ export const StoredRow = memo(({ rowKey, last, store, render, opened }: Props) =
     const root = element.current;
     if (!root) return;
     const folds = () => [...root.querySelectorAll("details")];
-    for (const [index, fold] of folds().entries()) fold.open = opened.get(rowKey)?.[index] ?? fold.open;
+    for (const [index, fold] of folds().entries()) {
+      if (!opened.get(rowKey)?.[index]) continue;
+      fold.open = true;
+      // The browser's own event comes after the row has been measured without its content.
+      fold.dispatchEvent(new Event("toggle"));
+    }
     return () => {
       opened.set(
         rowKey,
@@ -40,7 +46,13 @@ export const StoredRow = memo(({ rowKey, last, store, render, opened }: Props) =
   }, [opened, rowKey]);
 
   return (
-    <div ref={element} className="sa-row" data-key={rowKey} data-kind={row?.kind}>
+    <div
+      ref={element}
+      className="sa-row"
+      data-key={rowKey}
+      data-kind={row?.kind}
+      aria-current={marked || undefined}
+    >
       {row && render.current(row, last)}
     </div>
   );

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, aclosing, contextmanager, suppress
 
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
-from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionEvent
+from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionEvent, GetSessionReply, StopSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import (
     AccountChanged,
@@ -16,6 +16,7 @@ from seed_agents.protocol.frames import (
 )
 from seed_agents.protocol.records import AgentInfo, SessionInfo
 from seed_agents.state.hub import Changes, Hub
+from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.live import LiveTurn
 from seed_agents.state.transcript.log import Log
 from seed_agents.state.transcript.rows import is_from_person, is_reply
@@ -33,6 +34,7 @@ class SessionFeed:
         self.log, self.live = Log(), LiveTurn()
         self.session: SessionInfo | None = None
         self.agent: AgentInfo | None = None
+        self.protocol: int | None = None
         self.has_earlier = False
         """The server has events before those in the log."""
         self.problem: SeedAgentsError | None = None
@@ -44,6 +46,10 @@ class SessionFeed:
     @property
     def busy(self) -> bool:
         return self.session is not None and self.session.status == "streaming"
+
+    @property
+    def links(self) -> Links:
+        return self.log.scene.links
 
     async def run(self) -> None:
         while True:
@@ -65,24 +71,40 @@ class SessionFeed:
         """Reads the last page, unless that is done."""
         async with self._reading:
             if self.session is None:
-                self.session, self.problem = await self._read_page(), None
+                self._set_session(await self._read_page(PAGE_SIZE))
+                self.problem = None
                 self.changes.announce()
 
-    async def load_earlier(self) -> None:
+    async def load_earlier(self, count: int = 0) -> None:
         async with self._reading:
             if self.has_earlier:
-                await self._read_page(self.log.events[0].seq)
+                await self._read_page(count or PAGE_SIZE, self.log.events[0].seq)
 
-    async def catch_up(self) -> None:
+    async def catch_up(self) -> GetSessionReply:
         """Asks for the events that the socket may not have brought yet."""
         reply = await self.client.send(GetSession(session_id=self.session_id, after_seq=self.log.last_seq))
         for event in reply.events:
             await self._append(event)
+        return reply
 
-    async def expand(self, row_key: str) -> None:
-        row = self.log.rows.get(row_key)
-        for event in self.log.truncated_in(row) if row and row.clipped else []:
-            self.log.replace(await self._whole(event))
+    async def stop(self) -> None:
+        """A session that was stuck may be reset with nothing said of it on the socket."""
+        before = self.session
+        await self.client.send(StopSession(session_id=self.session_id))
+        session = (await self.catch_up()).session
+        if self.session is before:
+            self._set_session(session)
+            self.changes.announce()
+
+    async def whole(self, event: SessionEvent) -> SessionEvent:
+        if not event.truncated:
+            return event
+        return (await self.client.send(GetSessionEvent(session_id=self.session_id, seq=event.seq))).event
+
+    def set_settings(self, saved: SessionInfo) -> None:
+        """Takes only these from a reply, whose status may be older than the socket's."""
+        settings = {"model_override": saved.model_override, "thoroughness": saved.thoroughness}
+        self.session = self.session and self.session.model_copy(update=settings)
         self.changes.announce()
 
     @contextmanager
@@ -97,10 +119,12 @@ class SessionFeed:
         finally:
             self._expected.pop(message_id, None)
 
-    async def _read_page(self, before_seq: int | None = None) -> SessionInfo:
+    async def _read_page(self, limit: int, before_seq: int | None = None) -> SessionInfo:
         # A protocol 1 server answers with everything, and so never has more.
-        action = GetSession(session_id=self.session_id, before_seq=before_seq, limit=PAGE_SIZE)
+        action = GetSession(session_id=self.session_id, before_seq=before_seq, limit=limit)
         page = await self.client.send(action)
+        self.log.scene.links = Links(self.client.address.url, page.session.agent_id, self.session_id)
+        self.log.scene.trigger = page.trigger_context or page.session.started_by_trigger
         self.log.prepend(await asyncio.gather(*map(self._ready_to_show, page.events)))
         self.has_earlier = bool(page.has_more_before and page.events)
         return page.session
@@ -110,7 +134,9 @@ class SessionFeed:
         async with aclosing(self.client.watch(f"sessions/{self.session_id}", self.log.last_seq)) as frames:
             async for frame in frames:
                 match frame:
-                    case PartialAppended():
+                    case PartialAppended(patch=patch):
+                        if (doing := patch.activity) and doing.tool_call_id and doing.output_tail:
+                            self.log.show_output(doing.tool_call_id, doing.output_tail)
                         if not self.live.read(frame, self.log.last_seq):
                             self._announce_in_batch()
                             continue
@@ -125,6 +151,9 @@ class SessionFeed:
                 self.changes.announce()
 
     async def _follow_account(self) -> None:
+        # Unknown counts as capable, and a setting is read back when it is saved.
+        with suppress(SeedAgentsError):
+            self.protocol = self.protocol or (await self.client.health()).protocol
         await self._read_agent()
         async with aclosing(self.client.watch(f"account/{self.client.account_id}")) as frames:
             async for frame in frames:
@@ -148,6 +177,7 @@ class SessionFeed:
         self.session = session
         if self.busy:
             return
+        self._settle_if_idle()
         if (reply := self.live.reply) is None:
             self.live.end_step()
             return
@@ -173,8 +203,13 @@ class SessionFeed:
         elif event.actor == "agent" and isinstance(event.event, ToolCall | ToolResult):
             self.live.end_step("tool")
         self.log.append(event)
+        self._settle_if_idle()
         self._recognise(event)
         self.changes.announce()
+
+    def _settle_if_idle(self) -> None:
+        if self.session and not (self.busy or self.session.waiting_on_person):
+            self.log.settle(self.log.last_seq)
 
     def _recognise(self, event: SessionEvent) -> None:
         message = event.event
@@ -190,14 +225,11 @@ class SessionFeed:
                 self.log.amend(event.seq, message_id=message_id)
 
     async def _ready_to_show(self, event: SessionEvent) -> SessionEvent:
-        """Messages show in full. A tool's input and output wait until their row is opened."""
-        if event.truncated and isinstance(event.event, Message | ErrorEvent):
+        """Messages show in full. Of a tool's input and output, the start is enough."""
+        if isinstance(event.event, Message | ErrorEvent):
             with suppress(Refusal):
-                return await self._whole(event)
+                return await self.whole(event)
         return event
-
-    async def _whole(self, event: SessionEvent) -> SessionEvent:
-        return (await self.client.send(GetSessionEvent(session_id=self.session_id, seq=event.seq))).event
 
     def _announce_in_batch(self) -> None:
         def announce() -> None:

@@ -1,55 +1,69 @@
 """Events into rows."""
 
-import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
-from seed_agents.protocol.tools import TOOLS
-from seed_agents_ui.tool_row import ToolKind, ToolUse
-from seed_agents_ui.transcript_row import Row
+from seed_agents.protocol.triggers import StartedByTrigger
+from seed_agents.state.file_urls import RASTER_TYPES
+from seed_agents.state.transcript.contents import downloads
+from seed_agents.state.transcript.links import Links
+from seed_agents.state.transcript.tools import tool_use
+from seed_agents.state.transcript.tools.view import MAX_PART_TEXT
+from seed_agents.state.transcript.trigger import has_trigger_tags, prompt_in, trigger_view
+from seed_agents.state.transcript.wording import file_size
+from seed_agents_ui.parts import Part
+from seed_agents_ui.transcript_row import AttachedFile, Origin, Row
 
-MAX_TOOL_TEXT = 200_000
-"""Characters of an input or output on the page. Laying out megabytes would freeze it."""
-_MAX_SUBJECT = 200
 _CLOCK_SLACK_MS = 100
-
-_TOOL_KINDS: dict[str, ToolKind] = {
-    "read": "read",
-    "write": "write",
-    "search": "search",
-    "web_search": "search",
-    "execute": "execute",
-    "delegate": "delegate",
-}
-_SUBJECT_FIELDS = ("description", "address", "query", "title", "brief")
+_SENT_UNOPENED = 1500
+"""Characters. A tool row that holds more goes to the page without them, until it is opened."""
 
 
-def to_rows(events: Sequence[SessionEvent]) -> list[Row]:
-    """The rows of any unbroken stretch of a log, in order. A row's key is its first event's `seq`.
+@dataclass
+class Scene:
+    """What rows show that is not in the log. Tool calls are known by their `seq`."""
+
+    links: Links = field(default_factory=Links)
+    trigger: StartedByTrigger | None = None
+    settled_seq: int = 0
+    """The turns up to this event are over."""
+    opened: set[int] = field(default_factory=set)
+    output_tails: dict[int, str] = field(default_factory=dict)
+
+
+def to_rows(events: Sequence[SessionEvent], scene: Scene) -> list[Row]:
+    """The rows of any unbroken stretch of a log, in order. A row's key is its event's `seq`.
 
     A result whose call lies before the stretch has no row here.
     """
     results = pair_results(events)
-    rows = []
-    for index, event in enumerate(events):
-        key, order = str(event.seq), event.seq
-        match event.event:
-            case Message() as message if is_from_person(event):
-                text = message.raw_markdown or message.content
-                rows.append(Row(key, order, "user", text, message_id=message.client_message_id or ""))
-            case Message() as message if is_reply(event):
-                if message.content.strip() or message.reasoning:
-                    rows.append(_reply_row(events, index, message))
-            case Message(content=text):
-                rows.append(Row(key, order, "system", text))
-            case ErrorEvent(message=text):
-                rows.append(Row(key, order, "error", text))
-            case ToolCall() as call:
-                result = results.get(event.seq)
-                clipped = bool(event.truncated or (result and result.truncated))
-                rows.append(Row(key, order, "tool", tool=_tool_use(call, result), clipped=clipped))
-    return sorted(rows, key=lambda row: row.order)
+    rows = (row_at(index, events, results, scene) for index in range(len(events)))
+    return sorted(filter(None, rows), key=lambda row: row.order)
+
+
+def row_at(
+    index: int, events: Sequence[SessionEvent], results: Mapping[int, SessionEvent], scene: Scene
+) -> Row | None:
+    event = events[index]
+    row = Row(str(event.seq), event.seq, "system", event_id=event.id)
+    match event.event:
+        case Message(content=text) if event.actor == "system" and text.startswith("<session_continuation"):
+            return replace(row, kind="handoff")
+        case Message(content=text) if _is_from_trigger(event, text, scene):
+            trigger = trigger_view(scene.trigger, scene.links)
+            return replace(row, kind="trigger", text=prompt_in(text), trigger=trigger)
+        case Message() as message if is_from_person(event):
+            return _question(row, message, scene.links)
+        case Message() as message if is_reply(event):
+            return _reply(row, message, index, events)
+        case Message(content=text):
+            return replace(row, text=text[:MAX_PART_TEXT])
+        case ErrorEvent(message=text):
+            return replace(row, kind="error", text=text[:MAX_PART_TEXT])
+        case ToolCall() as call:
+            return _tool(row, call, event, results.get(event.seq), scene)
+    return None
 
 
 def is_from_person(event: SessionEvent) -> bool:
@@ -73,49 +87,60 @@ def pair_results(events: Sequence[SessionEvent]) -> dict[int, SessionEvent]:
     return results
 
 
-def _reply_row(events: Sequence[SessionEvent], index: int, message: Message) -> Row:
-    event, meta = events[index], message.meta
+def _is_from_trigger(event: SessionEvent, text: str, scene: Scene) -> bool:
+    """Some servers store it as a person's message. Tags that a person really typed must still show."""
+    if event.actor == "trigger":
+        return True
+    unsigned = event.seq == 1 or not (event.event.meta and event.event.meta.account_id)
+    return bool(scene.trigger) and event.actor != "agent" and unsigned and has_trigger_tags(text)
+
+
+def _question(row: Row, message: Message, links: Links) -> Row:
+    files = [
+        AttachedFile(
+            file.name, file_size(file.size), links.attachment(file.id), file.mime_type in RASTER_TYPES
+        )
+        for file in message.attachments or []
+    ]
+    sender = (message.meta and message.meta.account_id) or ""
+    return replace(
+        row,
+        kind="user",
+        text=message.raw_markdown or message.content,
+        message_id=message.client_message_id or "",
+        origin=Origin(sender, "\n".join(message.context_lines or []), files),
+    )
+
+
+def _reply(row: Row, message: Message, index: int, events: Sequence[SessionEvent]) -> Row | None:
+    if not (message.content.strip() or message.reasoning):
+        return None
+    meta = message.meta
     # A reply is stored when it ends. It is shown where it began: above the messages sent meanwhile.
-    began = event.created_at - ((meta and meta.duration_ms) or 0) + _CLOCK_SLACK_MS
+    began = events[index].created_at - ((meta and meta.duration_ms) or 0) + _CLOCK_SLACK_MS
     while index and is_from_person(events[index - 1]) and events[index - 1].created_at > began:
         index -= 1
-    return Row(
-        str(event.seq),
-        events[index].seq - 0.5,
-        "assistant",
-        message.content,
+    return replace(
+        row,
+        order=events[index].seq - 0.5,
+        kind="assistant",
+        text=message.content,
         reasoning=message.reasoning or "",
         interrupted=bool(meta and meta.interrupted),
     )
 
 
-def _tool_use(call: ToolCall, result: SessionEvent | None) -> ToolUse:
-    name, fields = call.name, call.input if isinstance(call.input, dict) else {}
-    if name == "call" and isinstance(fields.get("tool"), str):
-        inner = fields.get("input")
-        name, fields = fields["tool"], (inner if isinstance(inner, dict) else {}) | fields
-    subject = next((fields[each] for each in _SUBJECT_FIELDS if isinstance(fields.get(each), str)), "")
-    match result and result.event:
-        case ToolResult(error=str(error)):
-            status, output = "failed", error
-        case ToolResult(output=value):
-            status, output = "done", value
-        case _:
-            status, output = "running", None
-    return ToolUse(
-        name=name,
-        label=TOOLS[name].label if name in TOOLS else name,
-        kind=_TOOL_KINDS.get(name, "other"),
-        subject=subject[:_MAX_SUBJECT],
-        status=status,
-        input=_as_text(call.input),
-        output=_as_text(output),
-    )
+def _tool(row: Row, call: ToolCall, event: SessionEvent, ending: SessionEvent | None, scene: Scene) -> Row:
+    # A child, and a tool that a person runs, work on while the session reads as idle.
+    abandoned = event.seq <= scene.settled_seq and call.name != "delegate" and event.actor != "user"
+    result = ending.event if ending and isinstance(ending.event, ToolResult) else None
+    use = tool_use(call, result, links=scene.links, abandoned=abandoned)
+    parts = [*use.parts, *downloads(filter(None, (event, ending)), scene.links, MAX_PART_TEXT)]
+    clipped = event.seq not in scene.opened and sum(map(_weight, parts)) > _SENT_UNOPENED
+    tail = scene.output_tails.get(event.seq, "") if use.status == "running" else ""
+    use = replace(use, parts=[] if clipped else parts, output_tail=tail)
+    return replace(row, kind="tool", tool=use, clipped=clipped)
 
 
-def _as_text(value: Any) -> str:
-    if value is None:
-        return ""
-    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False, default=repr)
-    left_out = len(text) - MAX_TOOL_TEXT
-    return f"{text[:MAX_TOOL_TEXT]}\n… and {left_out:,} more characters" if left_out > 0 else text
+def _weight(part: Part) -> int:
+    return len(part.text) + sum(len(item.label + item.href + item.detail) for item in part.listed)

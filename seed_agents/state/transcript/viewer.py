@@ -6,8 +6,12 @@ import secrets
 from seed_agents.state.hub import Changes
 from seed_agents.state.transcript.feed import PAGE_SIZE, SessionFeed
 from seed_agents.state.transcript.live import LiveReply
-from seed_agents_ui.transcript import TranscriptPatch
+from seed_agents_ui.transcript import Found, TranscriptPatch
 from seed_agents_ui.transcript_row import Row
+
+STRIDE = 500
+"""How many events or rows are taken at a time on the way back to a linked one."""
+_ROWS_ABOVE_LINKED = 20
 
 
 class Viewer:
@@ -24,6 +28,7 @@ class Viewer:
         self._reply: LiveReply | None = None
         self._pieces = 0
         self._outline = (False, "")
+        self._found: Found | None = None
 
     async def show_earlier(self, before: float) -> None:
         """Asking twice for the same rows loads one page."""
@@ -39,6 +44,22 @@ class Viewer:
         while since is not None and self.feed.has_earlier and self.feed.log.events[0].seq > since + 0.5:
             await self.feed.load_earlier()
         self._since, self._sent_since = since, None
+        self.requests.announce()
+
+    async def find(self, event_id: str) -> None:
+        """Goes one stride back towards an event's row. The tab asks again, and so sets the pace."""
+        feed = self.feed
+        await feed.load()
+        if not feed.log.event(event_id):
+            await feed.catch_up()
+        while not (row := feed.log.row_showing(event_id)) and feed.has_earlier:
+            await feed.load_earlier(STRIDE)
+        since = self._page_start(math.inf) if self._since is None else self._since
+        if row and row.order < since:
+            since = max(self._page_start(since, STRIDE), self._page_start(row.order, _ROWS_ABOVE_LINKED))
+        if not row or row.order >= since:
+            self._found = Found(event_id, row.key if row else "")
+        self._since = since
         self.requests.announce()
 
     def next_patch(self) -> TranscriptPatch | None:
@@ -66,22 +87,24 @@ class Viewer:
 
         has_earlier = feed.has_earlier or (bool(log.events) and log.events[0].seq < self._since)
         outline = (has_earlier, feed.live.activity if feed.busy else "")
-        changed = snapshot or rows or removed or growth or outline != self._outline
+        found, self._found = self._found, None
+        changed = snapshot or rows or removed or growth or found or outline != self._outline
         self._sent_since, self._revision, self._outline = self._since, log.revision, outline
         self._reply, self._pieces = reply, len(reply.pieces) if reply else 0
         if not changed:
             return None
         self._seq += 1
         rows.sort(key=lambda row: row.order)
-        return TranscriptPatch(self.conversation, self._seq, snapshot, rows, removed, growth, *outline)
+        return TranscriptPatch(self.conversation, self._seq, snapshot, rows, removed, growth, *outline, found)
 
     def _rows(self, since: float, before: float) -> list[Row]:
         return [row for row in self.feed.log.rows.values() if since <= row.order < before]
 
-    def _page_start(self, before: float) -> float:
+    def _page_start(self, before: float, count: int = 0) -> float:
+        count = count or PAGE_SIZE
         orders = sorted(row.order for row in self._rows(-math.inf, before))
-        if len(orders) > PAGE_SIZE:
-            return orders[-PAGE_SIZE]
+        if len(orders) > count:
+            return orders[-count]
         if self.feed.has_earlier:
             return min(before, self.feed.log.events[0].seq - 0.5)
         return -math.inf

@@ -148,7 +148,7 @@ def test_a_reply_fetches_and_runs_nothing_unasked(chat, model, other_site):
     expect(placeholders).to_have_count(3)
     expect(chat.answer).to_contain_text(f'<img src="{url}/raw"')
     expect(chat.log.locator("img, iframe, script, link")).to_have_count(0)
-    assert set(chat.log.locator("a").evaluate_all("links => links.map(link => link.origin)")) == {url}
+    assert set(chat.replies.locator("a").evaluate_all("links => links.map(link => link.origin)")) == {url}
     assert chat.page.evaluate("window.ran") is None
     assert other_site.requests == []
 

@@ -141,7 +141,7 @@ def test_selection_focus_and_open_rows_outlive_the_stream(chat, model):
     chat.pill.click()
     expect(chat.tools).to_have_count(0)
     chat.wheel(-100_000)
-    expect(chat.tools.get_by_text("Output")).to_be_visible()
+    expect(chat.tools.locator(".sa-parts")).to_be_visible()
 
 
 def test_long_events_are_shown_whole(chat, model):
@@ -156,6 +156,5 @@ def test_long_events_are_shown_whole(chat, model):
         chat.page.reload()
     chat.finished("The very end.")
     chat.wheel(-1_000_000)
-    expect(chat.tools).not_to_contain_text("The very end.")
     chat.tools.locator("summary").click()
-    expect(chat.tools).to_contain_text("The very end.")
+    expect(chat.tools).to_contain_text("Paragraph 200 ")

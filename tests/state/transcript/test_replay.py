@@ -6,34 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seed_agents.protocol.events import SessionEvent
+from seed_agents.protocol.actions import GetSessionReply
+from seed_agents.protocol.records import SessionInfo
 from seed_agents.state.transcript import feed as feed_module
 from seed_agents.state.transcript import viewer as viewer_module
 from seed_agents.state.transcript.feed import SessionFeed
-from seed_agents.state.transcript.rows import MAX_TOOL_TEXT, to_rows
+from seed_agents.state.transcript.rows import to_rows
 from seed_agents.state.transcript.viewer import Viewer
-
-
-def said(role, content="text", **fields):
-    return {"type": "message", "role": role, "content": content, **fields}
-
-
-def call(call_id, name="read", input=None):
-    return {"type": "tool_call", "id": call_id, "name": name, "input": input}
-
-
-def result(call_id, **fields):
-    return {"type": "tool_result", "toolCallId": call_id, "name": "read", **fields}
-
-
-def logged(*payloads):
-    return [
-        SessionEvent.from_wire(
-            {"id": f"e{seq}", "sessionId": "s", "seq": seq, "createdAt": seq * 1000, "event": payload}
-        )
-        for seq, payload in enumerate(payloads, 1)
-    ]
-
+from tests.support.logs import call, logged, result, said
 
 CALL_IDS = st.sampled_from("abc")
 PAYLOADS = st.one_of(
@@ -51,6 +31,8 @@ PAYLOADS = st.one_of(
 class PagingServer:
     """Answers `GetSession` from a list. One of protocol 1 ignores the request's bounds."""
 
+    address = SimpleNamespace(url="http://server")
+
     def __init__(self, events, protocol):
         self.events, self.protocol = events, protocol
 
@@ -60,8 +42,10 @@ class PagingServer:
         if self.protocol > 1:
             page = events = [each for each in events if not action.before_seq or each.seq < action.before_seq]
             page = events[-action.limit :] if action.limit else events
-        session = SimpleNamespace(status="idle")
-        return SimpleNamespace(session=session, events=page, has_more_before=len(page) < len(events))
+        session = SessionInfo(
+            id="s", account="a", agent_id="g", status="streaming", created_at=1, updated_at=1
+        )
+        return GetSessionReply(session=session, events=page, has_more_before=len(page) < len(events))
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
@@ -80,16 +64,28 @@ async def test_any_split_into_pages_and_appends_gives_the_same_rows(payloads, pa
             shown.update({row.key: row for row in patch.rows})
             patches.append(patch)
 
+    async def find(event_id):
+        for _ in range(len(events) + 1):
+            await viewer.find(event_id)
+            deliver()
+            if found := patches[-1].found:
+                break
+        assert found.event_id == event_id
+        assert not found.key or found.key in shown
+        own = [row.key for row in to_rows(server.events, feed.log.scene) if row.event_id == event_id]
+        assert own in ([], [found.key])
+
     def first_order():
         return min((row.order for row in shown.values()), default=0)
 
     with pytest.MonkeyPatch.context() as patched:
         for module in (feed_module, viewer_module):
             patched.setattr(module, "PAGE_SIZE", page_size)
+        patched.setattr(viewer_module, "STRIDE", page_size)
         await feed.load()
         deliver()
         assert len(shown) <= page_size
-        for step in data.draw(st.lists(st.sampled_from(["append", "earlier", "resync", "deliver"]))):
+        for step in data.draw(st.lists(st.sampled_from(["append", "earlier", "resync", "deliver", "find"]))):
             match step:
                 case "append":
                     server.events = events[: len(server.events) + 1]
@@ -100,6 +96,8 @@ async def test_any_split_into_pages_and_appends_gives_the_same_rows(payloads, pa
                     await viewer.start_over(first_order() or None)
                 case "deliver":
                     deliver()
+                case "find":
+                    await find(f"e{data.draw(st.integers(0, len(events)))}")
         server.events = events
         await feed.catch_up()
         for _ in range(len(events) + 1):
@@ -108,45 +106,4 @@ async def test_any_split_into_pages_and_appends_gives_the_same_rows(payloads, pa
                 await viewer.show_earlier(first_order())
 
     assert not patches[-1].has_earlier
-    assert sorted(shown.values(), key=lambda row: row.order) == to_rows(events)
-
-
-def test_the_actor_decides_a_rows_kind_before_the_role():
-    rows = to_rows(
-        logged(
-            said("user", "for the model", rawMarkdown="as typed", clientMessageId="m1"),
-            said("user", "Finish the plan.", actor="system"),
-            said("assistant", "Half", reasoning="Hmm", meta={"interrupted": True}),
-            {"type": "error", "message": "No."},
-        )
-    )
-    assert [(row.kind, row.text) for row in rows] == [
-        ("user", "as typed"),
-        ("system", "Finish the plan."),
-        ("assistant", "Half"),
-        ("error", "No."),
-    ]
-    assert (rows[0].message_id, rows[2].reasoning, rows[2].interrupted) == ("m1", "Hmm", True)
-
-
-def test_a_result_joins_the_latest_call_with_its_id():
-    search = {"tool": "web_search", "input": {"query": "kale"}}
-    rows = to_rows(
-        logged(
-            call("0", input={"address": "~/a"}),
-            result("0", output="x" * (MAX_TOOL_TEXT + 5)),
-            call("0", "call", search),
-            call("1", "odd", ["not", b"a map"]),
-            result("0", error="Down."),
-        )
-    )
-    assert [(row.tool.kind, row.tool.subject, row.tool.status, row.tool.output[-21:]) for row in rows] == [
-        ("read", "~/a", "done", "and 5 more characters"),
-        ("search", "kale", "failed", "Down."),
-        ("other", "", "running", ""),
-    ]
-
-
-def test_a_reply_stands_above_the_messages_sent_while_it_streamed():
-    events = logged(said("user", "1"), said("user", "2"), said("assistant", "A", meta={"durationMs": 1900}))
-    assert [row.text for row in to_rows(events)] == ["1", "A", "2"]
+    assert sorted(shown.values(), key=lambda row: row.order) == to_rows(events, feed.log.scene)

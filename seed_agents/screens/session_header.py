@@ -1,0 +1,104 @@
+"""The header line of a chat."""
+
+import reflex as rx
+
+from seed_agents.state.row_info import RowInfoState
+from seed_agents.state.session import SessionState
+from seed_agents.state.session_settings import SessionSettingsState
+from seed_agents_ui.forms import dialog, problem_note, quiet_button
+from seed_agents_ui.session_badges import choice_field, setting_badge, trigger_badge
+from seed_agents_ui.session_page import session_header
+
+
+def chat_header() -> rx.Component:
+    heading = SessionState.heading
+    new_chat = rx.el.a(
+        rx.icon("square-pen", size=16),
+        href=heading.agent_href,
+        aria_label="New chat",
+        title="New chat",
+        class_name="sa-icon-button sa-session-new",
+    )
+    prompt = rx.el.button(
+        rx.icon("scroll-text", size=16),
+        type="button",
+        aria_label="System prompt",
+        title="System prompt",
+        on_click=RowInfoState.show_prompt,
+        class_name="sa-icon-button",
+    )
+    return session_header(
+        trigger_badge(heading.trigger),
+        *_settings(),
+        prompt,
+        new_chat,
+        _menu(),
+        _delete_dialog(),
+        agent_name=heading.agent_name,
+        agent_href=heading.agent_href,
+        title=heading.title,
+        parent_href=heading.parent_href,
+        read_only=~heading.can_write,
+        on_rename=lambda title: SessionState.rename(title, SessionState.session),
+    )
+
+
+def _settings() -> list[rx.Component]:
+    shown, picker = SessionState.settings, SessionSettingsState
+    model = setting_badge(
+        "cpu",
+        "Model",
+        shown.model_badge,
+        choice_field("Model", picker.model, picker.choose_model),
+        choice_field("Reasoning", picker.reasoning, picker.choose_reasoning),
+        problem_note(picker.problem),
+        on_open_change=picker.list_models,
+    )
+    thoroughness = setting_badge(
+        "gauge",
+        "Thoroughness",
+        shown.thoroughness_badge,
+        choice_field("Thoroughness", shown.thoroughness, picker.choose_thoroughness),
+        problem_note(picker.problem),
+        on_open_change=picker.list_models(False),
+    )
+    return [model, thoroughness]
+
+
+def _menu() -> rx.Component:
+    trigger = rx.el.button(
+        rx.icon("ellipsis", size=16), type="button", aria_label="Chat menu", class_name="sa-icon-button"
+    )
+    copy_url = rx.set_clipboard(rx.Var("(location.origin + location.pathname + location.search)").to(str))
+    delete = SessionState.ask_to_delete(True)
+    return rx.menu.root(
+        rx.menu.trigger(trigger),
+        rx.menu.content(
+            rx.menu.item(rx.icon("link", size=16), "Copy URL", on_select=copy_url),
+            rx.menu.item(
+                rx.icon("trash-2", size=16),
+                "Delete",
+                color_scheme="red",
+                on_select=delete,
+                disabled=~SessionState.heading.can_write,
+            ),
+            align="end",
+            variant="soft",
+        ),
+        modal=False,
+    )
+
+
+def _delete_dialog() -> rx.Component:
+    keep = SessionState.ask_to_delete(False)
+    delete = rx.button("Delete chat", color_scheme="red", on_click=SessionState.delete(SessionState.session))
+    return dialog(
+        "Delete this chat?",
+        "Its messages are removed for good. The agent and its memory stay.",
+        rx.flex(
+            quiet_button("Cancel", on_click=keep), delete, justify="end", gap="12px", padding="4px 24px 20px"
+        ),
+        is_open=SessionState.asking_to_delete,
+        on_close=keep,
+        max_width="420px",
+    )

@@ -1,0 +1,46 @@
+"""A chat's transcript, and the dialog in which its rows explain themselves."""
+
+import reflex as rx
+from reflex.vars import VarData
+
+from seed_agents.state.row_info import RowInfoState
+from seed_agents.state.session import SessionState, TranscriptState
+from seed_agents.state.transcript.tools import ICONS
+from seed_agents_ui.row_info import row_info_dialog
+from seed_agents_ui.shell import empty_state
+from seed_agents_ui.transcript import transcript
+from seed_agents_ui.transcript_row import Row, transcript_row
+
+_LINKED_EVENT = rx.Var(
+    '(new URLSearchParams(sa_location.hash.slice(1)).get("event")?.trim() ?? "")',
+    _var_data=VarData(
+        hooks={"const sa_location = useLocation();": None}, imports={"react-router": "useLocation"}
+    ),
+).to(str)
+
+
+def session_log(conversation: rx.Var[str]) -> rx.Component:
+    log = transcript(
+        empty_state("message-circle", "No messages yet", "Write below to start the conversation."),
+        conversation=conversation,
+        patch=TranscriptState.patch,
+        linked_event=_LINKED_EVENT,
+        on_earlier=SessionState.show_earlier,
+        on_resync=SessionState.resync,
+        on_find=SessionState.find,
+        render_row=_draw,
+    )
+    is_open = RowInfoState.conversation == conversation
+    return rx.fragment(log, row_info_dialog(RowInfoState.info, is_open=is_open, on_close=RowInfoState.close))
+
+
+def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
+    return transcript_row(
+        row,
+        last,
+        on_retry=SessionState.retry(SessionState.session),
+        on_expand=SessionState.expand,
+        on_info=RowInfoState.show_event,
+        account_id=SessionState.heading.account_id,
+        icons=ICONS,
+    )

@@ -1,0 +1,54 @@
+"""The session page's one dialog for a row's details, or for the system prompt."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+import reflex as rx
+
+from seed_agents.client import Refusal
+from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.transcript.feed import SessionFeed
+from seed_agents.state.transcript.info import row_info
+from seed_agents.state.transcript.tabs import own_viewer
+from seed_agents_ui.parts import Part
+from seed_agents_ui.row_info import RowInfo
+
+_PROMPT = RowInfo("System prompt", "Exactly what the model would be sent if this chat went on now.")
+
+
+class RowInfoState(rx.State):
+    info: rx.Field[RowInfo] = rx.field(default_factory=RowInfo)
+    conversation: rx.Field[str] = rx.field("")
+    """The one that the dialog is open for."""
+
+    @rx.event(background=True, supersedes=True)
+    async def show_event(self, event_id: str) -> None:
+        async def read(feed: SessionFeed) -> RowInfo:
+            if not (event := feed.log.event(str(event_id))):
+                raise Refusal("That row is not in this chat.", 404)
+            result = feed.log.results.get(event.seq)
+            whole = await feed.whole(event), result and await feed.whole(result)
+            return row_info(*whole, feed.links)
+
+        await self._show(RowInfo("Details"), read)
+
+    @rx.event(background=True, supersedes=True)
+    async def show_prompt(self) -> None:
+        async def read(feed: SessionFeed) -> RowInfo:
+            prompt = (await feed.catch_up()).system_prompt_markdown
+            absent = Part("note", text="This server does not say what it sends.")
+            return replace(_PROMPT, parts=[Part("code", "Markdown", prompt) if prompt else absent])
+
+        await self._show(_PROMPT, read)
+
+    @rx.event
+    def close(self) -> None:
+        self.conversation = ""
+
+    async def _show(self, empty: RowInfo, read: Callable[[SessionFeed], Awaitable[RowInfo]]) -> None:
+        try:
+            if viewer := await own_viewer(self):
+                await publish(self, info=replace(empty, loading=True), conversation=viewer.conversation)
+                await publish(self, info=await read(viewer.feed))
+        except PROBLEMS as error:
+            await publish(self, info=replace(empty, problem=explain(error)))

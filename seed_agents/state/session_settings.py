@@ -1,0 +1,183 @@
+"""The model and thoroughness of one session, where they may differ from its agent's."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import reflex as rx
+from pydantic import TypeAdapter
+
+from seed_agents.client import Refusal
+from seed_agents.protocol.actions import ListModelProviders, ListProviderModels, UpdateSession
+from seed_agents.protocol.providers import reasoning_levels
+from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionInfo
+from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.transcript.feed import SessionFeed
+from seed_agents.state.transcript.tabs import own_viewer
+from seed_agents_ui.session_badges import Badge, Choice, Option
+
+_THOROUGHNESS = {
+    "quick": "Up to 4 children a run, 1 level deep.",
+    "normal": "Up to 10 children a run, 3 levels deep.",
+    "deep": "Up to 16 children a run, 5 levels deep.",
+}
+_READ_ONLY = "Only the agent’s owner and writers can change this."
+_TOO_OLD = "This server is too old to set thoroughness. Its limits are fixed."
+_PROVIDER_AND_MODEL = TypeAdapter(tuple[str, str])
+_TEXT = TypeAdapter(str)
+
+
+@dataclass(frozen=True)
+class Settings:
+    model_badge: Badge = field(default_factory=Badge)
+    thoroughness_badge: Badge = field(default_factory=Badge)
+    thoroughness: Choice = field(default_factory=Choice)
+
+
+def settings_of(feed: SessionFeed) -> Settings:
+    session, agent = feed.session, feed.agent
+    if not (session and agent):
+        return Settings()
+    model = _model_of(session, agent)
+    usual = agent.definition.thoroughness or "normal"
+    level = session.thoroughness or usual
+    too_old = feed.protocol == 1
+    obstacle = _TOO_OLD if too_old else "" if can_write(agent) else _READ_ONLY
+    options = [
+        Option("", f"Agent’s default ({usual})"),
+        *(Option(name, name.title()) for name in _THOROUGHNESS),
+    ]
+    hint = f"How much work it may hand on. {_THOROUGHNESS.get(level, '')}"
+    return Settings(
+        Badge(" · ".join(filter(None, (model.model, model.reasoning_level))), bool(session.model_override)),
+        Badge(level.title(), bool(session.thoroughness)),
+        Choice(session.thoroughness or "", options, obstacle or hint, locked=bool(obstacle)),
+    )
+
+
+def can_write(agent: AgentInfo) -> bool:
+    return agent.access_role in (None, "owner", "writer")
+
+
+class SessionSettingsState(rx.State):
+    model: rx.Field[Choice] = rx.field(default_factory=Choice)
+    reasoning: rx.Field[Choice] = rx.field(default_factory=Choice)
+    problem: rx.Field[str] = rx.field("")
+
+    @rx.event(background=True, supersedes=True)
+    async def list_models(self, is_open: bool) -> None:
+        async def show(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
+            offered = [
+                _usual_model(agent),
+                _model_of(session, agent),
+                *(agent.definition.enabled_models or []),
+            ]
+            await publish(self, model=_model_choice(session, agent, offered))
+            await self._show_reasoning(feed, agent)
+            if can_write(agent):
+                provider = agent.definition.model_provider
+                listed = await feed.client.send(ListProviderModels(provider=provider, agent_id=agent.id))
+                offered += [ModelChoice(provider=provider, model=each.id) for each in listed.models]
+                await publish(self, model=_model_choice(feed.session or session, agent, offered))
+
+        if is_open:
+            await self._attempt("The provider’s other models could not be listed.", show)
+        else:
+            await publish(self, model=Choice(), reasoning=Choice(), problem="")
+
+    @rx.event(background=True)
+    async def choose_model(self, value: str) -> None:
+        async def save(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
+            choice = None
+            if value:
+                provider, model = _PROVIDER_AND_MODEL.validate_json(value)
+                choice = ModelChoice(provider=provider, model=model)
+                if (level := _model_of(session, agent).reasoning_level) in await _levels(feed, agent, choice):
+                    choice.reasoning_level = level
+            await self._override(feed, agent, choice)
+
+        await self._attempt("The model was not changed.", save)
+
+    @rx.event(background=True)
+    async def choose_reasoning(self, level: str) -> None:
+        async def save(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
+            change = {"reasoning_level": _TEXT.validate_python(level) or None}
+            await self._override(feed, agent, _model_of(session, agent).model_copy(update=change))
+
+        await self._attempt("The reasoning level was not changed.", save)
+
+    @rx.event(background=True)
+    async def choose_thoroughness(self, level: str) -> None:
+        async def save(feed: SessionFeed, *_: object) -> None:
+            await _update(feed, "thoroughness", level or None)
+
+        await self._attempt("Thoroughness was not changed.", save)
+
+    async def _override(self, feed: SessionFeed, agent: AgentInfo, choice: ModelChoice | None) -> None:
+        await _update(feed, "model_override", choice)
+        async with self:
+            self.model = replace(self.model, value=_value(choice) if choice else "")
+        await self._show_reasoning(feed, agent)
+
+    async def _show_reasoning(self, feed: SessionFeed, agent: AgentInfo) -> None:
+        if feed.session:
+            model = _model_of(feed.session, agent)
+            levels = [Option(level, level.title()) for level in await _levels(feed, agent, model)]
+            options = [Option("", "Model’s default"), *levels] if levels else []
+            await publish(
+                self, reasoning=Choice(model.reasoning_level or "", options, locked=not can_write(agent))
+            )
+
+    async def _attempt(
+        self, if_it_fails: str, act: Callable[[SessionFeed, SessionInfo, AgentInfo], Awaitable[None]]
+    ) -> None:
+        await publish(self, problem="")
+        try:
+            if (viewer := await own_viewer(self)) and viewer.feed.session and viewer.feed.agent:
+                await act(viewer.feed, viewer.feed.session, viewer.feed.agent)
+        except PROBLEMS as error:
+            await publish(self, problem=f"{if_it_fails} {explain(error)}")
+
+
+async def _update(feed: SessionFeed, name: str, value: Any) -> None:
+    """Servers drop fields that they do not know without a word, so the value is read back."""
+    session = (await feed.client.send(UpdateSession(session_id=feed.session_id, **{name: value}))).session
+    feed.set_settings(session)
+    if bool(getattr(session, name)) != bool(value):
+        raise Refusal("This server ignores that setting.")
+
+
+async def _levels(feed: SessionFeed, agent: AgentInfo, choice: ModelChoice) -> tuple[str, ...]:
+    providers = (await feed.client.send(ListModelProviders(agent_id=agent.id))).providers
+    kind = next((provider.type for provider in providers if provider.name == choice.provider), "")
+    return reasoning_levels(kind, choice.model)
+
+
+def _usual_model(agent: AgentInfo) -> ModelChoice:
+    definition = agent.definition
+    return ModelChoice(
+        provider=definition.model_provider, model=definition.model, reasoning_level=definition.reasoning_level
+    )
+
+
+def _model_of(session: SessionInfo, agent: AgentInfo) -> ModelChoice:
+    return session.model_override or _usual_model(agent)
+
+
+def _value(choice: ModelChoice) -> str:
+    return json.dumps([choice.provider, choice.model])
+
+
+def _model_choice(session: SessionInfo, agent: AgentInfo, offered: list[ModelChoice]) -> Choice:
+    usual = _usual_model(agent)
+    labels = {"": f"Agent’s default ({usual.model})"} | {
+        _value(each): each.model if each.provider == usual.provider else f"{each.model} ({each.provider})"
+        for each in offered
+    }
+    return Choice(
+        _value(session.model_override) if session.model_override else "",
+        [Option(*pair) for pair in labels.items()],
+        "For this chat only, from its next reply." if can_write(agent) else _READ_ONLY,
+        locked=not can_write(agent),
+    )

@@ -1,0 +1,76 @@
+"""What a row says about itself when asked."""
+
+from collections.abc import Iterator
+
+from seed_agents.protocol.events import Message, SessionEvent, ToolCall, Usage
+from seed_agents.state.transcript.contents import content_of, downloads
+from seed_agents.state.transcript.fields import as_text, one_line
+from seed_agents.state.transcript.links import Links
+from seed_agents.state.transcript.wording import duration
+from seed_agents_ui.parts import Part
+from seed_agents_ui.row_info import Fact, RowInfo
+
+MAX_TEXT = 70_000
+"""More than a person's message can hold."""
+
+_ACTORS = {"user": "A person", "agent": "The agent", "system": "The server", "trigger": "A trigger"}
+
+
+def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> RowInfo:
+    events = [event, result] if result else [event]
+    parts = [_raw(each) for each in events]
+    title, description = "Error", "Why a turn ended."
+    match event.event:
+        case Message(context_lines=lines):
+            title, description = "Message", "Exactly as the model sees it."
+            parts += [Part("code", "Hidden context", "\n".join(lines)[: MAX_TEXT * 2])] if lines else []
+        case ToolCall(name=name):
+            title, description = f"Tool call: {one_line(name, 80)}", "Its raw input and output."
+    return RowInfo(
+        title,
+        description,
+        parts=parts + downloads(events, links, MAX_TEXT),
+        share_path=links.event(event.id),
+        created_at=event.created_at,
+        facts=[fact for fact in _facts(event, result) if fact.value],
+    )
+
+
+def _raw(event: SessionEvent) -> Part:
+    name, value = content_of(event)
+    title = "Markdown" if name == "message" else name.title()
+    return Part("code", title, as_text(value, MAX_TEXT)[:MAX_TEXT], "" if isinstance(value, str) else "json")
+
+
+def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
+    yield Fact("From", _ACTORS.get(event.actor, event.actor))
+    meta = event.event.meta
+    if meta:
+        yield Fact("Account", meta.account_id or "", is_id=True)
+        yield Fact("Signer", meta.signer_id or "", is_id=True)
+        yield Fact("Model", meta.model or "")
+        yield Fact("Provider", meta.provider or "")
+        yield Fact("Reasoning", meta.reasoning_level or "")
+        yield Fact("Tokens", _tokens(meta.usage) if meta.usage else "")
+        yield Fact("First token", duration(meta.turn.ttft_ms) if meta.turn and meta.turn.ttft_ms else "")
+    if (took := _milliseconds(event, result)) is not None:
+        yield Fact("Duration", duration(took))
+    if isinstance(event.event, ToolCall):
+        yield Fact("Call id", event.event.id, is_id=True)
+    yield Fact("Event id", event.id, is_id=True)
+    yield Fact("Result id", result.id if result else "", is_id=True)
+    yield Fact("Session id", event.session_id, is_id=True)
+    yield Fact("Place in the log", f"{event.seq:,}")
+
+
+def _milliseconds(event: SessionEvent, result: SessionEvent | None) -> float | None:
+    meta = (result or event).event.meta
+    if meta and meta.duration_ms is not None:
+        return meta.duration_ms
+    return result.created_at - event.created_at if result else None
+
+
+def _tokens(usage: Usage) -> str:
+    cached = ((usage.cache_read, "read from cache"), (usage.cache_write, "written to cache"))
+    kinds = [(usage.input, "in"), (usage.output, "out"), *(each for each in cached if each[0])]
+    return f"{usage.total:,} ({', '.join(f'{count:,} {name}' for count, name in kinds)})"

@@ -1,0 +1,24 @@
+"""Session logs written out by hand."""
+
+from seed_agents.protocol.events import SessionEvent
+
+
+def said(role, content="text", **fields):
+    return {"type": "message", "role": role, "content": content, **fields}
+
+
+def call(call_id, name="read", input=None):
+    return {"type": "tool_call", "id": call_id, "name": name, "input": input}
+
+
+def result(call_id, **fields):
+    return {"type": "tool_result", "toolCallId": call_id, "name": "read", **fields}
+
+
+def logged(*payloads):
+    return [
+        SessionEvent.from_wire(
+            {"id": f"e{seq}", "sessionId": "s", "seq": seq, "createdAt": seq * 1000, "event": payload}
+        )
+        for seq, payload in enumerate(payloads, 1)
+    ]
