@@ -23,7 +23,7 @@ _LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 
 def clean_api_key(pasted: str) -> str:
     """The bare key, out of a quoted value, a header or a line of a `.env` file. Empty if there is none."""
-    key = _KEY_LABELS.sub("", _unwrap(pasted, "API key"), count=1).strip(_WRAPPING)
+    key = _KEY_LABELS.sub("", unwrap(pasted, "API key"), count=1).strip(_WRAPPING)
     if not (key.isascii() and key.isprintable()):
         raise Malformed("The API key has a line break or an unusual character in it. Copy it again, whole.")
     return key
@@ -31,7 +31,7 @@ def clean_api_key(pasted: str) -> str:
 
 def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
     """The URL that `/models` and `/chat/completions` are added to. Empty if there is none."""
-    text = _unwrap(pasted, "base URL")
+    text = unwrap(pasted, "base URL")
     if not text:
         return ""
     try:
@@ -52,7 +52,7 @@ def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
     return f"{scheme}://{url.netloc.lower()}{path}"
 
 
-def _unwrap(pasted: str, what: str) -> str:
+def unwrap(pasted: str, what: str) -> str:
     if len(pasted) > MAX_LENGTH:
         raise Malformed(f"The {what} is longer than {MAX_LENGTH} characters.")
     # NFKC turns no-break spaces and full-width letters into plain ones; Cf is the invisible characters.

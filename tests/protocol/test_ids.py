@@ -1,0 +1,45 @@
+import pytest
+
+from seed_agents.protocol.errors import Malformed
+from seed_agents.protocol.ids import clean_account_id, clean_hm_url
+from seed_agents.protocol.keys import KeyPair
+
+ID = KeyPair(bytes(32)).account_id
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}",
+        "\ufeff {}\r\n",
+        '"{}",',
+        "@{}",
+        "<hm://{}>",
+        "HM://{}/:profile",
+        "https://seed.example/hm/{}?v=bafy#block",
+        "https://seed.example/hm/profile/{}",
+    ],
+)
+def test_an_account_is_found_in_what_people_paste(form):
+    assert clean_account_id(form.format(ID)) == ID
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "hm://{}/notes/café",
+        " hm://{}/notes/caf%C3%A9/?v=bafy&l#block[0:4]\n",
+        "https://seed.example/hm/{}/notes/café/:comments",
+        "seed.example/hm/{}/notes//café",
+        "{}/notes/café",
+    ],
+)
+def test_a_document_is_found_in_what_people_paste(form):
+    assert clean_hm_url(form.format(ID)) == f"hm://{ID}/notes/café"
+
+
+@pytest.mark.parametrize("clean", [clean_account_id, clean_hm_url])
+@pytest.mark.parametrize("pasted", ["", ID[:-1], ID.lower(), "https://seed.example/notes", f"{ID} {ID}"])
+def test_anything_else_is_refused_with_what_is_expected(clean, pasted):
+    with pytest.raises(Malformed, match="z6Mk"):
+        clean(pasted)
