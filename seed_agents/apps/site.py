@@ -13,6 +13,7 @@ from seed_agents.screens.session import chat_title_or, session_screen
 from seed_agents.state import routes
 from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
+from seed_agents.state.runs.page import RunsState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents.web.edge import edge
@@ -31,5 +32,7 @@ def _add_page(
 
 _add_page(routes.INDEX, index_screen, HomeState.watch)
 _add_page(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
-_add_page(routes.SESSION, session_screen, SessionState.watch, title=chat_title_or("Seed Agents"))
+_add_page(
+    routes.SESSION, session_screen, SessionState.watch, RunsState.watch, title=chat_title_or("Seed Agents")
+)
 _add_page("404", not_found_screen)

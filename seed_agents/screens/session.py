@@ -1,8 +1,9 @@
-"""One chat. Its page's `on_load` includes `SessionState.watch`."""
+"""One chat. Its page's `on_load` includes `SessionState.watch` and `RunsState.watch`."""
 
 import reflex as rx
 from reflex.vars import VarData
 
+from seed_agents.screens.runs import above_composer, with_runs
 from seed_agents.screens.session_header import chat_header
 from seed_agents.screens.session_log import session_log
 from seed_agents.state import routes
@@ -32,13 +33,15 @@ def chat_title_or(default: str) -> rx.Var[str]:
 
 
 def session_screen() -> rx.Component:
-    return session_page(
+    page = session_page(
         rx.cond(_is_open, chat_header(), page_header()),
         rx.cond(_is_open, session_log(_conversation), _in_place_of_transcript()),
+        rx.cond(_is_open, above_composer()),
         rx.cond(_stage == "reconnecting", waiting_banner(f"{SessionState.problem} Reconnecting…")),
         problem_note(rx.cond(_is_current, SessionState.notice, "")),
         rx.cond(_may_hold_text, _composer()),
     )
+    return with_runs(page, _ROUTE_ID)
 
 
 def _in_place_of_transcript() -> rx.Component:

@@ -2,6 +2,7 @@
 
 import reflex as rx
 
+from seed_agents.screens.runs import context_badge
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState
 from seed_agents.state.session_settings import SessionSettingsState
@@ -29,6 +30,7 @@ def chat_header() -> rx.Component:
     )
     return session_header(
         trigger_badge(heading.trigger),
+        context_badge(),
         *_settings(),
         prompt,
         new_chat,

@@ -3,6 +3,7 @@
 import reflex as rx
 from reflex.vars import VarData
 
+from seed_agents.screens.runs import child_work, work_row
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState, TranscriptState
 from seed_agents.state.transcript.tools import ICONS
@@ -35,7 +36,7 @@ def session_log(conversation: rx.Var[str]) -> rx.Component:
 
 
 def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
-    return transcript_row(
+    usual = transcript_row(
         row,
         last,
         on_retry=SessionState.retry(SessionState.session),
@@ -43,4 +44,6 @@ def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
         on_info=RowInfoState.show_event,
         account_id=SessionState.heading.account_id,
         icons=ICONS,
+        child_work=child_work,
     )
+    return rx.fragment(rx.cond((row.kind == "run") | (row.kind == "handoff"), work_row(row), usual))

@@ -1,10 +1,12 @@
 """The TypeScript and CSS behind the components, and the base classes that bring them into an app."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import reflex as rx
+from reflex.vars.function import ArgsFunctionOperation
 
 _FOLDER = "$/public/external/" + __name__.replace(".", "/")
 
@@ -22,7 +24,21 @@ def _share_files() -> None:
             rx.asset(file.name, shared=True)
 
 
-class Styled(rx.Component):
+def render_prop(draw: Callable[..., rx.Component], **types: Any) -> rx.Var:
+    """`draw` as a function in the browser. `types` names its arguments, in order."""
+    drawn = draw(*(rx.Var(name).to(kind) for name, kind in types.items()))
+    return ArgsFunctionOperation.create(tuple(types), rx.Var.create(drawn))
+
+
+class Scripted(rx.Component):
+    """Its `library` is a module of this folder."""
+
+    def add_imports(self) -> dict[str, Any]:
+        _share_files()
+        return {}
+
+
+class Styled(Scripted):
     """Has a stylesheet in this folder, and a class of its own to which a caller's classes are added.
 
     The stylesheets load after a caller's style props, so wrap that class in `:where()` to let those win.
@@ -38,7 +54,6 @@ class Styled(rx.Component):
         return super().create(*children, class_name=classes, **props)
 
     def add_imports(self) -> dict[str, Any]:
-        _share_files()
         return {"": module(self._stylesheet)}
 
 

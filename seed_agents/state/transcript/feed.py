@@ -79,6 +79,7 @@ class SessionFeed:
         async with self._reading:
             if self.has_earlier:
                 await self._read_page(count or PAGE_SIZE, self.log.events[0].seq)
+                self.changes.announce()
 
     async def catch_up(self) -> GetSessionReply:
         """Asks for the events that the socket may not have brought yet."""

@@ -1,0 +1,31 @@
+"""A piece of work in progress or done: its steps, its children, what it waits for, and its journal."""
+
+from seed_agents_ui.run_card.card import pinned_cards, run_card
+from seed_agents_ui.run_card.lines import run_lines
+from seed_agents_ui.run_card.meter import context_meter, context_warning
+from seed_agents_ui.run_card.views import (
+    ActivityLine,
+    ContextUse,
+    Drawer,
+    RunLine,
+    RunView,
+    Script,
+    ScriptCall,
+    Wait,
+)
+
+__all__ = [
+    "ActivityLine",
+    "ContextUse",
+    "Drawer",
+    "RunLine",
+    "RunView",
+    "Script",
+    "ScriptCall",
+    "Wait",
+    "context_meter",
+    "context_warning",
+    "pinned_cards",
+    "run_card",
+    "run_lines",
+]

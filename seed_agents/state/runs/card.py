@@ -1,0 +1,38 @@
+"""A run as a card."""
+
+from seed_agents.protocol.runs import RunInfo
+from seed_agents.state.runs import lines
+from seed_agents.state.runs.drawers import closed_drawers
+from seed_agents.state.runs.tree import Tree, is_live
+from seed_agents.state.runs.waits import waits_in
+from seed_agents_ui.run_card import ContextUse, RunView
+
+_ERROR_CHARACTERS = 2000
+_NEEDS_A_PERSON = {"answer": "Needs you", "budget": "Paused"}
+
+
+def card_of(tree: Tree, top: RunInfo, link_to: lines.LinkTo, context: ContextUse | None = None) -> RunView:
+    waits = waits_in(tree, top) if is_live(top) else []
+    asking = _NEEDS_A_PERSON.get(waits[0].kind) if waits else None
+    status = "waiting" if asking else lines.status_of(tree, top)
+    own, *below = lines.lines_from(tree, top, link_to, -1)
+    # Work pinned after its parent has ended needs its own line, for its link and its progress.
+    stands_alone = own.href or own.percent is not None
+    unread = tree.problem and f"Part of this run could not be read. {tree.problem}"
+    return RunView(
+        key=top.id,
+        title=(top.plan and top.plan.title) or own.label,
+        status=status,
+        status_label=asking or status.capitalize(),
+        can_cancel=is_live(top),
+        started_at=own.started_at,
+        finished_at=own.finished_at,
+        tokens=own.tokens,
+        tally=lines.step_tally(top) or lines.run_tally(tree.current_children(top)),
+        lines=list(lines.lines_from(tree, top, link_to)) if stands_alone else below,
+        waits=waits,
+        error=top.error.message[:_ERROR_CHARACTERS] if top.error else unread,
+        unmet=lines.unmet_by(top),
+        context=context,
+        drawers=closed_drawers(tree, top),
+    )

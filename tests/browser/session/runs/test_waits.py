@@ -1,0 +1,96 @@
+import re
+
+from playwright.sync_api import expect
+
+from seed_agents.state import routes
+from tests.support.delegation import calling, converse, delegate, results_in
+from tests.support.model_server import Gate, Reply, ToolCall
+from tests.support.run_page import scripted
+
+ASK = "ctx.waitForEvent({signal: 'approved'}, {label: 'Approve the order'})"
+
+
+def script_output(chat):
+    [result] = chat.account.run(results_in, chat.account.client, chat.session_id)
+    return result.output["output"]
+
+
+def test_answering_with_a_payload_that_outlives_updates_and_a_reload(chat, model, pinned, frozen):
+    gate = Gate()
+    body = f"return (await Promise.all([{ASK}, ctx.delegate({{brief: 'Price?', title: 'Price'}})]))[0]"
+    converse(model, {"Order": [calling(scripted(body)), "Ordered."], "Price": [Reply("Nine.", gate=gate)]})
+    chat.open().send("Order them.")
+    expect(pinned.pill).to_have_text("Needs you")
+    expect(pinned.waits).to_contain_text("Approve the order")
+    pinned.button("Add payload").click()
+    chat.page.keyboard.type('{"by": "Fri')
+
+    gate.release()
+    expect(pinned.line("Price")).to_have_attribute("data-status", "done")
+    chat.page.keyboard.type("day")
+    expect(pinned.payload).to_have_value('{"by": "Friday')
+    pinned.button("Answer").click()
+    expect(pinned.root.get_by_role("alert")).to_contain_text("not JSON")
+
+    chat.page.reload()
+    expect(pinned.payload).to_have_value('{"by": "Friday')
+    pinned.payload.fill('{"by": "Friday", "count": 3}\n')
+    pinned.button("Answer").click()
+    chat.finished("Ordered.")
+    expect(frozen.pill).to_have_text("Done")
+    assert script_output(chat)["payload"] == {"by": "Friday", "count": 3}
+    assert "Friday" not in chat.page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_wait_deep_in_the_tree_shows_in_every_list_and_on_a_collapsed_card(chat, model, pinned, agent_id):
+    buyer = [calling(scripted(f"return await {ASK}")), "Bought."]
+    converse(model, {"Order": [calling(delegate("Buy.", title="Buyer")), "Ordered."], "Buy": buyer})
+    chat.open().send("Order them.")
+    marks = chat.page.locator(".sa-needs-you")
+    expect(marks).to_have_count(1)
+    for url in (routes.INDEX, routes.agent_url(chat.account.client.address.url, agent_id)):
+        chat.page.goto(url)
+        expect(marks).to_have_text(["Needs you", "Needs you"])
+    marks.last.click()
+
+    pinned.expect_lines(("Buyer", "Waiting"), ("Order trees", "Waiting"))
+    pinned.button("Collapse run").click()
+    expect(pinned.lines).to_have_count(0)
+    pinned.button("Answer").click()
+    chat.finished("Ordered.")
+    expect(marks).to_have_count(0)
+
+
+def test_a_timer_counts_down(chat, model, pinned, frozen):
+    converse(model, {"Order": [calling(scripted("await ctx.sleep(ctx.minutes(10))")), "Given up."]})
+    chat.open().send("Order them.")
+    countdown = pinned.root.get_by_role("timer")
+    expect(countdown).to_have_text(re.compile(r"wakes in 9m \d+s"))
+    expect(countdown).not_to_have_text(countdown.inner_text())
+    pinned.button("Cancel Order trees").click()
+    frozen.expect_lines(("Order trees", "Canceled"))
+
+
+def test_resuming_after_a_budget_pause(chat, model, pinned):
+    model.script(calling(ToolCall("read", {"address": "~/self"}), output_tokens=6_000_000), "Carried on.")
+    chat.open().send("Go")
+    expect(pinned.pill).to_have_text("Paused")
+    chat.page.reload()
+    expect(pinned.waits).to_contain_text("Paused after 1 round")
+    pinned.button("Resume").click()
+    chat.finished("Carried on.")
+    expect(chat.page.locator(".sa-run")).to_have_count(0)
+
+
+def test_detached_work_stays_pinned_after_its_turn_has_frozen(chat, model, pinned, frozen):
+    model.script(calling(scripted(f"return await {ASK}", **{"await": False})), "Started.", "Still here.")
+    chat.open().send("Order them.")
+    chat.finished("Started.")
+    chat.send("Hello?")
+    chat.finished("Still here.")
+    chat.page.reload()
+    expect(frozen.pill).to_have_text("Done")
+    expect(pinned.root).to_have_accessible_name("Run: Order trees")
+    pinned.button("Answer").click()
+    expect(pinned.root).to_have_count(0)
+    frozen.expect_lines(("Order trees", "Done"))
