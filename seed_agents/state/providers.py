@@ -77,25 +77,39 @@ class ProvidersState(rx.State):
             if form.saving or form.kind.id not in KINDS:
                 return None
             self.form, self.problem = replace(form, saving=True), ""
+        failure, name = None, form.name
         try:
             submitted = _Submitted.model_validate(fields)
+            name = submitted.name
             client = await connect(self, self._server_url)
             saved = await _saved(client)
-            if not form.editing and submitted.name in saved:
-                raise Refusal(f"You already have a provider named {submitted.name}. Choose another name.")
+            if not form.editing and name in saved:
+                raise Refusal(f"You already have a provider named {name}. Choose another name.")
             await save_provider(
                 client,
                 PROVIDER_TYPES[form.kind.id],
-                submitted.name,
+                name,
                 api_key=submitted.api_key,
                 base_url=submitted.base_url,
-                replaces=saved.get(submitted.name),
+                replaces=saved.get(name),
                 check=not submitted.skip_check,
             )
         except PROBLEMS as problem:
-            failed = replace(form, check_failed=form.check_failed or isinstance(problem, CheckFailed))
-            return await publish(self, form=failed, problem=explain(problem))
-        return await self._after_saving(submitted.name)
+            failure = problem
+        async with self:
+            if self.get_value("form") != replace(form, saving=True):
+                # The check can take 20 s, and the person has gone on to something else.
+                self.problem = f"{name}: {explain(failure)}" if failure else self.problem
+            elif failure:
+                self.form = replace(form, check_failed=form.check_failed or isinstance(failure, CheckFailed))
+                self.problem = explain(failure)
+                return None
+            elif self._closes_after_saving:
+                self.is_open = False
+            else:
+                self.form = ProviderForm()
+        await self._reload()
+        return CreateAgentState.providers_changed("" if failure else name)
 
     @rx.event(background=True)
     async def look_for_ollama(self) -> None:
@@ -107,11 +121,17 @@ class ProvidersState(rx.State):
     async def use_ollama(self) -> EventType[()] | None:
         try:
             client = await connect(self)
-            name = _unused_name("Ollama", list(await _saved(client)))
+            saved = await _saved(client)
+            if any(provider.type == "ollama" for provider in saved.values()):
+                return await publish(self, ollama="")
+            name = _unused_name("Ollama", list(saved))
             await save_provider(client, PROVIDER_TYPES["ollama"], name, base_url=ollama_base_url())
         except PROBLEMS as problem:
             return await publish(self, is_open=True, form=ProviderForm(), problem=explain(problem))
-        return await self._after_saving(name)
+        if self._closes_after_saving:
+            await publish(self, is_open=False)
+        await self._reload()
+        return CreateAgentState.providers_changed(name)
 
     @rx.event(background=True)
     async def remove(self, name: str) -> EventType[()] | None:
@@ -141,23 +161,17 @@ class ProvidersState(rx.State):
         )
         await self._reload()
 
-    async def _after_saving(self, name: str) -> EventType[()]:
-        if self._closes_after_saving:
-            await publish(self, is_open=False)
-        await self._reload(form=ProviderForm())
-        return CreateAgentState.providers_changed(name)
-
-    async def _reload(self, **also: Any) -> None:
+    async def _reload(self) -> None:
         try:
             saved = list((await _saved(await connect(self, self._server_url))).values())
-            await publish(self, providers=[_view(provider) for provider in saved], **also)
+            await publish(self, providers=[_view(provider) for provider in saved])
             has_ollama = any(provider.type == "ollama" for provider in saved)
             await publish(
                 self,
                 ollama="" if has_ollama else _describe(await ollama_models(find_server(self._server_url))),
             )
         except PROBLEMS as problem:
-            await publish(self, problem=explain(problem), **also)
+            await publish(self, problem=explain(problem))
 
 
 async def _saved(client: AgentsClient) -> dict[str, ProviderInfo]:

@@ -106,8 +106,13 @@ def _form(form: Any, problem: rx.Var[str], on_save: Any, on_back: Any) -> rx.Com
         auto_focus=~self_hosted,
     )
     key_link = rx.link(f"Get a key from {form.kind.label}", href=form.kind.key_page, is_external=True)
+    url_hint = rx.cond(
+        form.editing,
+        "Enter it again, even if it has not changed: a saved address cannot be read back.",
+        "Any server that speaks OpenAI’s chat API.",
+    )
     return forms.dialog_form(
-        rx.cond(self_hosted, forms.field("Base URL", base_url, "Any server that speaks OpenAI’s chat API.")),
+        rx.cond(self_hosted, forms.field("Base URL", base_url, url_hint)),
         forms.field("API key", api_key, rx.cond(form.kind.key_page, key_link)),
         forms.field(
             "Name", forms.text_input("name", default_value=form.name, read_only=form.editing, required=True)
