@@ -5,7 +5,7 @@ from typing import Any
 import reflex as rx
 from reflex.event import EventChain
 
-from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.browser import Styled, StyledDiv, module
 
 # Escape also cancels an input method's candidate, and that must not close the dialog.
 _UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.preventDefault(); })")
@@ -13,6 +13,22 @@ _UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.
 
 class _Styled(StyledDiv):
     _stylesheet = "forms.css"
+
+
+class _Helper(Styled):
+    _stylesheet = "forms.css"
+    library = module("forms.tsx")
+
+
+class _ReturnFocus(_Helper):
+    tag = "ReturnFocus"
+
+
+class _FormDraft(_Helper):
+    tag = "FormDraft"
+
+    draft_key: rx.Var[str]
+    fields: rx.Var[list[str]]
 
 
 def dialog(
@@ -33,6 +49,7 @@ def dialog(
                 ),
                 *body,
                 rx.dialog.close(close),
+                _ReturnFocus.create(),
                 class_name="sa-dialog",
             ),
             on_escape_key_down=_UNLESS_COMPOSING.to(rx.vars.FunctionVar, EventChain),
@@ -54,6 +71,11 @@ def dialog_form(
         auto_complete="off",
         **props,
     )
+
+
+def draft(key: Any, *fields: str) -> rx.Component:
+    """Keeps the text of a form's `fields` in the browser until it is submitted, unless `key` is empty."""
+    return _FormDraft.create(draft_key=key, fields=list(fields))
 
 
 def field(label: Any, control: rx.Component, hint: Any = None) -> rx.Component:
@@ -95,6 +117,7 @@ def confirm(trigger: rx.Component, title: Any, text: Any, action: str, on_confir
                 margin_top="var(--space-4)",
             ),
             max_width="420px",
+            overflow_wrap="anywhere",
         ),
     )
 

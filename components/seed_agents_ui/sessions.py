@@ -77,12 +77,14 @@ def session_list(
     def row(session: Any) -> rx.Component:
         chip = rx.el.span(
             agent_avatar(session.agent_name, session.agent_color, 16),
-            rx.el.span(session.agent_name),
+            rx.el.span(session.agent_name, dir="auto"),
             class_name="sa-agent-chip",
         )
         link = rx.link(
             rx.el.span(
-                rx.el.strong(session.title), rx.el.span(session.description), class_name="sa-session-text"
+                rx.el.strong(rx.el.bdi(session.title)),
+                rx.el.bdi(session.description),
+                class_name="sa-session-text",
             ),
             status_dot(session.status),
             rx.cond(session.agent_name, chip) if show_agent else rx.fragment(),

@@ -3,8 +3,9 @@
 from typing import Any
 
 import reflex as rx
+from reflex_components_core.core.banner import has_connection_errors
 
-from seed_agents_ui.browser import Styled, module
+from seed_agents_ui.browser import Styled, StyledDiv, module
 
 
 class _Part(Styled):
@@ -18,6 +19,17 @@ class _Shell(_Part):
 
 class _SidebarToggle(_Part):
     tag = "SidebarToggle"
+
+
+class _Notice(StyledDiv):
+    _stylesheet = "shell.css"
+
+
+@rx.memo
+def reconnecting_notice() -> rx.Component:
+    """Shows while the page has lost its own web process."""
+    text = "Connection lost. Reconnecting…"
+    return rx.cond(has_connection_errors, _Notice.create(text, role="status", class_name="sa-reconnecting"))
 
 
 def shell(sidebar: rx.Component, content: rx.Component, **props: Any) -> rx.Component:

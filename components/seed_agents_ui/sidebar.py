@@ -39,7 +39,7 @@ def sidebar_button(*children: Any, **props: Any) -> rx.Component:
 
 
 def sidebar_label(text: Any) -> rx.Component:
-    return rx.el.span(text, class_name="sa-sidebar-label")
+    return rx.el.span(text, dir="auto", class_name="sa-sidebar-label")
 
 
 def sidebar_note(text: Any) -> rx.Component:

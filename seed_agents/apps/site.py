@@ -17,9 +17,12 @@ from seed_agents.state.runs.page import RunsState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents.web.edge import edge
+from seed_agents_ui.shell import reconnecting_notice
 from seed_agents_ui.theme import site_head, with_typeface
 
 app = rx.App(api_transformer=edge, head_components=site_head())
+# Reflex's own notice is a toast about websockets, which covers a dialog's buttons.
+app.app_wraps[5, "Overlay"] = lambda _: rx.fragment(reconnecting_notice())
 
 
 def _add_page(

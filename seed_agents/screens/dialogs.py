@@ -3,6 +3,7 @@
 import reflex as rx
 
 from seed_agents.state.create_agent import DEFAULT_PROMPT, CreateAgentState
+from seed_agents.state.identity import Identity
 from seed_agents.state.providers import KINDS, ProvidersState
 from seed_agents_ui.agents.dialog import create_agent_dialog
 from seed_agents_ui.providers import provider_offer, providers_dialog
@@ -45,6 +46,7 @@ def _create_agent() -> rx.Component:
         prompt=DEFAULT_PROMPT,
         saving=CreateAgentState.saving,
         problem=CreateAgentState.problem,
+        draft_key=f"{Identity.account_id} new agent",
         on_server=CreateAgentState.choose_server,
         on_provider=CreateAgentState.choose_provider,
         on_model=CreateAgentState.choose_model,

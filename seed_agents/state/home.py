@@ -1,6 +1,7 @@
 """The index: a new chat above the recent ones, or the next step on a first run."""
 
 import asyncio
+from contextlib import suppress
 from typing import Literal
 
 import reflex as rx
@@ -31,10 +32,11 @@ class HomeState(rx.State):
 
     @rx.event(background=True)
     async def choose_agent(self, href: str) -> None:
-        async with server_feeds(self) as feeds:
-            for agent in views.agent_views(feeds):
-                if agent.href == href:
-                    await publish(self, agent=agent)
+        with suppress(SeedAgentsError):
+            async with server_feeds(self) as feeds:
+                for agent in views.agent_views(feeds):
+                    if agent.href == href:
+                        await publish(self, agent=agent)
 
     @rx.event(background=True)
     async def load_more(self) -> None:

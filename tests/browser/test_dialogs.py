@@ -1,3 +1,5 @@
+import socket
+
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
@@ -33,6 +35,24 @@ def test_providers_are_added_edited_and_removed(page, account, agent_id):
     assert [provider.name for provider in account.send(a.ListModelProviders()).providers] == [PROVIDER]
 
 
+def test_a_slow_check_leaves_alone_the_form_opened_since(page, account, agent_id):
+    page.goto("/")
+    page.get_by_role("button", name="Model providers").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Custom", exact=True).click()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        dialog.get_by_label("Base URL").fill(f"127.0.0.1:{silent.getsockname()[1]}")
+        dialog.get_by_role("button", name="Save provider").click()
+        with silent.accept()[0]:
+            dialog.get_by_role("button", name="Back").click()
+            dialog.get_by_role("button", name="Anthropic").click()
+            expect(dialog.get_by_role("heading")).to_have_text("Add Anthropic")
+            dialog.get_by_label("API key").fill("half typed")
+    expect(dialog.get_by_role("alert")).to_contain_text("Custom: ")
+    expect(dialog.get_by_role("heading")).to_have_text("Add Anthropic")
+    expect(dialog.get_by_label("API key")).to_have_value("half typed")
+
+
 def test_an_input_method_and_a_stray_click_leave_a_dialog_open(page, agent_id):
     page.goto("/")
     page.get_by_role("button", name="Create agent").click()
@@ -48,6 +68,11 @@ def test_an_input_method_and_a_stray_click_leave_a_dialog_open(page, agent_id):
     expect(page.get_by_text("Keys are stored")).to_have_count(0)
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("button", name="Create agent")).to_be_focused()
+
+    page.reload()
+    page.get_by_role("button", name="Create agent").click()
+    expect(name).to_have_value("天気")
 
 
 def test_a_refused_agent_keeps_its_form(page, account, agent_id):
@@ -65,6 +90,8 @@ def test_a_refused_agent_keeps_its_form(page, account, agent_id):
     dialog.get_by_label("Thoroughness").select_option("deep")
     dialog.get_by_role("button", name="Create agent").click()
     expect(page.get_by_placeholder("Message Careful")).to_be_visible()
+    page.get_by_role("button", name="New agent").click()
+    expect(dialog.get_by_label("Name")).to_have_value("")
     definition = account.send(a.ListAgents()).agents[0].definition
     assert (definition.thoroughness, definition.tools) == (
         "deep",

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions as a
 from tests.support.model_server import Gate, Reply, scripted_model
 from tests.support.product import Product
@@ -80,10 +81,16 @@ def test_a_running_ollama_is_offered(new_page, account, tmp_path):
         page = new_page(account, base_url=product.url)
         page.goto("/")
         expect(page.get_by_text(ollama.name, exact=True)).to_be_visible()
-        page.get_by_role("button", name="Use Ollama").click()
+        page.get_by_role("button", name="Use Ollama").dblclick(delay=30)
         page.get_by_placeholder("Message Assistant").fill("Hello")
         page.keyboard.press("Enter")
         expect(page.get_by_text("OK.", exact=True)).to_be_visible()
+        client = AgentsClient(product.server_url, account.key)
+        assert [each.name for each in account.run(client.send, a.ListModelProviders()).providers] == [
+            "Ollama"
+        ]
+        account.run(client.aclose)
+    expect(page.get_by_text("Connection lost")).to_be_visible()
 
 
 def test_two_windows_make_one_assistant_and_a_deleted_one_stays_deleted(new_page, account, model):

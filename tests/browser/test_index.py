@@ -95,6 +95,8 @@ def test_addresses_that_lead_nowhere_say_so(page, product, agent_id):
     page.goto("/hm/agents/no/such/page")
     page.get_by_role("link", name="Go to your chats").click()
     expect(page.get_by_placeholder("Message Gardener")).to_be_visible()
+    page.goto("/hm/agents/")
+    expect(page.get_by_placeholder("Message Gardener")).to_be_visible()
 
 
 def test_on_a_phone_the_sidebar_is_a_drawer(new_page, account, agent_id):

@@ -38,6 +38,7 @@ def create_agent_dialog(
     prompt: str,
     saving: rx.Var[bool],
     problem: rx.Var[str],
+    draft_key: rx.Var[str] | str = "",
     on_server: Any,
     on_provider: Any,
     on_model: Any,
@@ -46,11 +47,14 @@ def create_agent_dialog(
     on_close: Any,
     **props: Any,
 ) -> rx.Component:
-    """`on_create` receives the form's `name`, `model`, `reasoning_level`, `thoroughness` and `prompt`."""
+    """`on_create` receives the form's `name`, `model`, `reasoning_level`, `thoroughness` and `prompt`.
+
+    With a `draft_key`, a name and prompt that were typed but not submitted are there the next time.
+    """
     shown = picker.to(ModelPicker)
-    name = forms.text_input("name", placeholder="Research helper", required=True, auto_focus=True)
+    name = forms.text_input("name", placeholder="Research helper", required=True, auto_focus=True, dir="auto")
     system_prompt = rx.el.textarea(
-        name="prompt", default_value=prompt, rows=5, required=True, class_name="sa-control"
+        name="prompt", default_value=prompt, rows=5, required=True, dir="auto", class_name="sa-control"
     )
     return forms.dialog(
         "Create agent",
@@ -68,6 +72,7 @@ def create_agent_dialog(
             ),
             rx.el.div(_reasoning(shown), _thoroughness(), class_name="sa-field-row"),
             forms.field("System prompt", system_prompt),
+            forms.draft(draft_key, "name", "prompt"),
             problem=problem,
             buttons=[
                 forms.quiet_button("Cancel", on_click=on_close),
