@@ -116,12 +116,21 @@ class SharedSocket:
     async def _read(self, socket: ClientConnection) -> None:
         while True:
             frame = parse_frame(json.loads(await socket.recv()))
-            if self._pending:
+            if isinstance(frame, ErrorFrame) and frame.key:
+                self._end(frame)
+            elif self._pending:
                 self._settle(frame, *self._pending)
             if isinstance(frame, KeyedFrame):
                 for watcher in self._watchers:
                     if watcher.wants(frame):
                         watcher.put(frame)
+
+    def _end(self, lost: ErrorFrame) -> None:
+        for watcher in [
+            each for each in self._watchers if each.key == lost.key and not each.needs_subscribing
+        ]:
+            watcher.put(Refusal(lost.message, 404, code=lost.code))
+            self.remove(watcher)
 
     def _settle(
         self, frame: Frame | None, watcher: Watcher, answer: asyncio.Future[ErrorFrame | None]

@@ -24,6 +24,8 @@ class ErrorFrame(Frame):
     tag = "error"
     message: str
     code: str | None = None
+    key: str | None = None
+    """Our server only: the subscription that it has just ended. Without one, this answers a Subscribe."""
 
 
 class KeyedFrame(Frame):

@@ -15,6 +15,7 @@ from seed_agents.client import AgentsClient
 from seed_agents.protocol.words import key_from_words, new_words
 from tests.support.agents_server import create_agent, create_session
 from tests.support.product import Product
+from tests.support.sharing import share
 
 ONLY_LOOPBACK = [
     "--no-proxy-server",
@@ -118,6 +119,18 @@ def guest_page(new_page):
 def agent_id(account, model):
     """An agent of `account` that talks to `model`."""
     return account.run(create_agent, account.client, model)
+
+
+@pytest.fixture
+def account_as(account, agent_id, new_account):
+    """`account_as("writer")`: a new account with that role on the agent. See `share` for the roles."""
+
+    def create(role):
+        other = new_account()
+        account.run(share, account.client, agent_id, other.client, role)
+        return other
+
+    return create
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from enum import Enum
 from sqlalchemy import Row
 
 from seed_agents.protocol.errors import Refusal
-from seed_agents.server.store import agents, runs, sessions
+from seed_agents.server.store import agents, collaborators, runs, sessions
 from seed_agents.server.store.database import Transaction
 
 
@@ -24,11 +24,13 @@ class Level(Enum):
 class Kind:
     noun: str
     find: Callable[[Transaction, str], Row | None]
+    private: bool = False
+    """It is part of a chat, so the only visitor who sees it is the one in its `visitor` column."""
 
 
 AGENT = Kind("Agent", agents.find)
-SESSION = Kind("Session", sessions.find)
-RUN = Kind("Run", runs.find)
+SESSION = Kind("Session", sessions.find, private=True)
+RUN = Kind("Run", runs.find, private=True)
 KIND_OF_FIELD = {
     "agent_id": AGENT,
     "session_id": SESSION,
@@ -60,15 +62,35 @@ class Access:
 OWN_ACCOUNT = Access(Level.OWN)
 
 
-def role_of(account: str, resource: Row) -> str | None:
-    """The account's role on an agent, or on the agent of a session or run. None means it is hidden."""
-    return "owner" if resource.account == account else None
+@dataclass(frozen=True)
+class Standing:
+    role: str
+    visitor: str | None = None
+    """The account itself if only a public switch lets it in. It then sees no chats but its own."""
+
+
+def standing_on(tx: Transaction, account: str, resource: Row) -> Standing | None:
+    """The account's standing on an agent, or on the agent that something belongs to. None if it has none."""
+    if resource.account == account:
+        return Standing("owner")
+    agent = agent_of(tx, resource)
+    if (invited := collaborators.find(tx, agent.id, account)) and invited.status == collaborators.ACCEPTED:
+        return Standing(invited.role)
+    if agent.public_read:
+        return Standing("chatter" if agent.public_chat else "reader", visitor=account)
+    return None
+
+
+def agent_of(tx: Transaction, resource: Row) -> Row:
+    return agents.of(tx, resource) if "agent_id" in resource._fields else resource
 
 
 def authorize(tx: Transaction, account: str, level: Level, kind: Kind, resource_id: str) -> Row:
     resource = kind.find(tx, resource_id)
-    if resource is None or (role := role_of(account, resource)) is None:
+    standing = resource and standing_on(tx, account, resource)
+    if not resource or not standing or (kind.private and standing.visitor not in (None, resource.visitor)):
         raise Refusal(f"{kind.noun} not found.", 404)
-    if role not in level.value:
-        raise Refusal(f"A {role} of this agent may not do that.", 403)
+    if standing.role not in level.value:
+        who = "visitor" if standing.visitor else standing.role
+        raise Refusal(f"A {who} of this agent may not do that.", 403)
     return resource

@@ -6,20 +6,25 @@ from sqlalchemy import Row
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api.access import role_of
+from seed_agents.server.api.access import standing_on
 from seed_agents.server.api.call import DEFAULT_PAGE, Call
-from seed_agents.server.api.definitions import Draft, stored_form
+from seed_agents.server.api.definitions import Draft, refuse_owners_choices, stored_form
 from seed_agents.server.runs import endings
-from seed_agents.server.store import agents, sessions
+from seed_agents.server.store import agents, collaborators, sessions
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
 
 
-def as_seen_by(call: Call, agent: Row) -> JsonMap:
-    return agents.info(agent, role_of(call.account, agent))
+def as_seen_by(tx: Transaction, call: Call, agent: Row) -> JsonMap:
+    standing = standing_on(tx, call.account, agent)
+    return agents.info(agent, standing and standing.role)
 
 
 def list_all(tx: Transaction, call: Call, _action: a.ListAgents) -> JsonMap:
-    return {"agents": [as_seen_by(call, agent) for agent in agents.owned_by(tx, call.account)]}
+    roles = collaborators.shared_with(tx, call.account)
+    found = [*agents.owned_by(tx, call.account), *(agents.among(tx, roles) if roles else ())]
+    found.sort(key=lambda agent: (-agent.updated_at, agent.id))
+    return {"agents": [agents.info(agent, roles.get(agent.id, "owner")) for agent in found]}
 
 
 def create(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
@@ -32,6 +37,8 @@ def get(tx: Transaction, call: Call, _action: a.GetAgent) -> JsonMap:
 
 
 def update(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
+    if call.account != call.owner:
+        refuse_owners_choices(draft, call.resource)
     values = stored_form(tx, call.owner, draft, call.resource)
     return _agent_reply(tx, call, agents.replace(tx, call.resource.id, **values))
 
@@ -52,8 +59,11 @@ async def erase_files(call: Call, agent_id: str) -> JsonMap:
 
 
 def _agent_reply(tx: Transaction, call: Call, agent: Row) -> JsonMap:
-    reply = {"agent": as_seen_by(call, agent), "sessionCount": sessions.count(tx, agent.id)}
+    visitor = call.visitor(tx)
+    reply = {"agent": as_seen_by(tx, call, agent), "sessionCount": sessions.count(tx, agent.id, visitor)}
     if call.envelope.protocol < 2:
-        newest = sessions.page(tx, DEFAULT_PAGE, top_level=True, agent_id=agent.id)
+        newest = sessions.page(
+            tx, DEFAULT_PAGE, top_level=True, agent_id=agent.id, **present(visitor=visitor)
+        )
         reply["sessions"] = [sessions.info(session) for session in newest]
     return reply

@@ -6,7 +6,9 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.envelope import Envelope
 from seed_agents.protocol.errors import Refusal
+from seed_agents.server.api.access import standing_on
 from seed_agents.server.server import Server
+from seed_agents.server.store.database import Transaction
 
 DEFAULT_PAGE = 50
 LARGEST_PAGE = 200
@@ -32,6 +34,11 @@ class Call:
     def resource(self) -> Row:
         assert self.named is not None, "This action's access names no required field."
         return self.named
+
+    def visitor(self, tx: Transaction) -> str | None:
+        """The caller, if they are a public visitor. Whatever lists chats or runs must keep to theirs."""
+        standing = standing_on(tx, self.account, self.resource)
+        return standing and standing.visitor
 
 
 def page_size(limit: int | None) -> int:

@@ -11,28 +11,33 @@ from seed_agents.server.api.definitions import check_thoroughness, clean_choice
 from seed_agents.server.endpoints import check_choice, model_choice
 from seed_agents.server.runs.deletion import delete_session
 from seed_agents.server.runs.prompt import system_prompt
-from seed_agents.server.store import agents, events, sessions
+from seed_agents.server.store import agents, collaborators, events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
 from seed_agents.server.store.rows import MAX_SEQ, present
 
 
 def create(tx: Transaction, call: Call, action: a.CreateSession) -> JsonMap:
-    return {"sessionId": sessions.create(tx, call.resource, action.title).id}
+    return {"sessionId": sessions.create(tx, call.resource, action.title, call.visitor(tx)).id}
 
 
 def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
     size = page_size(action.limit)
-    equal = present(agent_id=action.agent_id, parent_session_id=action.parent_session_id)
+    if equal := present(agent_id=action.agent_id, parent_session_id=action.parent_session_id):
+        scopes = [equal | present(visitor=call.visitor(tx))]
+    else:
+        shared = collaborators.shared_with(tx, call.account)
+        scopes = [{"account": call.account}, *({"agent_id": agent_id} for agent_id in shared)]
     top_level = action.include_children is False and action.parent_session_id is None
-    found = sessions.page(
-        tx, size + 1, top_level=top_level, cursor=action.cursor, **(equal or {"account": call.account})
-    )
+    pages = [
+        sessions.page(tx, size + 1, top_level=top_level, cursor=action.cursor, **each) for each in scopes
+    ]
+    found = sessions.merged(pages, size + 1)
     shown = found[:size]
     their_agents = agents.among(tx, {session.agent_id for session in shown})
     return present(
         sessions=[sessions.info(session) for session in shown],
-        agents=[as_seen_by(call, agent) for agent in their_agents],
+        agents=[as_seen_by(tx, call, agent) for agent in their_agents],
         nextCursor={"updatedBefore": shown[-1].updated_at, "idBefore": shown[-1].id}
         if found[size:]
         else None,

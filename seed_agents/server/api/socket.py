@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 
 from sqlalchemy import Row
 from starlette.types import Message
@@ -12,15 +13,16 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from seed_agents.protocol import cbor
 from seed_agents.protocol.actions import Subscribe, parse_action
 from seed_agents.protocol.errors import Malformed, Refusal
-from seed_agents.protocol.frames import Connected, ErrorFrame, Subscribed
+from seed_agents.protocol.frames import Connected, ErrorFrame, Frame, Subscribed
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.api import journals
-from seed_agents.server.api.access import AGENT, RUN, SESSION, Level, authorize
+from seed_agents.server.api.access import AGENT, RUN, SESSION, Kind, Level, agent_of, authorize
 from seed_agents.server.api.http import as_refusal
-from seed_agents.server.live.hub import Notice, frame_text
+from seed_agents.server.live.hub import Audience, Notice, frame_text
 from seed_agents.server.live.outbox import Entry, Outbox
+from seed_agents.server.live.subscriptions import Subscriptions
 from seed_agents.server.server import Server
-from seed_agents.server.store import agents, events, journal, runs, sessions
+from seed_agents.server.store import agents, collaborators, events, journal, runs, sessions
 from seed_agents.server.store.database import Transaction
 
 MAX_KEYS = 1000
@@ -28,6 +30,7 @@ MAX_FRAME_BYTES = 512 * 1024
 REPLAY_PAGE = 200
 TRY_AGAIN_LATER = 1013
 SECONDS_TO_CLOSE = 1
+KIND_OF_SCOPE = {"agents": AGENT, "sessions": SESSION, "runs": RUN}
 
 
 async def serve(socket: WebSocket) -> None:
@@ -60,79 +63,95 @@ class Listener:
     def __init__(self, server: Server) -> None:
         self.outbox = Outbox()
         self._server = server
-        self._keys: set[str] = set()
-        self._account: str | None = None
+        self._subscriptions: Subscriptions | None = None
         self._protocol = 1
         self._gone = False
 
     def deliver(self, notice: Notice) -> None:
-        self.outbox.put(notice.text_for(self._protocol))
+        if self._subscriptions:
+            self.outbox.put(notice.addressed_to(self._subscriptions.account).text_for(self._protocol))
 
     def leave(self) -> None:
         self._gone = True
-        for key in self._keys:
-            self._server.hub.remove(key, self)
+        self._server.hub.on_audience.discard(self._follow)
+        if self._subscriptions:
+            self._subscriptions.clear()
 
     async def read(self, socket: WebSocket) -> None:
-        self.outbox.put(frame_text(Connected(connected_at=now_ms()).to_wire()))
+        self._send(Connected(connected_at=now_ms()))
         while (message := await socket.receive())["type"] == "websocket.receive":
             try:
                 await self._subscribe(_signed_bytes(message))
             except Exception as error:
-                self.outbox.put(frame_text(ErrorFrame(message=as_refusal(error).message).to_wire()))
+                self._send(ErrorFrame(message=as_refusal(error).message))
 
     async def _subscribe(self, data: bytes) -> None:
         envelope = await self._server.signers.authenticate(data)
         action = parse_action(envelope.action)
         if not isinstance(action, Subscribe):
             raise Refusal("The WebSocket takes only Subscribe.")
-        if self._account not in (None, envelope.account_id):
+        held = self._subscriptions = self._subscriptions or Subscriptions(
+            self._server.hub, self, envelope.account_id
+        )
+        if held.account != envelope.account_id:
             raise Refusal("This socket belongs to another account.")
-        if len(self._keys) >= MAX_KEYS and action.key not in self._keys:
+        if len(held.by_key) >= MAX_KEYS and action.key not in held.by_key:
             raise Refusal(f"A socket can hold at most {MAX_KEYS} subscriptions.")
-        self._account, self._protocol = envelope.account_id, envelope.protocol
+        self._protocol = envelope.protocol
         # Taken in line with the writes, so that each change is either in the replay or delivered live.
-        await self._server.db.write(self._snapshot, envelope.account_id, action)
+        await self._server.db.write(self._snapshot, held, action)
 
-    def _snapshot(self, tx: Transaction, account: str, action: Subscribe) -> None:
-        scope, _, resource_id = action.key.partition("/")
-        session = history = None
-        after = max(action.after_seq or 0, 0)
-        match scope:
-            case "account":
-                if resource_id != account:
-                    raise Refusal("An account can subscribe only to itself.", 403)
-                state = []
-            case "agents":
-                state = [agents.change_notice(authorize(tx, account, Level.READ, AGENT, resource_id))]
-            case "sessions":
-                session = authorize(tx, account, Level.READ, SESSION, resource_id)
-                state = [sessions.change_notice(session)]
-                history = self._replay(session, after)
-            case "runs":
-                if authorize(tx, account, Level.READ, RUN, resource_id).root_run_id != resource_id:
-                    raise Refusal("Subscribe to the root of this run's tree.")
-                state = [runs.change_notice(run) for run in runs.tree(tx, root_run_id=resource_id)]
-                lengths = journal.lengths_in_tree(tx, resource_id)
-                history = journals.replay(self._server.db, resource_id, lengths, after, self._protocol)
-            case _:
-                raise Refusal("A key starts with account/, agents/, sessions/ or runs/.")
-        tx.after_commit(self._join, account, action, state, history, session)
+    def _snapshot(self, tx: Transaction, subscriptions: Subscriptions, action: Subscribe) -> None:
+        account, key = subscriptions.account, action.key
+        scope, _, resource_id = key.partition("/")
+        if scope == "account":
+            if resource_id != account:
+                raise Refusal("An account can subscribe only to itself.", 403)
+            join = partial(subscriptions.add_account, collaborators.shared_with(tx, account))
+            tx.after_commit(self._join, key, account, join, [], None)
+            return
+        if (kind := KIND_OF_SCOPE.get(scope)) is None:
+            raise Refusal("A key starts with account/, agents/, sessions/ or runs/.")
+        resource = authorize(tx, account, Level.READ, kind, resource_id)
+        audience = collaborators.audience_of(tx, agent_of(tx, resource))
+        join = partial(subscriptions.add, key, audience, resource.visitor if kind.private else None)
+        state, history = self._present_and_past(tx, kind, resource, max(action.after_seq or 0, 0))
+        tx.after_commit(self._join, key, account, join, state, history)
+
+    def _present_and_past(
+        self, tx: Transaction, kind: Kind, resource: Row, after: int
+    ) -> tuple[list[Notice], Entry | None]:
+        if kind is AGENT:
+            return [agents.change_notice(resource)], None
+        if kind is SESSION:
+            return [sessions.change_notice(resource)], self._replay(resource, after)
+        if resource.root_run_id != resource.id:
+            raise Refusal("Subscribe to the root of this run's tree.")
+        state = [runs.change_notice(run) for run in runs.tree(tx, root_run_id=resource.id)]
+        lengths = journal.lengths_in_tree(tx, resource.id)
+        return state, journals.replay(self._server.db, resource.id, lengths, after, self._protocol)
 
     def _join(
-        self, account: str, action: Subscribe, state: list[Notice], history: Entry | None, session: Row | None
+        self, key: str, account: str, join: Callable[[], None], state: list[Notice], history: Entry | None
     ) -> None:
         if self._gone:
             return
-        self._keys.add(action.key)
-        self._server.hub.add(action.key, self)
-        self.outbox.put(frame_text(Subscribed(key=action.key, account_id=account).to_wire()))
+        join()
+        self._server.hub.on_audience.add(self._follow)
+        self._send(Subscribed(key=key, account_id=account))
         for notice in state:
             self.deliver(notice)
         if history:
             self.outbox.put(history)
-        if session and (turn := self._server.hub.turns.get(session.id)):
+        if turn := self._server.hub.turns.get(key.removeprefix("sessions/")):
             self.deliver(turn.so_far())
+
+    def _follow(self, audience: Audience) -> None:
+        for key in self._subscriptions.follow(audience) if self._subscriptions else ():
+            self._send(ErrorFrame(message="You no longer have access to this.", code="access_lost", key=key))
+
+    def _send(self, frame: Frame) -> None:
+        self.outbox.put(frame_text(frame.to_wire()))
 
     async def _replay(self, session: Row, after: int) -> AsyncIterator[str]:
         """The log as it stood at the snapshot, read a page at a time as the socket takes it."""

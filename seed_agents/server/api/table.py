@@ -14,6 +14,7 @@ from seed_agents.server.api import (
     journals,
     memory,
     sessions,
+    sharing,
     tools,
     turns,
     uploads,
@@ -43,6 +44,7 @@ def _unchanged(_tx: Transaction, _call: Call, action: Any) -> Any:
 
 READ_AGENT = Access(Level.READ, "agent_id")
 WRITE_AGENT = Access(Level.WRITE, "agent_id")
+OWN_AGENT = Access(Level.OWN, "agent_id")
 READ_SESSION = Access(Level.READ, "session_id")
 CHAT_IN_SESSION = Access(Level.CHAT, "session_id")
 WRITE_SESSION = Access(Level.WRITE, "session_id")
@@ -58,9 +60,20 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.CreateAgent: Handler(OWN_ACCOUNT, agents.create, writes=True, prepare=draft),
     a.GetAgent: Handler(READ_AGENT, agents.get),
     a.UpdateAgent: Handler(WRITE_AGENT, agents.update, writes=True, prepare=draft),
-    a.DeleteAgent: Handler(
-        Access(Level.OWN, "agent_id"), agents.delete, writes=True, then=agents.erase_files
+    a.DeleteAgent: Handler(OWN_AGENT, agents.delete, writes=True, then=agents.erase_files),
+    a.ListAgentCollaborators: Handler(READ_AGENT, sharing.list_all),
+    a.InviteAgentCollaborator: Handler(OWN_AGENT, sharing.invite, writes=True),
+    a.RemoveAgentCollaborator: Handler(OWN_AGENT, sharing.remove, writes=True),
+    a.SetAgentPublicRead: Handler(
+        OWN_AGENT, sharing.set_public_read, writes=True, then=sharing.stop_visitors
     ),
+    a.SetAgentPublicChat: Handler(
+        OWN_AGENT, sharing.set_public_chat, writes=True, then=sharing.stop_visitors
+    ),
+    # An invitee has no access to the agent yet. These look among the caller's own invitations.
+    a.ListAgentInvites: Handler(OWN_ACCOUNT, sharing.list_invites),
+    a.AcceptAgentInvite: Handler(OWN_ACCOUNT, sharing.accept, writes=True),
+    a.DeclineAgentInvite: Handler(OWN_ACCOUNT, sharing.decline, writes=True),
     a.CreateSession: Handler(Access(Level.CHAT, "agent_id"), sessions.create, writes=True),
     a.ListSessions: Handler(Access(Level.READ, "agent_id", "parent_session_id"), sessions.list_page),
     a.GetSession: Handler(READ_SESSION, sessions.get),

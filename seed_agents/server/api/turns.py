@@ -71,12 +71,14 @@ def get_run(_tx: Transaction, call: Call, _action: a.GetRun) -> JsonMap:
     return {"run": runs.info(call.resource)}
 
 
-def list_runs(tx: Transaction, _call: Call, action: a.ListRuns) -> JsonMap:
+def list_runs(tx: Transaction, call: Call, action: a.ListRuns) -> JsonMap:
     scope = present(root_run_id=action.root_run_id, session_id=action.session_id, agent_id=action.agent_id)
     if len(scope) != 1:
         raise Refusal("ListRuns takes exactly one of rootRunId, sessionId and agentId.")
     query = runs.tree if action.root_run_id else runs.newest_roots
-    found = query(tx, page_size(action.limit), **scope, **present(status=action.status))
+    found = query(
+        tx, page_size(action.limit), **scope, **present(status=action.status, visitor=call.visitor(tx))
+    )
     return {"runs": [runs.info(run) for run in found]}
 
 

@@ -35,17 +35,64 @@ class Notice:
     def text_for(self, protocol: int) -> str:
         return frame_text(self.whole) if self.whole and protocol < 2 else self.text
 
+    def addressed_to(self, account: str) -> "Notice":
+        """Clients route by a frame's key, so a hint must carry that of the account that hears it."""
+        key = self.frame["key"]
+        if not key.startswith("account/") or key == (own := f"account/{account}"):
+            return self
+        return Notice(self.topics, self.frame | {"key": own})
+
 
 def change(key: str, value: JsonMap, *also: str) -> Notice:
     return Notice((key, *also), {"_": "change", "key": key, "value": value})
 
 
+def members_topic(agent_id: str) -> str:
+    """Heard on the `account/` key of each collaborator."""
+    return f"members/{agent_id}"
+
+
+def public_topic(agent_id: str) -> str:
+    """Heard by every visitor on the agent's key. The key's own topic has all chats, and is for members."""
+    return f"public/{agent_id}"
+
+
+def visitor_topic(agent_id: str, visitor: str) -> str:
+    return f"visitor/{agent_id}/{visitor}"
+
+
+def chat_topics(session: Row) -> tuple[str, ...]:
+    """Those who may follow a session, or a run of it, on its agent's key."""
+    own = (visitor_topic(session.agent_id, session.visitor),) if session.visitor else ()
+    return (f"agents/{session.agent_id}", *own)
+
+
 def hint(account: str, reason: str, agent_id: str | None = None, **details: object) -> Notice:
-    """Tells an account, and whoever watches the agent, that something should be read again."""
+    """Tells an account that something should be read again.
+
+    With `agent_id`, the account is its owner, and everyone who may see the agent is told, visitors included.
+    """
     if agent_id is None:
         return change(f"account/{account}", {"reason": reason})
     value = {"reason": reason, "agentId": agent_id, **details}
-    return change(f"account/{account}", value, f"agents/{agent_id}")
+    topics = (f"agents/{agent_id}", members_topic(agent_id), public_topic(agent_id))
+    return change(f"account/{account}", value, *topics)
+
+
+def session_hint(session: Row, reason: str, /, **details: object) -> Notice:
+    """A hint for those who may see the session."""
+    value = {"reason": reason, "agentId": session.agent_id, "sessionId": session.id, **details}
+    return change(f"account/{session.account}", value, members_topic(session.agent_id), *chat_topics(session))
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Who may see an agent."""
+
+    agent_id: str
+    owner: str
+    collaborators: frozenset[str]
+    public: bool
 
 
 class Subscriber(Protocol):
@@ -58,6 +105,8 @@ class Hub:
         """The turns in progress, by session id."""
         self.on_run_status: Callable[[Row], None] = lambda _: None
         """Called with a run that has been claimed, parked or ended."""
+        self.on_audience: set[Callable[[Audience], None]] = set()
+        """Each is called when the people who may see an agent change."""
         self._subscribers: dict[str, set[Subscriber]] = {}
 
     def add(self, topic: str, subscriber: Subscriber) -> None:
@@ -67,6 +116,10 @@ class Hub:
         self._subscribers[topic].discard(subscriber)
         if not self._subscribers[topic]:
             del self._subscribers[topic]
+
+    def admit(self, audience: Audience) -> None:
+        for follow in self.on_audience:
+            follow(audience)
 
     def publish(self, notice: Notice) -> None:
         for subscriber in {each for topic in notice.topics for each in self._subscribers.get(topic, ())}:

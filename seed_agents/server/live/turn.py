@@ -7,7 +7,7 @@ from uuid import uuid4
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import Hub, Notice
+from seed_agents.server.live.hub import Hub, Notice, chat_topics
 
 BATCH_SECONDS = 0.05
 TEXT, REASONING = "textDelta", "reasoningDelta"
@@ -18,7 +18,7 @@ class LiveTurn:
         self.begin_step(run)
         self._hub = hub
         self._session_key = f"sessions/{run.session_id}"
-        self._session_topics = (self._session_key, f"agents/{run.agent_id}")
+        self._session_topics = (self._session_key, *chat_topics(run))
         self._run_key = f"runs/{run.root_run_id}"
         self._activity: JsonMap = {"phase": "starting"}
         self._timer: asyncio.TimerHandle | None = None

@@ -5,7 +5,7 @@ from uuid import uuid4
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import hint
+from seed_agents.server.live.hub import session_hint
 from seed_agents.server.runs import handoff, plans, queue
 from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, runs, sessions
@@ -47,7 +47,7 @@ def continue_session(tx: Transaction, run: Row, arguments: JsonMap) -> JsonMap:
     if transfer != "omit":
         plans.skip_the_rest(tx, run)
     sessions.link_to_newest_successor(tx, session.id)
-    tx.publish(hint(session.account, "session-continued", session.agent_id, sessionId=session.id))
+    tx.publish(session_hint(session, "session-continued"))
     runs.change_to(tx, run.id, output={CONTINUED_TO: successor.id})
     return {"continuationId": link["continuationId"], "successorSessionId": successor.id, "title": title}
 

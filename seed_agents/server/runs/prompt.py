@@ -21,12 +21,17 @@ AS_A_CHILD = """\
 Another agent gave you the first message as a task, and cannot answer questions. It will see only your \
 result, so make that complete in itself."""
 
+WITH_A_VISITOR = """\
+This chat is with a public visitor, not with your owner. Here you can read your memory and the web, but you \
+cannot save anything, run code or scripts, or see other people's chats."""
+
 
 def system_prompt(agent: Row, session: Row) -> str:
     parts = [agent.prompt]
     if own := session.prompt:
         parts = [agent.prompt, own["text"]] if own["withAgent"] else [own["text"]]
-    return "\n\n".join([*parts, SURROUNDINGS, *([AS_A_CHILD] if session.run_id else [])])
+    situations = {WITH_A_VISITOR: session.visitor, AS_A_CHILD: session.run_id}
+    return "\n\n".join([*parts, SURROUNDINGS, *(text for text, applies in situations.items() if applies)])
 
 
 def user_text(message: JsonMap) -> str:

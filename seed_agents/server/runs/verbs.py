@@ -20,7 +20,7 @@ from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools import schemas
-from seed_agents.server.tools.context import ToolError
+from seed_agents.server.tools.context import NOT_FOR_VISITORS, ToolError
 from seed_agents.server.tools.validation import as_object, check_arguments
 
 if TYPE_CHECKING:
@@ -62,6 +62,8 @@ async def _arguments(run: Row, call: JsonMap) -> JsonMap:
     """Makes the checks that are too slow for a transaction."""
     if call["name"] != RETURN_RESULT.name:
         arguments = await asyncio.to_thread(check_arguments, TOOLS[call["name"]], call["input"])
+        if "script" in arguments and run.visitor:
+            raise ToolError(f"Running a script {NOT_FOR_VISITORS}")
         if "script" in arguments and (found := await problems_in(arguments["script"])):
             raise ToolError("\n".join(["The script did not start.", *found]))
         return arguments

@@ -8,24 +8,24 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import Notice, change, hint
+from seed_agents.server.live.hub import Notice, change, hint, public_topic
+from seed_agents.server.store import collaborators
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.store.tables import agents
 
 _FIND = select(agents).filter_by(id=bindparam("id"))
 _AMONG = select(agents).where(agents.c.id.in_(bindparam("ids", expanding=True)))
-_OWNED = (
-    select(agents).filter_by(account=bindparam("account")).order_by(agents.c.updated_at.desc(), agents.c.id)
-)
+_OWNED = select(agents).filter_by(account=bindparam("account"))
 
 
 def find(tx: Transaction, agent_id: str) -> Row | None:
     return tx.first(_FIND, id=agent_id)
 
 
-def of(tx: Transaction, session: Row) -> Row:
-    return tx.one(_FIND, id=session.agent_id)
+def of(tx: Transaction, part: Row) -> Row:
+    """The agent that a session, a run or any other of its parts belongs to."""
+    return tx.one(_FIND, id=part.agent_id)
 
 
 def among(tx: Transaction, agent_ids: Collection[str]) -> Sequence[Row]:
@@ -47,11 +47,13 @@ def replace(tx: Transaction, agent_id: str, **values: Any) -> Row:
     agent = tx.one(update(agents).filter_by(id=agent_id).returning(agents), updated_at=tx.now, **values)
     tx.publish(change_notice(agent))
     tx.publish(hint(agent.account, "agent-updated", agent.id))
+    collaborators.tell_invitees(tx, agent.id)
     return agent
 
 
 def remove(tx: Transaction, agent: Row) -> None:
     """Its sessions, their events and its runs go with it."""
+    collaborators.tell_invitees(tx, agent.id)
     tx.execute(delete(agents).filter_by(id=agent.id))
     tx.publish(hint(agent.account, "agent-deleted", agent.id))
 
@@ -64,6 +66,8 @@ def info(agent: Row, role: str | None) -> JsonMap:
         stateDir=f"agents/{agent.id}",
         status="idle",
         accessRole=role,
+        publicRead=agent.public_read,
+        publicChat=agent.public_chat,
         createdAt=agent.created_at,
         updatedAt=agent.updated_at,
     )
@@ -71,4 +75,5 @@ def info(agent: Row, role: str | None) -> JsonMap:
 
 def change_notice(agent: Row) -> Notice:
     """It goes to people of every role, so it names none."""
-    return change(f"agents/{agent.id}", info(agent, None) | {"definition": cbor.decode(agent.definition)})
+    value = info(agent, None) | {"definition": cbor.decode(agent.definition)}
+    return change(f"agents/{agent.id}", value, public_topic(agent.id))

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Engine, Executable, Row, event
 
 from seed_agents.database import open_database
 from seed_agents.protocol.signing import now_ms
-from seed_agents.server.live.hub import Hub, Notice
+from seed_agents.server.live.hub import Audience, Hub, Notice
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -54,6 +54,10 @@ class Transaction:
 
     def publish(self, notice: Notice) -> None:
         self.after_commit(self._hub.publish, notice)
+
+    def admit(self, audience: Audience) -> None:
+        """From this commit on, open sockets hear of the agent only if they belong to `audience`."""
+        self.after_commit(self._hub.admit, audience)
 
     def tell_runner(self, run: Row) -> None:
         self.after_commit(self._hub.on_run_status, run)

@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Row, bindparam, cast, func, insert, select, u
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import Notice
+from seed_agents.server.live.hub import Notice, chat_topics
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import MAX_SEQ, clamp
 from seed_agents.server.store.tables import asides, events, sessions
@@ -28,7 +28,7 @@ _NEXT_SEQ = (
     update(sessions)
     .filter_by(id=bindparam("session_id"))
     .values(last_seq=sessions.c.last_seq + 1)
-    .returning(sessions.c.last_seq, sessions.c.agent_id)
+    .returning(sessions.c.last_seq, sessions.c.agent_id, sessions.c.visitor)
 )
 _INSERT = insert(events)
 _IN_RANGE = (
@@ -71,7 +71,8 @@ def append(
     activity = (
         {"message_at": tx.now, "message_from": sender} if sender and payload.get("actor") != "system" else {}
     )
-    seq, agent_id = tx.one(_NEXT_SEQ, session_id=session_id, updated_at=tx.now, **activity)
+    session = tx.one(_NEXT_SEQ, session_id=session_id, updated_at=tx.now, **activity)
+    seq = session.last_seq
     record = {"id": str(uuid4()), "sessionId": session_id, "seq": seq, "createdAt": tx.now, "event": payload}
     encoded = cbor.encode(record)
     abridged = abridge(record) if len(encoded) >= TRUNCATE_FROM_BYTES else None
@@ -84,7 +85,7 @@ def append(
         abridged=abridged and cbor.encode(abridged),
         provider_form=provider_form,
     )
-    topics = (f"sessions/{session_id}", f"agents/{agent_id}")
+    topics = (f"sessions/{session_id}", *chat_topics(session))
     tx.publish(Notice(topics, append_frame(abridged or record), abridged and append_frame(record)))
     return record["id"]
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, update
 
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES, RunInfo
-from seed_agents.server.live.hub import Notice, change
+from seed_agents.server.live.hub import Notice, change, members_topic
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
 from seed_agents.server.store.tables import runs, sessions
@@ -104,6 +104,11 @@ def live_from(tx: Transaction, **equal: str) -> Sequence[Row]:
     return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position).with_for_update())
 
 
+def busy_visitors(tx: Transaction, agent_id: str) -> list[str]:
+    live = select(runs.c.visitor).filter_by(agent_id=agent_id).where(runs.c.status.in_(LIVE))
+    return [visitor for (visitor,) in tx.all(live.distinct()) if visitor]
+
+
 def due(tx: Transaction) -> Sequence[Row]:
     return tx.all(select(runs).where(runs.c.wake_at <= tx.now).order_by(runs.c.wake_at).with_for_update())
 
@@ -122,6 +127,7 @@ def create(tx: Transaction, session: Row, **values: Any) -> Row:
         account=session.account,
         agent_id=session.agent_id,
         home_session_id=session.id,
+        visitor=session.visitor,
         rounds=0,
         open_calls=[],
         created_at=tx.now,
@@ -151,7 +157,7 @@ def remove_at_home(tx: Transaction, session_id: str) -> None:
 
 
 def change_notice(run: Row) -> Notice:
-    return change(f"runs/{run.root_run_id}", info(run), f"account/{run.account}")
+    return change(f"runs/{run.root_run_id}", info(run), f"account/{run.account}", members_topic(run.agent_id))
 
 
 def _announce(tx: Transaction, run: Row, new_status: str | None) -> None:

@@ -1,8 +1,10 @@
 """Sessions, apart from their events."""
 
+import heapq
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
+from itertools import islice
 from typing import Any
 from uuid import uuid4
 
@@ -10,7 +12,7 @@ from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, tup
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import SessionCursor, SessionInfo
-from seed_agents.server.live.hub import Notice, change, hint
+from seed_agents.server.live.hub import Notice, change, chat_topics, session_hint
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import clamp, present, wire_form
 from seed_agents.server.store.tables import sessions
@@ -30,6 +32,7 @@ _UPDATE = update(sessions).filter_by(id=bindparam("session_id")).returning(sessi
 _COUNT = select(func.count()).where(
     sessions.c.agent_id == bindparam("agent_id"), sessions.c.parent_session_id.is_(None)
 )
+_COUNT_OF_VISITOR = _COUNT.where(sessions.c.visitor == bindparam("visitor"))
 _columns_on_wire = wire_form(sessions, SessionInfo)
 
 
@@ -46,8 +49,8 @@ def lock(tx: Transaction, session_id: str) -> Row | None:
     return tx.first(_LOCK, id=session_id)
 
 
-def count(tx: Transaction, agent_id: str) -> int:
-    return tx.one(_COUNT, agent_id=agent_id)[0]
+def count(tx: Transaction, agent_id: str, visitor: str | None) -> int:
+    return tx.one(_COUNT_OF_VISITOR if visitor else _COUNT, agent_id=agent_id, visitor=visitor)[0]
 
 
 def page(
@@ -57,6 +60,12 @@ def page(
     after = cursor and {"updated_before": clamp(cursor.updated_before, 2**53), "id_before": cursor.id_before}
     query = _page_query(tuple(equal), top_level, cursor is not None)
     return tx.all(query, limit=limit, **equal, **(after or {}))
+
+
+def merged(pages: Sequence[Sequence[Row]], limit: int) -> list[Row]:
+    """One page out of several. Each came straight off an index, which a single query's OR would not."""
+    newest = heapq.merge(*pages, key=lambda session: (session.updated_at, session.id), reverse=True)
+    return list(islice(newest, limit))
 
 
 @cache
@@ -79,14 +88,14 @@ def successors(tx: Transaction, session_id: str) -> Sequence[Row]:
     return tx.all(select(sessions).filter_by(predecessor_id=session_id).order_by(sessions.c.created_at))
 
 
-def create(tx: Transaction, agent: Row, title: str | None) -> Row:
-    source = title and TitleSource.PERSON
-    return _create(tx, account=agent.account, agent_id=agent.id, title=title, title_source=source)
+def create(tx: Transaction, agent: Row, title: str | None, visitor: str | None = None) -> Row:
+    titled = {"title": title, "title_source": title and TitleSource.PERSON}
+    return _create(tx, account=agent.account, agent_id=agent.id, visitor=visitor, **titled)
 
 
 def create_beside(tx: Transaction, other: Row, title: str, **values: Any) -> Row:
     """A session that a model opened, of the same agent as `other`."""
-    same = {"account": other.account, "agent_id": other.agent_id}
+    same = {"account": other.account, "agent_id": other.agent_id, "visitor": other.visitor}
     return _create(tx, title=title, title_source=TitleSource.AGENT, **same, **values)
 
 
@@ -128,7 +137,7 @@ def describe(tx: Transaction, session_id: str, *, title: str | None, description
 
 def remove(tx: Transaction, session: Row) -> None:
     tx.execute(delete(sessions).filter_by(id=session.id))
-    tx.publish(hint(session.account, "session-deleted", session.agent_id, sessionId=session.id))
+    tx.publish(session_hint(session, "session-deleted"))
 
 
 def info(session: Row) -> JsonMap:
@@ -139,11 +148,10 @@ def info(session: Row) -> JsonMap:
 
 
 def change_notice(session: Row) -> Notice:
-    return change(f"sessions/{session.id}", info(session), f"agents/{session.agent_id}")
+    return change(f"sessions/{session.id}", info(session), *chat_topics(session))
 
 
 def _announce(tx: Transaction, session: Row, reason: str) -> None:
     notice = change_notice(session)
     tx.publish(notice)
-    details = {"sessionId": session.id, "session": notice.frame["value"]}
-    tx.publish(hint(session.account, reason, session.agent_id, **details))
+    tx.publish(session_hint(session, reason, session=notice.frame["value"]))

@@ -5,7 +5,7 @@ A change here needs a migration in `migrations/`; a test compares the two.
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Dialect, Index, LargeBinary, MetaData, TypeDecorator
+from sqlalchemy import BigInteger, Dialect, Index, LargeBinary, MetaData, TypeDecorator, text
 from sqlmodel import Field, SQLModel
 
 from seed_agents.protocol import cbor
@@ -77,12 +77,27 @@ class Agent(Stamped, table=True):
     """The markdown that the model reads."""
     model_choice: dict = Field(sa_type=Cbor)
     """The definition's provider, model and reasoning level, in the shape of a session's override."""
+    public_read: bool = False
+    public_chat: bool = False
+
+
+class Collaborator(Stamped, table=True):
+    agent_id: str = Field(primary_key=True, foreign_key="agent.id", ondelete="CASCADE")
+    account_id: str = Field(primary_key=True, index=True)
+    role: str
+    status: str
 
 
 class Session(Stamped, table=True):
     __table_args__ = (
         Index("ix_session_account_recency", "account", "updated_at", "id"),
         Index("ix_session_agent_recency", "agent_id", "updated_at", "id"),
+        Index(
+            "ix_session_visitor_recency",
+            *("agent_id", "visitor", "updated_at", "id"),
+            sqlite_where=text("visitor IS NOT NULL"),
+            postgresql_where=text("visitor IS NOT NULL"),
+        ),
     )
 
     id: str = Field(primary_key=True)
@@ -111,6 +126,8 @@ class Session(Stamped, table=True):
     """In a child session: its own instructions (`text`), and whether the agent's apply too (`withAgent`)."""
     tools: list | None = Field(sa_type=Cbor)
     """In a child session: what its runs are narrowed to."""
+    visitor: str | None
+    """The member of the public who opened it, or opened the session that it serves or continues."""
 
 
 class Event(Table, table=True):
@@ -182,6 +199,8 @@ class Run(Stamped, table=True):
     reply_event_id: str | None
     home_session_id: str | None = Field(index=True)
     """The run's own session or, for a script, that of the run that started it."""
+    visitor: str | None
+    """That of its home session."""
     thoroughness: str | None
     level: int = 0
     """How many times the work has been handed to a model. Unlike `depth`, it does not count scripts."""
@@ -264,6 +283,7 @@ receipts = metadata.tables["receipt"]
 secrets = metadata.tables["secret"]
 providers = metadata.tables["provider"]
 agents = metadata.tables["agent"]
+collaborators = metadata.tables["collaborator"]
 sessions = metadata.tables["session"]
 events = metadata.tables["event"]
 asides = metadata.tables["aside"]

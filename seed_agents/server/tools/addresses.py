@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.tools import contracts, files, records, threads
 from seed_agents.server.tools.catalog import off_the_network
-from seed_agents.server.tools.context import ToolContext, ToolError
+from seed_agents.server.tools.context import NOT_FOR_VISITORS, ToolContext, ToolError
 from seed_agents.server.tools.web import pages
 
 AddressHandler = Callable[[ToolContext, str, JsonMap], Awaitable[JsonMap]]
@@ -35,14 +35,34 @@ KINDS = (
     AddressKind("activity:", off_the_network),
 )
 
+READ_BY_VISITORS = frozenset(
+    {
+        "~/memory/",
+        "~/tools/",
+        "~/self/",
+        "thread:",
+        "run:",
+        "attachment:",
+        "https://",
+        "http://",
+        "hm://",
+        "ipfs://",
+    }
+)
+"""A kind that is not listed is closed to them. One that is must show them nothing of other people's chats."""
+
 
 async def read(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
+    if context.visitor and kind.prefix not in READ_BY_VISITORS:
+        raise ToolError(f"{kind.prefix} {NOT_FOR_VISITORS}", 403)
     return await kind.read(context, rest, arguments)
 
 
 async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
+    if context.visitor:
+        raise ToolError(f"Writing {NOT_FOR_VISITORS}", 403)
     if kind.write is None:
         raise ToolError("That address can only be read. Files go in ~/memory/<path>.")
     return await kind.write(context, rest, arguments)

@@ -7,7 +7,13 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.callables import SEARCH, WEB_SEARCH
 from seed_agents.server.tools import custom, execute
-from seed_agents.server.tools.context import Binding, ToolContext, ToolError
+from seed_agents.server.tools.context import (
+    NOT_FOR_VISITORS,
+    OPEN_TO_VISITORS,
+    Binding,
+    ToolContext,
+    ToolError,
+)
 from seed_agents.server.tools.web import search
 
 NO_SEED_NETWORK = "This server is not connected to the Seed network."
@@ -56,6 +62,8 @@ async def find(context: ToolContext, name: str) -> Binding:
 def obstacle(context: ToolContext, binding: Binding) -> str | None:
     """Why the callable cannot be used, if it cannot."""
     name, grant = binding.tool.name, binding.tool.grant
+    if context.visitor and not {name, grant} <= OPEN_TO_VISITORS:
+        return f"{name} {NOT_FOR_VISITORS}"
     if grant and grant not in context.agent_grants:
         return f"{name} needs the “{grant}” grant, which this agent lacks. Its owner can turn that on."
     if context.only is not None and name not in context.only and grant not in context.grants:

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from seed_agents.server.tools.memory import Memory
 
 
+OPEN_TO_VISITORS = frozenset({"search", "web_search", "query", "attributes"})
+"""The only callables, and grants, in a visitor's chat: those that just look up what is public."""
+NOT_FOR_VISITORS = "is not available in a chat with a public visitor."
+
+
 class ToolError(Refusal):
     """Becomes the call's result, so it should say what to do differently. An action answers with it too."""
 
@@ -52,8 +57,14 @@ class ToolContext:
         return grants_of(self.definition.get("tools"))
 
     @property
+    def visitor(self) -> str | None:
+        """The member of the public whose chat this turn is in, whoever sent its last message."""
+        return self.run.visitor if self.run else None
+
+    @property
     def grants(self) -> frozenset[str]:
-        return self.agent_grants & grants_of(self.only)
+        given = self.agent_grants & grants_of(self.only)
+        return given & OPEN_TO_VISITORS if self.visitor else given
 
     @property
     def memory(self) -> Memory:

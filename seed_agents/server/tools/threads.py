@@ -1,4 +1,4 @@
-"""`thread:`: the agent's own chats."""
+"""`thread:`: the agent's own chats. In a visitor's chat, only that visitor's."""
 
 from sqlalchemy import Row
 
@@ -23,15 +23,16 @@ GLIMPSE = 300
 async def read(context: ToolContext, session_id: str, arguments: JsonMap) -> JsonMap:
     options = arguments["options"] | {"query": arguments["options"].get("query", "").strip().casefold()}
     if not session_id:
-        return await context.server.db.read(_list, context.agent.id, options)
+        return await context.server.db.read(_list, context, options)
     raw = arguments.get("format") == "json"
-    return await context.server.db.read(_show, context.agent.id, session_id.strip(), options, raw)
+    return await context.server.db.read(_show, context, session_id.strip(), options, raw)
 
 
-def _list(tx: Transaction, agent_id: str, options: JsonMap) -> JsonMap:
+def _list(tx: Transaction, context: ToolContext, options: JsonMap) -> JsonMap:
     query, limit = options["query"], options.get("limit", LISTED_THREADS)
     threads, budget = [], SEARCHED_EVENTS
-    for session in sessions.page(tx, SEARCHED_THREADS, top_level=False, agent_id=agent_id):
+    scope = present(agent_id=context.agent.id, visitor=context.visitor)
+    for session in sessions.page(tx, SEARCHED_THREADS, top_level=False, **scope):
         match = None
         if query not in f"{session.title or ''}\n{session.description or ''}".casefold():
             start = max(0, session.last_seq - budget)
@@ -47,9 +48,13 @@ def _list(tx: Transaction, agent_id: str, options: JsonMap) -> JsonMap:
     return {"summary": summary, **page_of_items("threads", threads, options.get("offset", 0))}
 
 
-def _show(tx: Transaction, agent_id: str, session_id: str, options: JsonMap, raw: bool) -> JsonMap:
+def _show(tx: Transaction, context: ToolContext, session_id: str, options: JsonMap, raw: bool) -> JsonMap:
     session = sessions.find(tx, session_id)
-    if session is None or session.agent_id != agent_id:
+    if (
+        session is None
+        or session.agent_id != context.agent.id
+        or context.visitor not in (None, session.visitor)
+    ):
         raise ToolError("You have no chat with that id. Read `thread:` for a list.", 404)
     records = _chosen(tx, session, options)
     whole = len(records) == 1

@@ -1,11 +1,8 @@
 """Every action in the handler table, tried by someone who has no part in what it names."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from seed_agents.protocol import actions as a
-from seed_agents.protocol.errors import Refusal
 from seed_agents.server.api import access
 from seed_agents.server.api.table import HANDLERS
 from tests.support.agents_server import PROVIDER, create_agent, definition, log_of, message, refusal
@@ -30,6 +27,10 @@ OTHER_FIELDS = {
     "url": "not a URL",
     "name": "notes.md",
     "attachment_id": "0",
+    "account_id": "0",
+    "role": "reader",
+    "public_read": True,
+    "public_chat": True,
 }
 HOLDING_A_FILE = (a.WriteAgentMemoryFile, a.UploadSessionAttachment)
 
@@ -38,7 +39,8 @@ HOLDING_A_FILE = (a.WriteAgentMemoryFile, a.UploadSessionAttachment)
 def test_every_id_in_an_action_is_checked(action):
     ids = {name for name in action.model_fields if name.endswith("_id") and not name.startswith("client_")}
     # An attachment is looked up within its session, and an upload among the caller's own.
-    assert set(HANDLERS[action].access.fields) == ids - {"attachment_id", "upload_id"}
+    own = {"agent_id"} if action in (a.AcceptAgentInvite, a.DeclineAgentInvite) else set()
+    assert set(HANDLERS[action].access.fields) == ids - {"attachment_id", "upload_id", "account_id", *own}
 
 
 async def test_what_belongs_to_another_account_looks_missing(server, client, model, agent_id, session_id):
@@ -67,14 +69,3 @@ async def test_lists_and_names_are_each_accounts_own(server, client, session_id)
         for action in (a.CreateAgent(definition=definition()), a.ListRuns()):
             assert (await refusal(stranger, action)).status == 400
     assert [session.id for session in (await client.send(a.ListSessions())).sessions] == [session_id]
-
-
-def test_a_role_that_is_too_low_is_forbidden(monkeypatch):
-    monkeypatch.setattr(access, "role_of", lambda *_: "reader")
-    agent = SimpleNamespace()
-    kind = access.Kind("Agent", lambda *_: agent)
-    assert access.authorize(None, "someone", access.Level.READ, kind, "id") is agent
-    for level in (access.Level.CHAT, access.Level.WRITE, access.Level.OWN):
-        with pytest.raises(Refusal) as caught:
-            access.authorize(None, "someone", level, kind, "id")
-        assert caught.value.status == 403
