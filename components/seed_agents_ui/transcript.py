@@ -7,10 +7,9 @@ from typing import Any
 
 import reflex as rx
 from reflex.event import passthrough_event_spec
-from reflex.vars.function import ArgsFunctionOperation
 from reflex_components_lucide.icon import LUCIDE_LIBRARY
 
-from seed_agents_ui.browser import Styled, module
+from seed_agents_ui.browser import Styled, module, render_prop
 from seed_agents_ui.transcript_row import Row, transcript_row
 
 
@@ -88,11 +87,10 @@ def transcript(
     It runs again only when its row changes, so a part that reads a state belongs in an `rx.memo`.
     """
     draw = render_row or partial(transcript_row, on_retry=on_retry, on_expand=on_expand)
-    row = draw(rx.Var("row").to(Row), rx.Var("last").to(bool))
     return _Transcript.create(
         *empty,
         conversation=conversation,
         patch=patch,
-        render_row=ArgsFunctionOperation.create(("row", "last"), rx.Var.create(row)),
+        render_row=render_prop(draw, row=Row, last=bool),
         **props,
     )

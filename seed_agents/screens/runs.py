@@ -4,8 +4,7 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents.state.runs.page import RunPartsState, RunsState
-from seed_agents_ui.forms import problem_note
+from seed_agents.state.runs.page import RunsState
 from seed_agents_ui.handoff import ChatLink, Handoff, handoff_card, successor_note
 from seed_agents_ui.live_parts import live_part, live_parts
 from seed_agents_ui.run_card import (
@@ -24,13 +23,12 @@ _ACTIONS = {"on_cancel": RunsState.cancel, "on_signal": RunsState.signal}
 
 def with_runs(page: rx.Component, session_id: Any) -> rx.Component:
     """Everything else in this module works only inside this."""
-    return live_parts(page, scope=session_id, patch=RunPartsState.patch, on_want=RunsState.want)
+    return live_parts(page, scope=session_id, patch=RunsState.patch, on_want=RunsState.want)
 
 
 def above_composer() -> rx.Component:
     return rx.fragment(
         live_part("pinned", lambda runs: pinned_cards(runs, **_ACTIONS), list[RunView]),
-        problem_note(RunsState.notice),
         live_part("successor", successor_note, ChatLink),
         live_part("context", context_warning, ContextUse),
     )

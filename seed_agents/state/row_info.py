@@ -9,7 +9,7 @@ from seed_agents.client import Refusal
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.info import row_info
-from seed_agents.state.transcript.tabs import own_viewer
+from seed_agents.state.transcript.tabs import tabs
 from seed_agents_ui.parts import Part
 from seed_agents_ui.row_info import RowInfo
 
@@ -47,7 +47,7 @@ class RowInfoState(rx.State):
 
     async def _show(self, empty: RowInfo, read: Callable[[SessionFeed], Awaitable[RowInfo]]) -> None:
         try:
-            if viewer := await own_viewer(self):
+            if viewer := await tabs.own_viewer(self):
                 await publish(self, info=replace(empty, loading=True), conversation=viewer.conversation)
                 await publish(self, info=await read(viewer.feed))
         except PROBLEMS as error:

@@ -22,7 +22,7 @@ from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.sending import TypedMessage, send_message, with_receipt
 from seed_agents.state.session_settings import Settings, can_write, settings_of
 from seed_agents.state.transcript.feed import SessionFeed, join_session
-from seed_agents.state.transcript.tabs import own_viewer, showing, viewers
+from seed_agents.state.transcript.tabs import tabs
 from seed_agents.state.transcript.trigger import trigger_view
 from seed_agents.state.transcript.viewer import Viewer
 from seed_agents_ui.composer import Outgoing, Receipt
@@ -101,13 +101,13 @@ class SessionState(rx.State):
 
     @rx.event(background=True)
     async def stop(self, session: SessionRef) -> None:
-        async with self._attempt("Could not stop the reply."):
+        async with attempt(self, "Could not stop the reply."):
             with join_session(*await self._open(session)) as feed:
                 await feed.stop()
 
     @rx.event(background=True)
     async def retry(self, session: SessionRef) -> None:
-        async with self._attempt("Could not retry."):
+        async with attempt(self, "Could not retry."):
             client, session_id = await self._open(session)
             try:
                 await client.send(RetrySession(session_id=session_id))
@@ -118,7 +118,7 @@ class SessionState(rx.State):
 
     @rx.event(background=True)
     async def rename(self, title: str, session: SessionRef) -> None:
-        async with self._attempt("The title was not saved."):
+        async with attempt(self, "The title was not saved."):
             client, session_id = await self._open(session)
             await client.send(UpdateSession(session_id=session_id, title=_TEXT.validate_python(title)))
 
@@ -129,33 +129,33 @@ class SessionState(rx.State):
     @rx.event(background=True)
     async def delete(self, session: SessionRef) -> Any:
         await publish(self, asking_to_delete=False)
-        async with self._attempt("The chat was not deleted."):
+        async with attempt(self, "The chat was not deleted."):
             client, session_id = await self._open(session)
             deleted = await client.send(DeleteSession(session_id=session_id))
             return rx.redirect(routes.agent_url(client.address.url, deleted.agent_id), replace=True)
 
     @rx.event(background=True)
     async def show_earlier(self, before: float) -> None:
-        async with self._attempt("Could not load earlier messages."):
-            if viewer := await own_viewer(self):
+        async with attempt(self, "Could not load earlier messages."):
+            if viewer := await tabs.own_viewer(self):
                 await viewer.show_earlier(_ORDER.validate_python(before))
 
     @rx.event(background=True)
     async def resync(self, since: float | None) -> None:
-        async with self._attempt("Could not refresh this chat."):
-            if viewer := await own_viewer(self):
+        async with attempt(self, "Could not refresh this chat."):
+            if viewer := await tabs.own_viewer(self):
                 await viewer.start_over(None if since is None else _ORDER.validate_python(since))
 
     @rx.event(background=True)
     async def find(self, event_id: str) -> None:
-        async with self._attempt("Could not look for the linked message."):
-            if viewer := await own_viewer(self):
+        async with attempt(self, "Could not look for the linked message."):
+            if viewer := await tabs.own_viewer(self):
                 await viewer.find(_TEXT.validate_python(event_id))
 
     @rx.event(background=True)
     async def expand(self, event_id: str) -> None:
-        async with self._attempt("Could not open this row."):
-            if viewer := await own_viewer(self):
+        async with attempt(self, "Could not open this row."):
+            if viewer := await tabs.own_viewer(self):
                 viewer.feed.log.open(_TEXT.validate_python(event_id))
                 viewer.feed.changes.announce()
 
@@ -164,7 +164,7 @@ class SessionState(rx.State):
         viewer = Viewer(feed, conversation)
         shown = {}
         page = {"session": session, "conversation": conversation, "notice": "", "asking_to_delete": False}
-        with showing(self, viewer):
+        with tabs.showing(self, viewer):
             changes = each_change(feed.changes, viewer.requests, pause=_SECONDS_BETWEEN_PATCHES)
             async with aclosing(changes):
                 async for _ in changes:
@@ -178,7 +178,7 @@ class SessionState(rx.State):
     async def _send_patch(self) -> None:
         """Call it with the state locked, so that patches leave in the order of their numbers."""
         transcript = await self.get_state(TranscriptState)
-        viewer = viewers.get(self.router.session.client_token)
+        viewer = tabs.viewer(self)
         if patch := viewer and viewer.next_patch():
             transcript.patch = patch
 
@@ -188,14 +188,15 @@ class SessionState(rx.State):
                 return await connect(self, server), session_id
         raise Refusal("That is not a chat.")
 
-    @asynccontextmanager
-    async def _attempt(self, if_it_fails: str) -> AsyncGenerator[None]:
-        if self.notice:
-            await publish(self, notice="")
-        try:
-            yield
-        except PROBLEMS as error:
-            await publish(self, notice=f"{if_it_fails} {explain(error)}")
+
+@asynccontextmanager
+async def attempt(state: rx.State, if_it_fails: str) -> AsyncGenerator[None]:
+    """Shows a failure above the composer, in place of the one before."""
+    await publish(state, SessionState, notice="")
+    try:
+        yield
+    except PROBLEMS as error:
+        await publish(state, SessionState, notice=f"{if_it_fails} {explain(error)}")
 
 
 def _view_of(feed: SessionFeed) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from seed_agents.protocol.providers import reasoning_levels
 from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionInfo
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.transcript.feed import SessionFeed
-from seed_agents.state.transcript.tabs import own_viewer
+from seed_agents.state.transcript.tabs import tabs
 from seed_agents_ui.session_badges import Badge, Choice, Option
 
 _THOROUGHNESS = {
@@ -134,7 +134,7 @@ class SessionSettingsState(rx.State):
     ) -> None:
         await publish(self, problem="")
         try:
-            if (viewer := await own_viewer(self)) and viewer.feed.session and viewer.feed.agent:
+            if (viewer := await tabs.own_viewer(self)) and viewer.feed.session and viewer.feed.agent:
                 await act(viewer.feed, viewer.feed.session, viewer.feed.agent)
         except PROBLEMS as error:
             await publish(self, problem=f"{if_it_fails} {explain(error)}")

@@ -1,6 +1,7 @@
 /** What a run card does with no round trip: its clocks, its folds and the form that answers a wait. */
 import {
   type FormEvent,
+  type MouseEvent,
   memo,
   type ReactNode,
   useEffect,
@@ -93,6 +94,9 @@ function jsonProblem(text: string) {
   return "";
 }
 
+/** The second half of a double click could answer the script's next question. */
+const ignoreSecondClick = (event: MouseEvent) => event.detail > 1 && event.preventDefault();
+
 export function AnswerForm({ name, signal, asksSignal, onAnswer, children }: AnswerProps) {
   const [payloadKey, signalKey] = [`sa-run:${name}:payload`, `sa-run:${name}:signal`];
   const [payload, typedSignal] = [useStored(payloadKey), useStored(signalKey)];
@@ -144,7 +148,7 @@ export function AnswerForm({ name, signal, asksSignal, onAnswer, children }: Ans
         <button type="button" className="sa-run-button" aria-expanded={editing} onClick={togglePayload}>
           {editing ? "Remove payload" : "Add payload"}
         </button>
-        <button type="submit" className="sa-run-button">
+        <button type="submit" className="sa-run-button" onClick={ignoreSecondClick}>
           Answer
         </button>
       </div>

@@ -10,8 +10,9 @@ from seed_agents_ui.live_parts import PartsPatch, edits_between
 
 
 class RunsViewer:
-    def __init__(self, feed: RunsFeed, scope: str) -> None:
-        self.feed, self.scope = feed, scope
+    def __init__(self, feed: RunsFeed) -> None:
+        self.feed = feed
+        self._opened_on = feed.chat.session
         self.requests = Changes()
         self._parts = Parts(feed)
         # No patch of an earlier viewer of the same tab can be taken for the one before ours.
@@ -25,6 +26,15 @@ class RunsViewer:
             self._sent = None
         self.requests.announce()
 
+    def moved_to(self) -> str:
+        """Where the conversation has gone since this tab began to watch it, if anywhere."""
+        chat = self.feed.chat
+        self._opened_on = self._opened_on or chat.session
+        before, now = (each and each.continued_to for each in (self._opened_on, chat.session))
+        if now and (not before or now.created_at > before.created_at):
+            return chat.links.session(now.session_id)
+        return ""
+
     def next_patch(self) -> PartsPatch | None:
         """None if the tab is up to date."""
         fresh, sent = self._sent is None, self._sent or {}
@@ -37,4 +47,4 @@ class RunsViewer:
         if not (fresh or edits):
             return None
         self._seq += 1
-        return PartsPatch(self.scope, self._seq, fresh, edits)
+        return PartsPatch(self.feed.chat.session_id, self._seq, fresh, edits)

@@ -1,30 +1,42 @@
 """Which session each tab is showing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Generic, TypeVar
 
 import reflex as rx
 
+from seed_agents.client import AgentsClient
 from seed_agents.state.connections import connect
 from seed_agents.state.transcript.viewer import Viewer
 
-viewers: dict[str, Viewer] = {}
-"""By the token of the tab."""
+ViewerT = TypeVar("ViewerT")
 
 
-@contextmanager
-def showing(state: rx.State, viewer: Viewer) -> Iterator[None]:
-    token = state.router.session.client_token
-    viewers[token] = viewer
-    try:
-        yield
-    finally:
-        if viewers.get(token) is viewer:
-            del viewers[token]
+class Tabs(Generic[ViewerT]):
+    def __init__(self, client_of: Callable[[ViewerT], AgentsClient]) -> None:
+        self._client_of = client_of
+        self._viewers: dict[str, ViewerT] = {}
+
+    @contextmanager
+    def showing(self, state: rx.State, viewer: ViewerT) -> Iterator[None]:
+        token = state.router.session.client_token
+        self._viewers[token] = viewer
+        try:
+            yield
+        finally:
+            if self._viewers.get(token) is viewer:
+                del self._viewers[token]
+
+    def viewer(self, state: rx.State) -> ViewerT | None:
+        return self._viewers.get(state.router.session.client_token)
+
+    async def own_viewer(self, state: rx.State) -> ViewerT | None:
+        """This tab's, provided that the sign-in which opened it still holds."""
+        viewer = self.viewer(state)
+        opened_with = viewer and self._client_of(viewer)
+        client = await connect(state, opened_with.address.url if opened_with else "")
+        return viewer if opened_with is client else None
 
 
-async def own_viewer(state: rx.State) -> Viewer | None:
-    """This tab's, provided that the sign-in which opened it still holds."""
-    viewer = viewers.get(state.router.session.client_token)
-    client = await connect(state, viewer.feed.client.address.url if viewer else "")
-    return viewer if viewer and viewer.feed.client is client else None
+tabs = Tabs[Viewer](lambda viewer: viewer.feed.client)

@@ -17,7 +17,7 @@ def logging(start, end):
 
 
 def bytes_of_run_patches(frames):
-    return sum(len(frame) for frame in frames if "run_parts_state" in frame)
+    return sum(len(frame) for frame in frames if "runs_state" in frame)
 
 
 def test_steps_progress_and_the_three_drawers(chat, model, pinned, frozen):

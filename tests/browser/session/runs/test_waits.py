@@ -94,3 +94,18 @@ def test_detached_work_stays_pinned_after_its_turn_has_frozen(chat, model, pinne
     pinned.button("Answer").click()
     expect(pinned.root).to_have_count(0)
     frozen.expect_lines(("Order trees", "Done"))
+
+
+def test_a_refused_answer_says_why_and_keeps_its_payload(chat, model, pinned):
+    model.script(calling(scripted(f"return await {ASK}")), "Ordered.")
+    chat.open().send("Order them.")
+    pinned.button("Add payload").click()
+    too_large = f'"{"plum " * 60_000}"'
+    pinned.payload.fill(too_large)
+    pinned.button("Answer").click()
+    expect(chat.page.get_by_role("alert")).to_contain_text(re.compile("The run was not answered.*KiB"))
+    assert pinned.payload.input_value() == too_large
+    pinned.button("Remove payload").click()
+    pinned.button("Answer").click()
+    chat.finished("Ordered.")
+    expect(chat.page.get_by_role("alert")).to_have_count(0)
