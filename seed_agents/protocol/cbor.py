@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from decimal import Decimal
 from io import BytesIO
 from typing import Any
 
@@ -59,7 +60,8 @@ def _canonical(value: Any, depth: int) -> Any:
     if isinstance(value, str):
         return well_formed(value)
     if isinstance(value, int):
-        return value if -(2**64) <= value < 2**64 else float(value)
+        # By way of Decimal, one too large for a float is infinite and not an OverflowError.
+        return value if -(2**64) <= value < 2**64 else _finite(float(Decimal(value)))
     if value is None or isinstance(value, bytes | Encoded):
         return value
     if isinstance(value, float):

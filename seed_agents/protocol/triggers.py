@@ -73,6 +73,8 @@ class TriggerInfo(Timestamped):
     last_checked_at: int | None = None
     last_fired_at: int | None = None
     last_error: str | None = None
+    next_fire_at: int | None = None
+    """Only our server sends it."""
 
 
 class Firing(WireModel):

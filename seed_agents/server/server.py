@@ -13,15 +13,18 @@ from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
+from seed_agents.server.runs.timers import Timers
 from seed_agents.server.sandbox.limits import MIB, Limits
 from seed_agents.server.sandbox.sandbox import Sandbox
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.signers import Signers
+from seed_agents.server.store import triggers
 from seed_agents.server.store.database import Database
 from seed_agents.server.store.named import provider_types
 from seed_agents.server.store.vault import Vault
 from seed_agents.server.tools.memory import Memory
 from seed_agents.server.tools.wrench import Wrench
+from seed_agents.server.triggers.schedules import fire_those_due
 
 
 class Server:
@@ -45,6 +48,7 @@ class Server:
         )
         self.runner = Runner(self)
         self.wrench = Wrench(self)
+        self.schedules = Timers(self.db, triggers.soonest, fire_those_due)
 
     def memory_of(self, agent_id: str) -> Memory:
         return Memory(self.folders.memory(agent_id))
@@ -66,6 +70,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)
         server.background.start(asyncio.to_thread(server.folders.sweep))
+        server.background.start(server.schedules.keep())
         for provider_type in await server.db.read(provider_types):
             server.warm_up(provider_type)
         yield server

@@ -10,7 +10,7 @@ READ = Tool(
     "- `https://…`: a web page\n"
     "- `attachment:<id>`: a file attached to this chat\n"
     "- `thread:` lists your chats; `thread:<id>` is one of them\n"
-    "- `~/tools/<name>`: how to use a tool\n"
+    "- `~/tools/<name>`: how to use a tool; `~/triggers/`: your triggers\n"
     "- `~/self`: your settings; `run:<id>`: the state of a run\n"
     "If a result has `nextOffset`, pass it as `options.offset` to get more.",
     object_of(
@@ -34,7 +34,7 @@ WRITE = Tool(
     "Write",
     "Save a file at `~/memory/<path>`, creating folders as needed. It replaces the whole file, so read that "
     "first if you mean to add to it. Give `content` or one of the options. To make yourself a tool, read "
-    "`~/tools/write/tools`.",
+    "`~/tools/write/tools`; to act later, on a schedule or on an event, `~/tools/write/triggers`.",
     object_of(
         "address",
         address=field("string", "For example ~/memory/people/preferences.md", maxLength=8192),

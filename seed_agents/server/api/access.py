@@ -7,7 +7,7 @@ from enum import Enum
 from sqlalchemy import Row
 
 from seed_agents.protocol.errors import Refusal
-from seed_agents.server.store import agents, collaborators, runs, sessions
+from seed_agents.server.store import agents, collaborators, runs, sessions, triggers
 from seed_agents.server.store.database import Transaction
 
 
@@ -31,12 +31,14 @@ class Kind:
 AGENT = Kind("Agent", agents.find)
 SESSION = Kind("Session", sessions.find, private=True)
 RUN = Kind("Run", runs.find, private=True)
+TRIGGER = Kind("Trigger", triggers.find)
 KIND_OF_FIELD = {
     "agent_id": AGENT,
     "session_id": SESSION,
     "parent_session_id": SESSION,
     "run_id": RUN,
     "root_run_id": RUN,
+    "trigger_id": TRIGGER,
 }
 
 

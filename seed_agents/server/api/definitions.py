@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from seed_agents.hypermedia.markdown import MarkdownLimitError, to_blocks, to_markdown
 from seed_agents.protocol import cbor
 from seed_agents.protocol.actions import CreateAgent, UpdateAgent, trimmed_name
 from seed_agents.protocol.blocks import BlockNode
@@ -15,6 +14,7 @@ from seed_agents.protocol.records import AgentDefinition, ModelChoice
 from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.server.api.call import check_size
 from seed_agents.server.endpoints import check_choice
+from seed_agents.server.rich_text import in_both_forms
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 
@@ -31,15 +31,10 @@ class Draft:
 
 
 def draft(action: CreateAgent | UpdateAgent) -> Draft:
-    prompt = action.definition.system_prompt
-    try:
-        markdown = prompt if isinstance(prompt, str) else to_markdown(prompt)
-        if not markdown.strip():
-            raise Refusal("The system prompt must not be blank.")
-        check_size("The system prompt", markdown, 64)
-        return Draft(action.definition, markdown, to_blocks(prompt) if isinstance(prompt, str) else prompt)
-    except MarkdownLimitError as problem:
-        raise Refusal(str(problem)) from None
+    markdown, blocks = in_both_forms("The system prompt", action.definition.system_prompt)
+    if not markdown.strip():
+        raise Refusal("The system prompt must not be blank.")
+    return Draft(action.definition, markdown, blocks)
 
 
 def stored_form(tx: Transaction, owner: str, draft: Draft, agent: Row | None) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from hashlib import sha256
+from inspect import iscoroutinefunction
 from typing import Any
 
 from seed_agents.protocol import cbor
@@ -25,12 +26,18 @@ async def dispatch(server: Server, envelope: Envelope) -> JsonMap:
     if (handler := _BY_NAME.get(name)) is None:
         raise Refusal(f"Unsupported action: {name[:MAX_NAME_BYTES]}")
     action, call = parse_action(envelope.action), Call(server, envelope)
-    request = await asyncio.to_thread(handler.prepare, action) if handler.prepare else action
+    request = await _prepared(handler, action)
     transact = server.db.write if handler.writes else server.db.read
     outcome = await transact(_once, handler, call, action, request)
     if handler.then:
         outcome = await handler.then(call, outcome)
     return {"_": action.reply_name, **outcome}
+
+
+async def _prepared(handler: Handler, action: Action[Any]) -> Any:
+    if iscoroutinefunction(handler.prepare):
+        return await handler.prepare(action)
+    return await asyncio.to_thread(handler.prepare, action) if handler.prepare else action
 
 
 def _once(tx: Transaction, handler: Handler, call: Call, action: Action[Any], request: Any) -> Any:

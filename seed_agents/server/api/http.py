@@ -48,7 +48,7 @@ async def message(request: Request) -> Response:
         return Response(status_code=204, headers=_ACTION_HEADERS)
     server: Server = request.state.server
     try:
-        envelope = await server.signers.authenticate(await _body(request))
+        envelope = await server.signers.authenticate(await read_body(request, CBOR, MAX_BODY_BYTES))
         body, status = cbor.encode(await dispatch(server, envelope)), 200
     except Exception as error:
         refusal = as_refusal(error)
@@ -69,14 +69,15 @@ def as_refusal(error: Exception) -> Refusal:
             return Refusal("The server hit an unexpected error. Its log has the details.", 500)
 
 
-async def _body(request: Request) -> bytes:
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != CBOR:
-        raise Refusal(f"The Content-Type must be {CBOR}.", 415)
+async def read_body(request: Request, media_type: str, largest: int) -> bytes:
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != media_type:
+        raise Refusal(f"The Content-Type must be {media_type}.", 415)
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise Refusal(f"The request is larger than {MAX_BODY_BYTES >> 20} MiB.", 413)
+        if len(body) > largest:
+            size = f"{largest >> 20} MiB" if largest >> 20 else f"{largest >> 10} KiB"
+            raise Refusal(f"The request is larger than {size}.", 413)
     return bytes(body)
 
 

@@ -15,6 +15,7 @@ from seed_agents.server.store import agents, collaborators, events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
 from seed_agents.server.store.rows import MAX_SEQ, present
+from seed_agents.server.triggers import threads
 
 
 def create(tx: Transaction, call: Call, action: a.CreateSession) -> JsonMap:
@@ -59,6 +60,7 @@ def get(tx: Transaction, call: Call, action: a.GetSession) -> JsonMap:
         events=list(map(Encoded, records)),
         hasMoreBefore=start > after,
         systemPromptMarkdown=system_prompt(agent, session),
+        triggerContext=threads.context_of(tx, session),
         contextWindow=provider and context_window(provider.type, choice["model"]),
     )
 

@@ -16,6 +16,7 @@ from seed_agents.server.api import (
     sessions,
     sharing,
     tools,
+    triggers,
     turns,
     uploads,
 )
@@ -48,6 +49,7 @@ OWN_AGENT = Access(Level.OWN, "agent_id")
 READ_SESSION = Access(Level.READ, "session_id")
 CHAT_IN_SESSION = Access(Level.CHAT, "session_id")
 WRITE_SESSION = Access(Level.WRITE, "session_id")
+WRITE_TRIGGER = Access(Level.WRITE, "trigger_id")
 
 HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.RegisterSigner: Handler(OWN_ACCOUNT, account.register_signer, writes=True),
@@ -93,6 +95,13 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
         WRITE_AGENT, custom_tools.save, writes=True, prepare=custom_tools.check, then=custom_tools.saved
     ),
     a.DeleteAgentTool: Handler(WRITE_AGENT, custom_tools.delete, writes=True),
+    a.ListAgentTriggers: Handler(READ_AGENT, triggers.list_all),
+    a.GetAgentTrigger: Handler(Access(Level.READ, "trigger_id"), triggers.get),
+    a.CreateAgentTrigger: Handler(
+        WRITE_AGENT, triggers.create, writes=True, prepare=triggers.checked, then=triggers.add_secret
+    ),
+    a.UpdateAgentTrigger: Handler(WRITE_TRIGGER, triggers.update, writes=True, prepare=triggers.checked),
+    a.DeleteAgentTrigger: Handler(WRITE_TRIGGER, triggers.delete, writes=True),
     a.InvokeSessionTool: Handler(WRITE_SESSION, tools.log_call, writes=True, then=tools.run_call),
     a.ListAgentMemory: Handler(READ_AGENT, _unchanged, then=memory.list_all),
     a.ListAgentMemoryDir: Handler(READ_AGENT, _unchanged, then=memory.list_folder),

@@ -30,7 +30,7 @@ class Brief:
     output_schema: JsonMap | None
 
 
-def read(tx: Transaction, parent: Row, home: Row, spec: JsonMap) -> Brief:
+def read(tx: Transaction, parent: Row, home: Row | None, spec: JsonMap) -> Brief:
     if "script" in spec or not spec.get("brief", "").strip():
         either = ", or a `script`" if parent.kind == "agent" else ""
         raise ToolError(f"Give a `brief` that says what the sub-agent should do{either}.")
@@ -44,7 +44,9 @@ def read(tx: Transaction, parent: Row, home: Row, spec: JsonMap) -> Brief:
         _check_output(cbor.encode(spec["output"]))
     text = spec.get("systemPrompt", "").strip()
     prompt = {"text": text, "withAgent": spec.get("includeAgentSystemPrompt", True)} if text else None
-    return Brief(spec["brief"], prompt, _model(tx, home, spec), narrowed(parent, spec), spec.get("output"))
+    return Brief(
+        spec["brief"], prompt, _model(tx, parent, home, spec), narrowed(parent, spec), spec.get("output")
+    )
 
 
 def check_script_fields(spec: JsonMap) -> None:
@@ -59,7 +61,7 @@ def narrowed(parent: Row, spec: JsonMap) -> list[str] | None:
     return sorted(wanted if parent.tools is None else wanted.intersection(parent.tools))
 
 
-def models_for_children(agent: Row, session: Row) -> dict[str, JsonMap]:
+def models_for_children(agent: Row, session: Row | None) -> dict[str, JsonMap]:
     """By `provider/model`. A model can spend only on the models that a person chose."""
     enabled = cbor.decode(agent.definition).get("enabledModels", [])
     choices = [*enabled, agent.model_choice, model_choice(agent, session)]
@@ -80,10 +82,10 @@ def _check_output(encoded: bytes) -> None:
         raise ToolError(f"`output` is not a usable JSON Schema: {problem}") from None
 
 
-def _model(tx: Transaction, home: Row, spec: JsonMap) -> JsonMap | None:
+def _model(tx: Transaction, parent: Row, home: Row | None, spec: JsonMap) -> JsonMap | None:
     if not (spec.get("model") or spec.get("reasoningLevel")):
-        return home.model_override
-    agent = agents.of(tx, home)
+        return home.model_override if home else None
+    agent = agents.of(tx, parent)
     choice = model_choice(agent, home)
     if name := spec.get("model", "").strip():
         allowed = models_for_children(agent, home)
@@ -92,7 +94,7 @@ def _model(tx: Transaction, home: Row, spec: JsonMap) -> JsonMap | None:
             raise ToolError(f"“{name}” is not a model you may use. These are: {', '.join(allowed)}.")
     choice = choice | present(reasoningLevel=spec.get("reasoningLevel"))
     try:
-        check_choice(tx, home.account, choice)
+        check_choice(tx, agent.account, choice)
     except Refusal as problem:
         raise ToolError(problem.message) from None
     return choice

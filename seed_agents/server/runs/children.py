@@ -40,14 +40,15 @@ def spawn_model(
     """`spec` is the input of `delegate`. A `ToolError` comes before anything is written."""
     spec = check_arguments(DELEGATE, spec)
     parent = _with_room(tx, parent)
-    home = sessions.get(tx, parent.home_session_id)
+    # A script that a trigger started has no session, so its children's are at the top level.
+    home = sessions.get(tx, parent.home_session_id) if parent.home_session_id else None
     brief = briefs.read(tx, parent, home, spec)
     title, run_id = headline(spec.get("title", "")) or headline(brief.text), str(uuid4())
     session = sessions.create_beside(
         tx,
-        home,
+        home or parent,
         title,
-        parent_session_id=home.id,
+        parent_session_id=parent.home_session_id,
         run_id=run_id,
         latest_run_id=run_id,
         status="streaming",
@@ -56,7 +57,8 @@ def spawn_model(
         prompt=brief.prompt,
         tools=brief.tools,
     )
-    sessions.count_child(tx, home.id, 1)
+    if home:
+        sessions.count_child(tx, home.id, 1)
     events.append(tx, session.id, 1, {"type": "message", "role": "user", "content": brief.text})
     return _add_child(
         tx,
@@ -98,7 +100,8 @@ def start_successor(tx: Transaction, run: Row, argument: Any) -> None:
     )
     successor = runs.create(
         tx,
-        sessions.get(tx, run.home_session_id),
+        run,
+        home_session_id=run.home_session_id,
         **{name: getattr(run, name) for name in kept},
         continued_from_run_id=run.id,
         input=argument,

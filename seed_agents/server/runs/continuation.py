@@ -41,7 +41,9 @@ def continue_session(tx: Transaction, run: Row, arguments: JsonMap) -> JsonMap:
         continued_from=link | present(sessionId=session.id, title=session.title),
     )
     events.append(tx, successor.id, 1, events.system_note(opening))
-    answering = queue.submit(tx, successor.id, [_copy(record) for record in asked])
+    answering = queue.submit(
+        tx, successor.id, [_copy(record) for record in asked], trigger_chain=run.trigger_chain
+    )
     if carried:
         plans.hand_over(tx, run, answering)
     if transfer != "omit":

@@ -17,6 +17,7 @@ from seed_agents.server.runs import calls, children, plans, queue, waits
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.triggers import completions
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def cancel(tx: Transaction, replies: Mapping[str, Unfinished], **equal: str) -> 
     doomed_ids = {run.id for run in doomed}
     for ended in _cancel_all(tx, doomed):
         if ended.parent_run_id not in doomed_ids:
-            _tell_parent(tx, ended)
+            _report(tx, ended)
     return bool(doomed)
 
 
@@ -71,7 +72,12 @@ def _finish(tx: Transaction, run: Row, session_status: str, **values: Any) -> No
         if ended.error:
             calls.record(tx, run, {"type": "error", "message": ended.error["message"]})
         queue.move_on(tx, run.session_id, session_status)
+    _report(tx, ended)
+
+
+def _report(tx: Transaction, ended: Row) -> None:
     _tell_parent(tx, ended)
+    completions.run_ended(tx, ended)
 
 
 def _cancel_awaited(tx: Transaction, run: Row) -> None:

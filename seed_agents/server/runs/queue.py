@@ -25,15 +25,15 @@ class RunOver(Exception):
     """The run was parked, canceled or deleted while a step of it was still working."""
 
 
-def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap]) -> Row:
-    """Log the messages and start a root run to answer them."""
+def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap], **values: Any) -> Row:
+    """Log the messages and start a root run to answer them. `values` go to the run."""
     session = _locked(tx, session_id)
     turn, title = session.last_seq + 1, headline(messages[0]["content"])
     for message in messages:
         events.append(tx, session_id, turn, message)
     stand_in = {} if session.title else {"title": title, "title_source": sessions.TitleSource.MESSAGE}
     asked = list(range(turn, turn + len(messages)))
-    return enqueue(tx, session, stand_in, turn=turn, title=title, input=asked)
+    return enqueue(tx, session, stand_in, turn=turn, input=asked, **{"title": title} | values)
 
 
 def retry(tx: Transaction, session_id: str) -> Row:
@@ -57,7 +57,7 @@ def enqueue(tx: Transaction, session: Row, changes: JsonMap, **values: Any) -> R
         session,
         status="queued" if ahead else "claimed",
         segment=0 if ahead else 1,
-        thoroughness=_thoroughness(tx, session),
+        thoroughness=session.thoroughness or agent_thoroughness(tx, session),
         tools=session.tools,
         **values,
     )
@@ -91,10 +91,8 @@ def executing(tx: Transaction, run_id: str) -> Row:
     return run
 
 
-def _thoroughness(tx: Transaction, session: Row) -> str:
-    if session.thoroughness:
-        return session.thoroughness
-    return cbor.decode(agents.of(tx, session).definition).get("thoroughness", DEFAULT_THOROUGHNESS)
+def agent_thoroughness(tx: Transaction, of: Row) -> str:
+    return cbor.decode(agents.of(tx, of).definition).get("thoroughness", DEFAULT_THOROUGHNESS)
 
 
 def _taken_by(tx: Transaction, session: Row, run: Row) -> JsonMap:

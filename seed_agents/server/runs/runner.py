@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import Row
 
-from seed_agents.server.runs import endings, steps
+from seed_agents.server.runs import endings, steps, waits
 from seed_agents.server.runs.engine import Engine
 from seed_agents.server.runs.model_step import unfinished_reply
 from seed_agents.server.runs.queue import RunOver
@@ -30,7 +30,7 @@ class Runner:
     def __init__(self, server: "Server") -> None:
         self._server = server
         self._engine = Engine(server.settings, self._step)
-        self._timers = Timers(server.db)
+        self._timers = Timers(server.db, runs.soonest_wake, waits.wake_those_due)
         self._steps: dict[str, asyncio.Task[bool]] = {}
         self._at_rest: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._closing = False

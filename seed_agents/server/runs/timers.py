@@ -1,13 +1,12 @@
-"""Wakes parked runs when their time comes. The times are in the store, so they outlast the process."""
+"""Acts when a time comes. The times are in the store, so they outlast the process."""
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 
 from seed_agents.protocol.signing import now_ms
-from seed_agents.server.runs import waits
-from seed_agents.server.store import runs
-from seed_agents.server.store.database import Database
+from seed_agents.server.store.database import Database, Transaction
 
 logger = logging.getLogger(__name__)
 
@@ -16,28 +15,32 @@ LONGEST_NAP_SECONDS = 30
 
 
 class Timers:
-    def __init__(self, db: Database) -> None:
+    def __init__(
+        self, db: Database, soonest: Callable[[Transaction], int | None], act: Callable[[Transaction], None]
+    ) -> None:
         self.changed = asyncio.Event()
-        """Set it when a run has been given a time."""
+        """Set it when a time has been stored."""
         self._db = db
+        self._soonest = soonest
+        self._act = act
 
     async def keep(self) -> None:
         while True:
             self.changed.clear()
             try:
-                seconds = await self._wake_or_measure()
+                seconds = await self._act_or_measure()
             except Exception:
-                logger.exception("Runs whose time has come could not be woken.")
+                logger.exception("Work whose time has come could not be started.")
                 seconds = LONGEST_NAP_SECONDS
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     await self.changed.wait()
 
-    async def _wake_or_measure(self) -> float:
+    async def _act_or_measure(self) -> float:
         """Returns how long there is nothing to do."""
-        soonest = await self._db.read(runs.soonest_wake)
+        soonest = await self._db.read(self._soonest)
         if soonest is None:
             return LONGEST_NAP_SECONDS
         if (left := soonest - now_ms()) <= 0:
-            await self._db.write(waits.wake_those_due)
+            await self._db.write(self._act)
         return min(left / 1000, LONGEST_NAP_SECONDS)

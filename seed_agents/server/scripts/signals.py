@@ -40,10 +40,10 @@ def event_entry(wait: JsonMap, delivery: JsonMap | None = None) -> JsonMap:
     return present(kind="event", callSeq=wait["callSeq"], waitId=wait["waitId"], delivery=delivery)
 
 
-def deliver(tx: Transaction, run: Row, signal: str, payload: Any) -> bool:
+def deliver(tx: Transaction, run: Row, signal: str, payload: Any, *, source: str = "signal") -> bool:
     """Journal the signal as the outcome of one wait, whatever else the script is doing."""
     if wait := _listener(open_waits(tx, run.id), signal, tx.now):
-        journal.append(tx, run, [event_entry(wait, present(source="signal", signal=signal, payload=payload))])
+        journal.append(tx, run, [event_entry(wait, present(source=source, signal=signal, payload=payload))])
     return wait is not None
 
 

@@ -21,7 +21,7 @@ _FOREMOST = (
 
 def ask(tx: Transaction, run: Row) -> None:
     tx.all(_REMOVE, id=run.id)
-    session_ids = {each.home_session_id for each in (run, *runs.ancestors(tx, run))}
+    session_ids = {each.home_session_id for each in (run, *runs.ancestors(tx, run))} - {None}
     for session_id in session_ids:
         tx.execute(insert(questions), run_id=run.id, session_id=session_id)
     _refresh(tx, session_ids)

@@ -45,7 +45,8 @@ def get(tx: Transaction, run_id: str) -> Row:
 
 
 def lock_with_session(tx: Transaction, run_id: str) -> Row | None:
-    return tx.first(_LOCK, id=run_id)
+    """A script that a trigger started has no session, and is locked alone."""
+    return tx.first(_LOCK, id=run_id) or tx.first(_FIND.with_for_update(), id=run_id)
 
 
 def queue_of(tx: Transaction, session_id: str) -> Sequence[Row]:
@@ -54,6 +55,12 @@ def queue_of(tx: Transaction, session_id: str) -> Sequence[Row]:
 
 def live_in(tx: Transaction, session_id: str) -> Sequence[Row]:
     return tx.all(_LIVE_IN_SESSION, session_id=session_id)
+
+
+def live_scripts(tx: Transaction, agent_id: str) -> Sequence[Row]:
+    """Their ids and their roots', oldest first."""
+    ids = select(runs.c.id, runs.c.root_run_id).filter_by(agent_id=agent_id, kind="workflow")
+    return tx.all(ids.where(runs.c.status.in_(LIVE)).order_by(runs.c.created_at))
 
 
 def executing(tx: Transaction) -> Sequence[Row]:
@@ -118,16 +125,19 @@ def soonest_wake(tx: Transaction) -> int | None:
 
 
 def create(tx: Transaction, session: Row, **values: Any) -> Row:
-    """Unless `values` say otherwise, a root run of the session's model."""
+    """Unless `values` say otherwise, a root run of the session's model.
+
+    For a run outside any session, `session` is another row of its agent, and `values` clear both session ids.
+    """
     run_id = values.pop("id", None) or str(uuid4())
     usual = {"root_run_id": run_id, "session_id": session.id, "depth": 0, "kind": "agent", "origin": "user"}
+    usual["home_session_id"] = session.id
     run = tx.one(
         _INSERT,
         id=run_id,
         account=session.account,
         agent_id=session.agent_id,
-        home_session_id=session.id,
-        visitor=session.visitor,
+        visitor=getattr(session, "visitor", None),
         rounds=0,
         open_calls=[],
         created_at=tx.now,

@@ -94,8 +94,8 @@ def create(tx: Transaction, agent: Row, title: str | None, visitor: str | None =
 
 
 def create_beside(tx: Transaction, other: Row, title: str, **values: Any) -> Row:
-    """A session that a model opened, of the same agent as `other`."""
-    same = {"account": other.account, "agent_id": other.agent_id, "visitor": other.visitor}
+    """A session that a model or a trigger opened, of the same agent as `other`."""
+    same = {"account": other.account, "agent_id": other.agent_id, "visitor": getattr(other, "visitor", None)}
     return _create(tx, title=title, title_source=TitleSource.AGENT, **same, **values)
 
 

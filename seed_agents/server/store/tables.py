@@ -128,6 +128,7 @@ class Session(Stamped, table=True):
     """In a child session: what its runs are narrowed to."""
     visitor: str | None
     """The member of the public who opened it, or opened the session that it serves or continues."""
+    started_by_trigger: dict | None = Field(sa_type=Cbor)
 
 
 class Event(Table, table=True):
@@ -198,7 +199,7 @@ class Run(Stamped, table=True):
     """Tool calls that are logged and have no result yet."""
     reply_event_id: str | None
     home_session_id: str | None = Field(index=True)
-    """The run's own session or, for a script, that of the run that started it."""
+    """The run's own session or, for a script, that of the run that started it. A trigger's has none."""
     visitor: str | None
     """That of its home session."""
     thoroughness: str | None
@@ -221,6 +222,8 @@ class Run(Stamped, table=True):
     """On a root: how many rounds its whole tree has begun."""
     budget: dict | None = Field(sa_type=Cbor)
     """On a root: the `rounds` and `tokens` spent when it was last resumed, and the `label` of a pause."""
+    trigger_chain: list | None = Field(sa_type=Cbor)
+    """On a root: the ids of the triggers that led to it, in order."""
 
 
 class Question(Table, table=True):
@@ -277,6 +280,47 @@ class CustomTool(Stamped, table=True):
     source: str
 
 
+class Trigger(Stamped, table=True):
+    __table_args__ = (Index("ix_trigger_listening", "account", "source_type"),)
+
+    id: str = Field(primary_key=True)
+    account: str
+    agent_id: str = Field(foreign_key="agent.id", ondelete="CASCADE", index=True)
+    name: str
+    enabled: bool
+    source_type: str
+    source: dict = Field(sa_type=Cbor)
+    continuation: dict = Field(sa_type=Cbor)
+    prompt: list = Field(sa_type=Cbor)
+    markdown: str = Field(sa_type=Cbor)
+    system_markdown: str | None = Field(sa_type=Cbor)
+    """The continuation's system prompt, as the model reads it."""
+    sealed_secret: bytes | None
+    next_fire_at: int | None = Field(sa_type=BigInteger, index=True)
+    """Set while it is an enabled schedule."""
+    last_fired_at: int | None = Field(sa_type=BigInteger)
+    last_error: str | None
+
+
+class Firing(Table, table=True):
+    __table_args__ = (
+        Index("ix_firing_key", "trigger_id", "activity_key", unique=True),
+        Index("ix_firing_recency", "trigger_id", "created_at"),
+    )
+
+    id: str = Field(primary_key=True)
+    trigger_id: str = Field(foreign_key="trigger.id", ondelete="CASCADE")
+    activity_key: str
+    activity_summary: str
+    status: str
+    created_at: int = Field(sa_type=BigInteger)
+    session_id: str | None = Field(foreign_key="session.id", ondelete="SET NULL", index=True)
+    run_id: str | None = Field(index=True)
+    """The root run that it started."""
+    error: str | None
+    activity: dict = Field(sa_type=Cbor)
+
+
 metadata = Table.metadata
 delegations = metadata.tables["delegation"]
 receipts = metadata.tables["receipt"]
@@ -294,3 +338,5 @@ attachments = metadata.tables["attachment"]
 uploads = metadata.tables["upload"]
 user_calls = metadata.tables["usercall"]
 custom_tools = metadata.tables["customtool"]
+triggers = metadata.tables["trigger"]
+firings = metadata.tables["firing"]

@@ -8,6 +8,7 @@ from seed_agents.server.tools import contracts, files, records, threads
 from seed_agents.server.tools.catalog import off_the_network
 from seed_agents.server.tools.context import NOT_FOR_VISITORS, ToolContext, ToolError
 from seed_agents.server.tools.web import pages
+from seed_agents.server.triggers import address as triggers
 
 AddressHandler = Callable[[ToolContext, str, JsonMap], Awaitable[JsonMap]]
 """Takes what follows the prefix, and the verb's arguments, in which `options` is always present."""
@@ -24,6 +25,7 @@ class AddressKind:
 KINDS = (
     AddressKind("~/memory/", files.read_memory, files.write_memory),
     AddressKind("~/tools/", contracts.read, contracts.write),
+    AddressKind("~/triggers/", triggers.read, triggers.write),
     AddressKind("~/self/", records.read_self),
     AddressKind("thread:", threads.read),
     AddressKind("run:", records.read_run),

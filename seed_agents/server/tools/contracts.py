@@ -6,6 +6,7 @@ from seed_agents.server.store.rows import present
 from seed_agents.server.tools import authoring, catalog
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.tools.paging import count, page_of_items
+from seed_agents.server.triggers import guide as triggers
 
 GUIDE_FOLDER = "write/"
 GUIDES = {
@@ -18,6 +19,7 @@ GUIDES = {
         "A download or attachment written to a path that ends in `/` keeps its own name in that folder."
     ),
     "tools": authoring.GUIDE,
+    "triggers": triggers.GUIDE,
 }
 
 

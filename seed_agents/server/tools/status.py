@@ -15,6 +15,6 @@ async def run(context: ToolContext, arguments: JsonMap) -> JsonMap:
         sessions.describe, context.session_id or "", title=title, description=description
     )
     if session is None:
-        raise ToolError("This chat has been deleted.")
+        raise ToolError("There is no chat to describe.")
     kept = " It keeps the title that a person gave it." if title and session.title != title else ""
     return present(summary=f"Updated the chat.{kept}", title=session.title, description=session.description)

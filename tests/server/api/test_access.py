@@ -31,6 +31,8 @@ OTHER_FIELDS = {
     "role": "reader",
     "public_read": True,
     "public_chat": True,
+    "trigger": {"name": "Hook", "source": {"type": "webhook"}, "prompt": "Look."},
+    "patch": {"enabled": False},
 }
 HOLDING_A_FILE = (a.WriteAgentMemoryFile, a.UploadSessionAttachment)
 
@@ -47,6 +49,8 @@ async def test_what_belongs_to_another_account_looks_missing(server, client, mod
     await client.send(message(session_id, "Hello"))
     [run] = (await client.send(a.ListRuns(session_id=session_id))).runs
     ids = {access.AGENT: agent_id, access.SESSION: session_id, access.RUN: run.id}
+    created = await client.send(a.CreateAgentTrigger(agent_id=agent_id, trigger=OTHER_FIELDS["trigger"]))
+    ids[access.TRIGGER] = created.trigger.id
 
     async with server.client() as stranger:
         await create_agent(stranger, model)

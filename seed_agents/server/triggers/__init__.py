@@ -1,0 +1,1 @@
+"""Triggers: work that starts without a person."""

@@ -1,0 +1,62 @@
+"""The one way that a trigger fires, whatever its source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import uuid4
+
+from sqlalchemy import Row
+
+from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.store import firings, triggers
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.triggers import continuations
+
+MOST_A_MINUTE = 120
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    key: str
+    summary: str
+    event: JsonMap
+    chain: Sequence[str] = ()
+    """The triggers whose work led to it, in order."""
+
+
+class TooOften(Refusal):
+    def __init__(self) -> None:
+        super().__init__(f"A trigger can fire at most {MOST_A_MINUTE} times a minute.", 429)
+
+
+def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
+    """False if the key has fired this trigger before. `TooOften` is raised before anything is written.
+
+    The record and the work that it starts are committed together, so a crash leaves both or neither.
+    """
+    triggers.lock(tx, trigger.id)
+    if firings.with_key(tx, trigger.id, occurrence.key):
+        return False
+    if firings.count_since(tx, trigger.id, tx.now - 60_000) >= MOST_A_MINUTE:
+        raise TooOften
+    firing = firings.create(
+        tx,
+        id=str(uuid4()),
+        trigger_id=trigger.id,
+        activity_key=occurrence.key,
+        activity_summary=occurrence.summary,
+        activity=occurrence.event,
+        status="created",
+    )
+    outcome = continuations.carry_out(tx, trigger, firing, [*occurrence.chain, trigger.id])
+    firings.change_to(tx, firing.id, **outcome)
+    triggers.change_to(tx, trigger.id, last_fired_at=tx.now, last_error=outcome.get("error"))
+    return True
+
+
+def fire_or_skip(tx: Transaction, trigger: Row, occurrence: Occurrence) -> None:
+    """For an event that nobody can be asked to send again."""
+    try:
+        fire(tx, trigger, occurrence)
+    except TooOften as refusal:
+        triggers.change_to(tx, trigger.id, last_error=f"Skipped: {occurrence.summary}. {refusal.message}")
