@@ -7,9 +7,17 @@ from typing import Any, TypedDict
 import reflex as rx
 from reflex.event import passthrough_event_spec
 
+from seed_agents_ui.block_editor import EDITOR_PACKAGES
 from seed_agents_ui.browser import Styled, StyledElement, module
 
 MAX_MESSAGE_BYTES = 64 * 1024
+
+
+class Attached(TypedDict):
+    """The answer to an upload."""
+
+    id: str
+    session_id: str
 
 
 class Outgoing(TypedDict):
@@ -18,6 +26,7 @@ class Outgoing(TypedDict):
     id: str
     text: str
     sent_at: int
+    attachments: list[Attached]
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Receipt:
 class _Field(Styled):
     library = module("composer.tsx")
     tag = "ComposerField"
+    lib_dependencies: list[str] = EDITOR_PACKAGES
     _stylesheet = "composer.css"
     _base_class = "sa-composer-field"
 
@@ -41,6 +51,8 @@ class _Field(Styled):
     max_bytes: rx.Var[int]
     auto_focus: rx.Var[bool]
     show_sending: rx.Var[bool]
+    upload_url: rx.Var[str]
+    upload_on_send: rx.Var[bool]
     on_send: rx.EventHandler[passthrough_event_spec(Outgoing)]
 
 
@@ -49,6 +61,16 @@ class _Form(StyledElement):
     tag = "form"
     _stylesheet = "composer.css"
     _base_class = "sa-composer"
+
+
+class _Absent(StyledElement):
+    _stylesheet = "composer.css"
+    _base_class = "sa-composer-absent"
+
+
+def in_place_of_composer(text: Any, *, link: Any, href: Any, **props: Any) -> rx.Component:
+    """Says why nobody can write here, and where to go."""
+    return _Absent.create(text, " ", rx.el.a(link, href=href), role="status", **props)
 
 
 def _button(label: str, icon: rx.Component, **props: Any) -> rx.Component:
@@ -65,14 +87,20 @@ def composer(
     placeholder: rx.Var[str] | str = "Write a message…",
     auto_focus: bool = False,
     show_sending: bool = False,
+    upload_url: rx.Var[str] | str | None = None,
+    upload_on_send: bool = False,
     **props: Any,
 ) -> rx.Component:
-    """A growing text field with Send, and Stop while `busy`. `controls` go between them.
+    """A block editor with Send, and Stop while `busy`. `controls` go before those.
 
     The browser keeps the draft under `conversation`, so make that unique to the account and the chat; the
     field is disabled while it is empty. A sent message is kept too, until a `Receipt` or a row of the same
     conversation's `transcript` confirms it. Otherwise its text comes back with an error.
     A transcript shows it meanwhile; where there is none, `show_sending` does.
+
+    With an `upload_url`, which must have a query, it takes files and keeps them with the draft. Each is the
+    body of a POST there, with `name` added, and the answer is an `Attached` in JSON. With `upload_on_send`
+    they wait for Send, and also carry a `draft` that is the same for all the files of one message.
     """
     stop = on_stop and _button(
         "Stop", rx.icon("square", size=12, fill="currentColor"), type="button", on_click=on_stop
@@ -85,6 +113,8 @@ def composer(
             max_bytes=MAX_MESSAGE_BYTES,
             auto_focus=auto_focus,
             show_sending=show_sending,
+            upload_url=upload_url,
+            upload_on_send=upload_on_send,
             on_send=on_send,
         ),
         *controls,

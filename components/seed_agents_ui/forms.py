@@ -83,6 +83,11 @@ def field(label: Any, control: rx.Component, hint: Any = None) -> rx.Component:
     return _Styled.create(rx.el.label(rx.el.span(label), control), *note, class_name="sa-field")
 
 
+def captioned(caption: Any, control: rx.Component) -> rx.Component:
+    """A `field` for a control that a `<label>` cannot name, and that so has a name of its own."""
+    return _Styled.create(rx.el.span(caption, aria_hidden="true"), control, class_name="sa-field")
+
+
 def text_input(name: str, **props: Any) -> rx.Component:
     return rx.el.input(name=name, spell_check=False, class_name="sa-control", **props)
 

@@ -11,6 +11,7 @@ from seed_agents.screens.home import index_screen
 from seed_agents.screens.not_found import not_found_screen
 from seed_agents.screens.session import chat_title_or, session_screen
 from seed_agents.state import routes
+from seed_agents.state.composing import ComposingState
 from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
 from seed_agents.state.runs.page import RunsState
@@ -36,6 +37,11 @@ def _add_page(
 _add_page(routes.INDEX, index_screen, HomeState.watch)
 _add_page(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
 _add_page(
-    routes.SESSION, session_screen, SessionState.watch, RunsState.watch, title=chat_title_or("Seed Agents")
+    routes.SESSION,
+    session_screen,
+    SessionState.watch,
+    ComposingState.watch,
+    RunsState.watch,
+    title=chat_title_or("Seed Agents"),
 )
 _add_page("404", not_found_screen)

@@ -127,12 +127,15 @@ class AgentsClient:
         if self._http.is_closed:
             raise Unreachable(f"The connection to {self.address.name} was closed.")
         try:
-            return await self._http.request(method, url, **options)
+            response = await self._http.request(method, url, **options)
         except httpx.TimeoutException as error:
             raise Unreachable(f"The agents server at {self.address.name} did not answer in time.") from error
         except httpx.RequestError as error:
             reason = f" ({str(error).rstrip('.')})" if str(error) else ""
             raise Unreachable(f"Could not reach the agents server at {self.address.name}{reason}.") from error
+        # The spent stream points back at the response, which would keep both bodies until a collection.
+        response.stream = httpx.ByteStream(b"")
+        return response
 
     def _not_an_agents_server(self, response: httpx.Response) -> Unreachable:
         return Unreachable(

@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.composing import new_chat_upload_url
 from seed_agents.state.identity import Identity
 from seed_agents.state.sending import NewChatState
 from seed_agents_ui import forms
@@ -20,6 +21,8 @@ def new_chat(agent: Any, place: Any, *controls: rx.Component) -> rx.Component:
         on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id),
         placeholder=f"Message {agent.name}…",
         show_sending=True,
+        upload_url=new_chat_upload_url(agent.server_url, agent.id),
+        upload_on_send=True,
         auto_focus=True,
     )
 

@@ -3,12 +3,12 @@
 import reflex as rx
 from reflex.vars import VarData
 
+from seed_agents.screens.composing import session_composer
 from seed_agents.screens.runs import above_composer, with_runs
 from seed_agents.screens.session_header import chat_header
 from seed_agents.screens.session_log import session_log
 from seed_agents.state import routes
 from seed_agents.state.session import SessionState
-from seed_agents_ui.composer import composer
 from seed_agents_ui.forms import problem_note
 from seed_agents_ui.session_page import loading, session_page, waiting_banner
 from seed_agents_ui.shell import empty_state, page_header
@@ -39,7 +39,7 @@ def session_screen() -> rx.Component:
         rx.cond(_is_open, above_composer()),
         rx.cond(_stage == "reconnecting", waiting_banner(f"{SessionState.problem} Reconnecting…")),
         problem_note(rx.cond(_is_current, SessionState.notice, "")),
-        rx.cond(_may_hold_text, _composer()),
+        rx.cond(_may_hold_text, session_composer(_conversation, busy=_is_open & SessionState.busy)),
     )
     return with_runs(page, _ROUTE_ID)
 
@@ -63,15 +63,4 @@ def _in_place_of_transcript() -> rx.Component:
             ("refused", empty_state("circle-alert", "This chat cannot be opened", problem, back)),
             loading("Loading the chat"),
         )
-    )
-
-
-def _composer() -> rx.Component:
-    return composer(
-        conversation=_conversation,
-        receipts=SessionState.receipts,
-        busy=_is_open & SessionState.busy,
-        on_send=lambda message: SessionState.send(message, SessionState.session),
-        on_stop=SessionState.stop(SessionState.session),
-        auto_focus=True,
     )

@@ -20,7 +20,3 @@ def event_url(server_url: str, session_id: str, seq: int) -> str:
 
 def session_upload_url(server_url: str, session_id: str) -> str:
     return f"{ATTACHMENT}?{urlencode({'server': server_url, 'session': session_id})}"
-
-
-def new_chat_upload_url(server_url: str, agent_id: str) -> str:
-    return f"{ATTACHMENT}?{urlencode({'server': server_url, 'agent': agent_id})}"

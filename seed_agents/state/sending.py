@@ -15,7 +15,8 @@ from cachetools import TTLCache
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from seed_agents.client import AgentsClient, SeedAgentsError
-from seed_agents.protocol.actions import CreateSession, MessageSession, TextPart
+from seed_agents.protocol.actions import AttachmentPart, CreateSession, MessageSession, TextPart
+from seed_agents.protocol.actions.base import Name
 from seed_agents.state import routes
 from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, explain
@@ -26,6 +27,11 @@ from seed_agents_ui.composer import MAX_MESSAGE_BYTES, Outgoing, Receipt
 KEPT_RECEIPTS = 8
 
 
+class _Attached(BaseModel):
+    id: Name
+    session_id: Name
+
+
 class TypedMessage(BaseModel):
     """An `Outgoing`, checked."""
 
@@ -34,6 +40,7 @@ class TypedMessage(BaseModel):
     id: Annotated[str, Field(pattern=r"^[\w-]{8,64}$")]
     text: str
     sent_at: int
+    attachments: Annotated[list[_Attached], Field(max_length=16)] = []
 
     @field_validator("text")
     @classmethod
@@ -63,12 +70,18 @@ async def send_message(client: AgentsClient, session_id: str, message: TypedMess
     await asyncio.shield(task)
 
 
+async def create_chat(client: AgentsClient, agent_id: str, key: str) -> str:
+    """Returns the new session's id. Asking again with the same `key` finds the same session."""
+    request_id = sha256(f"{agent_id} {key}".encode()).hexdigest()
+    return (await client.send(CreateSession(agent_id=agent_id, client_request_id=request_id))).session_id
+
+
 async def start_chat(client: AgentsClient, agent_id: str, message: TypedMessage) -> str:
-    """Returns the new session's id. Starting again with the same message finds the same session."""
-    request_id = sha256(f"{agent_id} {message.id}".encode()).hexdigest()
-    created = await client.send(CreateSession(agent_id=agent_id, client_request_id=request_id))
-    await send_message(client, created.session_id, message)
-    return created.session_id
+    """Returns the new session's id. Files need a session, so uploading any has made it already."""
+    files = message.attachments
+    session_id = files[0].session_id if files else await create_chat(client, agent_id, message.id)
+    await send_message(client, session_id, message)
+    return session_id
 
 
 def with_receipt(receipts: list[Receipt], message: Outgoing, problem: Exception | None) -> list[Receipt]:
@@ -113,7 +126,9 @@ async def _deliver(client: AgentsClient, session_id: str, message: TypedMessage,
 
 async def _post(feed: SessionFeed, message: TypedMessage) -> None:
     part = TextPart(text=message.text, client_message_id=message.id)
-    action = MessageSession(session_id=feed.session_id, content=[part], client_message_id=message.id)
+    # An id is a hash of the content, so the same file attached twice is one attachment.
+    files = [AttachmentPart(id=each) for each in dict.fromkeys(file.id for file in message.attachments)]
+    action = MessageSession(session_id=feed.session_id, content=[part, *files], client_message_id=message.id)
     request = _detach(feed.client.send(action))
     request.add_done_callback(lambda _: feed.changes.announce())
     async with aclosing(each_change(feed.changes, pause=0)) as changes:

@@ -15,6 +15,7 @@ from starlette.websockets import WebSocketClose
 
 from seed_agents.accounts import SignIns, shared_sign_ins
 from seed_agents.web import guards
+from seed_agents.web.files import file_routes
 from seed_agents.web.sign_in import HOME, SignInRoutes
 
 
@@ -28,7 +29,11 @@ class Edge:
         self._app = app
         self._sign_ins = sign_ins
         self._response_headers = response_headers
-        routes = [Route("/", lambda _: RedirectResponse(HOME)), *SignInRoutes(sign_ins).routes()]
+        routes = [
+            Route("/", lambda _: RedirectResponse(HOME)),
+            *SignInRoutes(sign_ins).routes(),
+            *file_routes(sign_ins),
+        ]
         self._router = Router(routes, default=app, redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -37,7 +42,9 @@ class Edge:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(self._response_headers)
+                headers = MutableHeaders(scope=message)
+                for name, value in self._response_headers.items():
+                    headers.setdefault(name, value)  # A download has a stricter policy of its own.
             await send(message)
 
         connection = HTTPConnection(scope)

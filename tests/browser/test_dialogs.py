@@ -84,7 +84,7 @@ def test_a_refused_agent_keeps_its_form(page, account, agent_id):
         dialog.get_by_label("Name").fill(name)
         dialog.get_by_role("button", name="Create agent").click()
         expect(dialog.get_by_role("alert")).to_contain_text(problem)
-    expect(dialog.get_by_label("System prompt")).to_have_value("Carefully written.")
+    expect(dialog.locator("[name=prompt]")).to_have_value("Carefully written.")
 
     dialog.get_by_label("Name").fill("Careful")
     dialog.get_by_label("Thoroughness").select_option("deep")

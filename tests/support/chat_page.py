@@ -26,6 +26,8 @@ class ChatPage:
         self.page, self.account, self.session_id = page, account, session_id
         self.url = routes.session_url(account.client.address.url, session_id, agent_id)
         self.box = page.get_by_role("textbox", name="Message")
+        self.draft = page.locator(".sa-composer .sa-editor > :is(textarea, input)")
+        """Holds the text of `box`, before and after the block editor has loaded."""
         self.title = page.get_by_role("textbox", name="Chat title")
         self.log = page.get_by_role("log")
         self.questions, self.replies, self.tools = (

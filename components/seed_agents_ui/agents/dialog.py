@@ -7,6 +7,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
+from seed_agents_ui.block_editor import block_editor
 
 _THOROUGHNESS = {"quick": "Quick", "normal": "Normal", "deep": "Deep"}
 
@@ -53,9 +54,7 @@ def create_agent_dialog(
     """
     shown = picker.to(ModelPicker)
     name = forms.text_input("name", placeholder="Research helper", required=True, auto_focus=True, dir="auto")
-    system_prompt = rx.el.textarea(
-        name="prompt", default_value=prompt, rows=5, required=True, dir="auto", class_name="sa-control"
-    )
+    system_prompt = block_editor("prompt", label="System prompt", default_value=prompt)
     return forms.dialog(
         "Create agent",
         "An agent has its own model, instructions, memory and chats.",
@@ -71,7 +70,7 @@ def create_agent_dialog(
                 class_name="sa-field-row",
             ),
             rx.el.div(_reasoning(shown), _thoroughness(), class_name="sa-field-row"),
-            forms.field("System prompt", system_prompt),
+            forms.captioned("System prompt", system_prompt),
             forms.draft(draft_key, "name", "prompt"),
             problem=problem,
             buttons=[

@@ -1,5 +1,6 @@
 // Sign-in secrets travel by plain POST from here, so they never pass through Reflex state.
 import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
+import { forgetAllFiles } from "./file_store";
 
 const OFFLINE = "The site did not answer. Check that it is running, then try again.";
 
@@ -61,6 +62,7 @@ export function AccountForm({ forgetPrefix, ...form }: FormProps) {
     if (forgetPrefix) {
       for (const key of Object.keys(localStorage))
         if (key.startsWith(forgetPrefix)) localStorage.removeItem(key);
+      await forgetAllFiles();
     }
     location.reload();
   }

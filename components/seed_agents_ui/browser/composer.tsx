@@ -1,7 +1,11 @@
-import { type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import { belongsToInputMethod } from "./keys";
+import Paperclip from "lucide-react/dist/esm/icons/paperclip.mjs";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { AttachmentTray, useIncomingFiles } from "./attachment_tray";
+import { addFiles, type DraftFile, filesOf, removeFiles, uploadFiles, useFiles } from "./attachments";
+import { type FieldHandle, MarkdownField } from "./block_editor";
 import {
   confirm,
+  draftOf,
   fail,
   type Outgoing,
   post,
@@ -11,11 +15,14 @@ import {
   useDraft,
   useOutbox,
 } from "./outbox";
+import { byteLength } from "./transfer";
 
 const CONFIRM_WITHIN_MS = 8000;
 /** After a reload, time for the transcript to show that a message did arrive. */
 const GRACE_MS = 3000;
 const UNCONFIRMED = "The server did not confirm it. Check your connection, then send it again.";
+const ATTACH = "Attach a file";
+const SEND_KEYS = /Mac|iP/.test(globalThis.navigator?.platform) ? "⌘ Enter" : "Ctrl+Enter";
 
 interface Receipt {
   id: string;
@@ -30,6 +37,8 @@ interface Props {
   maxBytes: number;
   autoFocus?: boolean;
   showSending?: boolean;
+  uploadUrl?: string;
+  uploadOnSend?: boolean;
   className?: string;
   onSend?: (message: Outgoing) => void;
 }
@@ -74,45 +83,96 @@ function Failure({ message }: { message: Unconfirmed }) {
   );
 }
 
-/** Sends when the form around it is submitted. */
-export function ComposerField(props: Props) {
-  const { conversation, autoFocus, maxBytes } = props;
-  const field = useRef<HTMLTextAreaElement>(null);
-  const draft = useDraft(conversation);
-  const outbox = useDelivery(conversation, draft, props.receipts);
-  const [tooLong, setTooLong] = useState<string>();
+/** Why something was not taken. It shows until the draft changes. */
+interface Refusal {
+  draft: string;
+  reason: string;
+  pasted?: string;
+}
 
-  const submit = useEffectEvent((event: SubmitEvent) => {
-    event.preventDefault();
+/** Sends when the form around it is submitted. */
+export const ComposerField = (props: Props) => <Field key={props.conversation} {...props} />;
+
+function Field(props: Props) {
+  const { conversation, autoFocus, maxBytes, uploadUrl, uploadOnSend } = props;
+  const root = useRef<HTMLDivElement>(null);
+  const field = useRef<FieldHandle>(null);
+  const chooser = useRef<HTMLInputElement>(null);
+  const draft = useDraft(conversation);
+  const files = useFiles(conversation);
+  const outbox = useDelivery(conversation, draft, props.receipts);
+  const [refusal, setRefusal] = useState<Refusal>();
+  const [waiting, setWaiting] = useState(false);
+  const canAttach = Boolean(conversation && uploadUrl);
+  const limit = `A message can hold ${maxBytes / 1024} KiB.`;
+  const destination = uploadOnSend ? `${uploadUrl}&draft=${files[0]?.key}` : (uploadUrl ?? "");
+  const allUploaded = files.every((file) => file.uploaded?.url === destination);
+  const refuse = (reason: string, pasted?: string) =>
+    setRefusal({ draft: draftOf(conversation), reason, pasted });
+
+  function attach(chosen: File[], folders: string[] = []) {
+    const notFiles = folders.map((name) => `${name} is a folder. Attach the files in it.`);
+    refuse([...notFiles, ...addFiles(conversation, chosen)].join(" "));
     field.current?.focus();
-    if (!draft.trim()) return;
-    if (new Blob([draft]).size > maxBytes) setTooLong(draft);
-    else props.onSend?.(post(conversation, draft));
+  }
+  const hovering = useIncomingFiles(root, canAttach, attach);
+
+  function remove(file: DraftFile) {
+    setWaiting(false);
+    removeFiles(conversation, [file]);
+    field.current?.focus();
+  }
+
+  const send = useEffectEvent(() => {
+    // Leaving a list or a code block leaves blank lines that nobody meant to write.
+    const typed = draftOf(conversation).replace(/(?<!\n)\n+$/, "");
+    const names = filesOf(conversation).map(({ name }) => name);
+    if (!typed.trim() && !names.length) return;
+    if (byteLength(typed) > maxBytes) return refuse(`${limit} Shorten this one, or send it in parts.`);
+    setWaiting(!allUploaded);
+    // A server takes no message without text.
+    if (allUploaded)
+      props.onSend?.(post(conversation, typed.trim() ? typed : `Attached: ${names.join(", ")}`));
   });
 
+  const fileKeys = files.map(({ key }) => key).join();
   useEffect(() => {
-    const form = field.current?.form;
-    const listener = (event: SubmitEvent) => submit(event);
-    form?.addEventListener("submit", listener);
-    return () => form?.removeEventListener("submit", listener);
+    if (!canAttach || !fileKeys || (uploadOnSend && !waiting)) return;
+    let current = true;
+    uploadFiles(conversation, destination).then((arrived) => current && !arrived && setWaiting(false));
+    return () => {
+      current = false;
+    };
+  }, [canAttach, conversation, destination, fileKeys, uploadOnSend, waiting]);
+
+  useEffect(() => {
+    if (!waiting || !allUploaded) return;
+    setWaiting(false);
+    send();
+  }, [waiting, allUploaded]);
+
+  useEffect(() => {
+    const form = root.current?.closest("form");
+    function submit(event: SubmitEvent) {
+      event.preventDefault();
+      field.current?.focus();
+      send();
+    }
+    form?.addEventListener("submit", submit);
+    return () => form?.removeEventListener("submit", submit);
   }, []);
 
   useEffect(() => {
     // On a touch screen the keyboard would cover what the person came to read.
     if (!autoFocus || !conversation || matchMedia("(pointer: coarse)").matches) return;
-    if (document.activeElement?.matches("input, textarea, [role=dialog] *")) return;
-    field.current?.focus();
-    field.current?.setSelectionRange(field.current.value.length, null);
+    if (document.activeElement?.matches("input, textarea, [contenteditable], [role=dialog] *")) return;
+    field.current?.focus({ atEnd: true });
   }, [autoFocus, conversation]);
 
-  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
-    if (event.key !== "Enter" || event.shiftKey || belongsToInputMethod(event)) return;
-    event.preventDefault();
-    event.currentTarget.form?.requestSubmit();
-  }
-
+  const choose = () => chooser.current?.click();
+  const pasted = refusal?.pasted;
   return (
-    <div className={props.className}>
+    <div ref={root} className={props.className} data-empty={!draft.trim() && !files.length}>
       {outbox.map((message) =>
         message.error ? (
           <Failure key={message.id} message={message} />
@@ -124,25 +184,62 @@ export function ComposerField(props: Props) {
           )
         ),
       )}
-      {tooLong === draft && (
+      {refusal?.reason && refusal.draft === draft && (
         <div className="sa-composer-error" role="alert">
-          A message can hold {maxBytes / 1024} KiB. Shorten this one, or send it in parts.
+          {refusal.reason}{" "}
+          {pasted && canAttach && (
+            <button
+              type="button"
+              onClick={() => attach([new File([pasted], "Pasted text.txt", { type: "text/plain" })])}
+            >
+              Attach it as a file
+            </button>
+          )}
         </div>
       )}
-      <div className="sa-composer-grow" data-text={draft}>
-        <textarea
-          ref={field}
-          rows={1}
-          dir="auto"
-          aria-label="Message"
-          enterKeyHint="send"
-          placeholder={props.placeholder}
-          disabled={!conversation}
-          value={draft}
-          onChange={(event) => setDraft(conversation, event.target.value)}
-          onKeyDown={onKeyDown}
-        />
-      </div>
+      <AttachmentTray
+        files={files}
+        onRemove={remove}
+        onRetry={(file) => uploadFiles(conversation, destination, file)}
+      />
+      <MarkdownField
+        ref={field}
+        label="Message"
+        placeholder={props.placeholder}
+        disabled={!conversation}
+        value={draft}
+        maxBytes={maxBytes}
+        commands={canAttach ? [{ name: "attach", label: ATTACH, Icon: Paperclip, run: choose }] : []}
+        onChange={(text) => setDraft(conversation, text)}
+        onTooLong={(text) => refuse(`That is too long to paste. ${limit}`, text)}
+        onSubmit={() => root.current?.closest("form")?.requestSubmit()}
+      />
+      {uploadUrl !== undefined && (
+        <button
+          type="button"
+          className="sa-composer-tool"
+          aria-label={ATTACH}
+          title={ATTACH}
+          disabled={!canAttach}
+          onClick={choose}
+        >
+          <Paperclip size={16} />
+        </button>
+      )}
+      <input
+        ref={chooser}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          attach([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+      <small className="sa-composer-hint" aria-live="polite">
+        {waiting ? "Sends once the files are uploaded…" : <span>{SEND_KEYS} sends</span>}
+      </small>
+      {hovering && <div className="sa-composer-drop">Drop to attach</div>}
     </div>
   );
 }

@@ -1,5 +1,5 @@
-import type { KeyboardEvent } from "react";
+import type { KeyboardEvent as ReactKeyboardEvent } from "react";
 
 /** Safari ends a composition before the key that ended it arrives; only its code, 229, gives it away. */
-export const belongsToInputMethod = (event: KeyboardEvent) =>
-  event.nativeEvent.isComposing || event.keyCode === 229;
+export const belongsToInputMethod = (event: ReactKeyboardEvent | KeyboardEvent) =>
+  ("nativeEvent" in event ? event.nativeEvent : event).isComposing || event.keyCode === 229;

@@ -1,16 +1,19 @@
 /** A conversation's draft, and its messages that are not yet known to be stored. Both outlive the page. */
 import { useMemo } from "react";
+import { type Attached, type DraftFile, filesOf, newId, removeFiles, setFiles } from "./attachments";
 import { read, useStored, write } from "./stored";
 
 export interface Outgoing {
   id: string;
   text: string;
   sent_at: number;
+  attachments: Attached[];
 }
 
-export interface Unconfirmed extends Outgoing {
+export interface Unconfirmed extends Omit<Outgoing, "attachments"> {
+  files?: DraftFile[];
   error?: string;
-  /** Its text is back in the field. */
+  /** It is back in the field. */
   returned?: boolean;
 }
 
@@ -19,6 +22,7 @@ const outboxKey = (conversation: string) => `sa-outbox:${conversation}`;
 const parse = (json: string): Unconfirmed[] => (json ? JSON.parse(json) : []);
 
 export const useDraft = (conversation: string) => useStored(draftKey(conversation));
+export const draftOf = (conversation: string) => read(draftKey(conversation));
 export const setDraft = (conversation: string, text: string) => write(draftKey(conversation), text);
 
 export function useOutbox(conversation: string) {
@@ -33,27 +37,38 @@ function update(conversation: string, change: (outbox: Unconfirmed[]) => Unconfi
   if (after !== before) write(outboxKey(conversation), after);
 }
 
-const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const attachmentsOf = (files: DraftFile[] = []) => files.flatMap((file) => file.uploaded?.as ?? []);
+const contentOf = (text: string, files?: DraftFile[]) => JSON.stringify([text, attachmentsOf(files)]);
 
-/** Text that came back and is sent again unchanged keeps its id, by which the server knows a repeat. */
+/**
+ * Takes `text` and the draft's files, which must be uploaded. A message that came back and is sent again
+ * unchanged keeps its id, by which the server knows a repeat.
+ */
 export function post(conversation: string, text: string): Outgoing {
-  const earlier = parse(read(outboxKey(conversation))).find((each) => each.returned && each.text === text);
+  const files = filesOf(conversation);
+  const earlier = parse(read(outboxKey(conversation))).find(
+    (each) => each.returned && contentOf(each.text, each.files) === contentOf(text, files),
+  );
   const message = { id: earlier?.id ?? newId(), text, sent_at: Date.now() };
-  update(conversation, (outbox) => [...outbox.filter((each) => !each.returned), message]);
+  update(conversation, (outbox) => [...outbox.filter((each) => !each.returned), { ...message, files }]);
   setDraft(conversation, "");
-  return message;
+  setFiles(conversation, []);
+  return { ...message, attachments: attachmentsOf(files) };
 }
 
 export function confirm(conversation: string, ids: ReadonlySet<string>) {
   update(conversation, (outbox) => {
-    const late = outbox.find((each) => each.returned && ids.has(each.id));
-    if (late?.text === read(draftKey(conversation))) setDraft(conversation, "");
+    for (const { returned, text, files = [] } of outbox.filter((each) => ids.has(each.id))) {
+      if (returned && text !== draftOf(conversation)) continue;
+      if (returned) setDraft(conversation, "");
+      removeFiles(conversation, files);
+    }
     return outbox.filter((each) => !ids.has(each.id));
   });
 }
 
 /** Applies to one attempt only, so that an old failure cannot hit a resend. */
-export function fail(conversation: string, attempt: Omit<Outgoing, "text">, error: string) {
+export function fail(conversation: string, attempt: Pick<Outgoing, "id" | "sent_at">, error: string) {
   update(conversation, (outbox) =>
     outbox.map((each) =>
       each.id === attempt.id && each.sent_at === attempt.sent_at ? { ...each, error } : each,
@@ -63,11 +78,14 @@ export function fail(conversation: string, attempt: Omit<Outgoing, "text">, erro
 
 /** Fills an empty field with the first failed message, and drops one that the person has erased. */
 export function returnFailed(conversation: string) {
-  if (read(draftKey(conversation))) return;
+  if (draftOf(conversation)) return;
   update(conversation, (outbox) => {
     const kept = outbox.filter((each) => !each.returned);
     const failed = kept.find((each) => each.error);
-    if (failed) setDraft(conversation, failed.text);
+    if (failed) {
+      setDraft(conversation, failed.text);
+      setFiles(conversation, [...(failed.files ?? []), ...filesOf(conversation)]);
+    }
     return kept.map((each) => (each === failed ? { ...each, returned: true } : each));
   });
 }

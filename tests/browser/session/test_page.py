@@ -44,7 +44,7 @@ def test_the_header_names_copies_and_deletes_the_chat(chat, account, model, agen
     expect(other_tab.page.get_by_text("Chat not found")).to_be_visible()
     other_tab.send("Too late")
     expect(other_tab.not_sent).to_be_visible()
-    expect(other_tab.box).to_have_value("Too late")
+    expect(other_tab.draft).to_have_value("Too late")
 
 
 def test_another_accounts_chat_is_not_found(chat, new_page, new_account):
@@ -77,7 +77,7 @@ def test_a_server_that_is_down_loses_no_message(own_server, new_page, account, m
     expect(chat.page.get_by_text("Reconnecting…")).to_be_visible()
     chat.send("Hello")
     expect(chat.not_sent).to_contain_text("Could not reach the agents server")
-    expect(chat.box).to_have_value("Hello")
+    expect(chat.draft).to_have_value("Hello")
     other = ChatPage(chat.page.context.new_page(), account, other_id, agent_id)
     other.page.goto(other.url)
     expect(other.page.get_by_text("Server unreachable")).to_be_visible()

@@ -46,7 +46,7 @@ def test_a_token_or_a_keystroke_costs_the_same_after_600_messages(chat, new_page
 
         each.stop.click()
         expect(each.replies.last).to_contain_text("Interrupted")
-        expect(each.box).to_have_value("Typing all the while.")
+        expect(each.draft).to_have_value("Typing all the while.")
 
 
 def test_earlier_pages_load_without_moving_the_reader(chat, account, model):

@@ -82,7 +82,7 @@ def test_an_unreachable_provider_keeps_the_message_and_offers_retry(chat, accoun
     account.send(a.SetModelProvider(name=PROVIDER, provider=nowhere))
     chat.open().send("Hello")
     expect(chat.log.get_by_role("alert")).to_contain_text("127.0.0.1")
-    expect(chat.box).to_have_value("")
+    expect(chat.draft).to_have_value("")
 
     account.send(provider_for(model))
     model.script(Reply("Broken off", ending="cut"), "Here now.")
@@ -104,13 +104,13 @@ def test_a_message_shows_at_once_and_comes_back_if_it_never_arrived(chat):
     chat.page.clock.install()
     chat.send("Hello")
     expect(chat.questions).to_have_text(["Hello"])
-    expect(chat.box).to_have_value("")
+    expect(chat.draft).to_have_value("")
 
     chat.page.reload()
     expect(chat.questions).to_have_text(["Hello"])
     chat.page.clock.fast_forward(10_000)
     expect(chat.not_sent).to_be_visible()
-    expect(chat.box).to_have_value("Hello")
+    expect(chat.draft).to_have_value("Hello")
     expect(chat.questions).to_have_count(0)
 
     wire.lose_sent = lambda frame: False
@@ -130,7 +130,7 @@ def test_resending_a_message_that_did_arrive_does_not_double_it(chat, model):
     chat.send("Hello")
     chat.until(gate.reached.is_set)
     chat.page.clock.fast_forward(10_000)
-    expect(chat.box).to_have_value("Hello")
+    expect(chat.draft).to_have_value("Hello")
 
     wire.lose_received = lambda frame: False
     chat.box.press("Enter")

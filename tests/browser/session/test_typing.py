@@ -25,7 +25,7 @@ def test_accepting_a_candidate_submits_nothing(chat, account):
     chat.open()
     for order in ("chrome", "safari"):
         compose(chat.box, "天気", order)
-    expect(chat.box).to_have_value("天気天気")
+    expect(chat.draft).to_have_value("天気天気")
     expect(chat.questions).to_have_count(0)
     chat.box.press("Enter")
     chat.finished("OK.")
@@ -62,7 +62,7 @@ def test_live_updates_leave_a_draft_and_a_title_being_edited_alone(chat, model):
     expect(chat.title).to_have_value("Scripted title")
     chat.box.focus()
     chat.page.keyboard.type("b")
-    expect(chat.box).to_have_value("abc")
+    expect(chat.draft).to_have_value("abc")
     assert not [frame for frame in wire.sent[sent:] if "event" in frame]
 
 
@@ -83,7 +83,7 @@ def test_the_box_grows_and_sends_exactly_what_was_typed(chat):
 
     chat.send("é" * 40_000)
     expect(chat.page.get_by_role("alert")).to_contain_text("64 KiB")
-    expect(chat.box).to_have_value("é" * 40_000)
+    expect(chat.draft).to_have_value("é" * 40_000)
 
 
 def test_each_chat_keeps_its_draft_through_a_reload(chat, account, agent_id):
@@ -91,11 +91,11 @@ def test_each_chat_keeps_its_draft_through_a_reload(chat, account, agent_id):
     chat.open().box.fill("Half a thought")
     chat.page.get_by_role("link", name="Other chat").click()
     expect(chat.title).to_have_value("Other chat")
-    expect(chat.box).to_have_value("")
+    expect(chat.draft).to_have_value("")
     chat.box.fill("Another")
 
     chat.page.reload()
-    expect(chat.box).to_have_value("Another")
-    expect(chat.open().box).to_have_value("Half a thought")
+    expect(chat.draft).to_have_value("Another")
+    expect(chat.open().draft).to_have_value("Half a thought")
     second_tab = ChatPage(chat.page.context.new_page(), account, other_id, agent_id).open()
-    expect(second_tab.box).to_have_value("Another")
+    expect(second_tab.draft).to_have_value("Another")

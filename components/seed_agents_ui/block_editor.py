@@ -1,0 +1,49 @@
+"""A markdown field with blocks and a slash menu, whose text is exactly what was typed or pasted."""
+
+from typing import Any
+
+import reflex as rx
+from reflex_components_lucide.icon import LUCIDE_LIBRARY
+
+from seed_agents_ui.browser import Styled, module
+
+_MILKDOWN = ("core", "ctx", "plugin-history", "preset-commonmark", "preset-gfm", "prose", "utils")
+EDITOR_PACKAGES = [*(f"@milkdown/{name}@7.23.0" for name in _MILKDOWN), LUCIDE_LIBRARY]
+
+
+class _BlockEditor(Styled):
+    library = module("block_editor.tsx")
+    tag = "BlockEditor"
+    alias = "SeedBlockEditor"
+    lib_dependencies: list[str] = EDITOR_PACKAGES
+    _stylesheet = "block_editor.css"
+    _base_class = "sa-block-editor"
+
+    name: rx.Var[str]
+    label: rx.Var[str]
+    default_value: rx.Var[str]
+    placeholder: rx.Var[str]
+    max_bytes: rx.Var[int]
+
+
+def block_editor(
+    name: str,
+    *,
+    label: rx.Var[str] | str,
+    default_value: rx.Var[str] | str = "",
+    placeholder: rx.Var[str] | str = "Write, or type / for blocks",
+    max_bytes: int = 64 * 1024,
+    **props: Any,
+) -> rx.Component:
+    """A field of the form around it, which gets its markdown under `name`. Typing sends nothing.
+
+    It follows `default_value` until the first edit. `label` is its accessible name.
+    """
+    return _BlockEditor.create(
+        name=name,
+        label=label,
+        default_value=default_value,
+        placeholder=placeholder,
+        max_bytes=max_bytes,
+        **props,
+    )

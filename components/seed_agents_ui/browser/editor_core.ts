@@ -1,0 +1,155 @@
+/** The editor itself. It is most of a page's JavaScript, so `block_editor` loads it only when needed. */
+import { Editor, editorViewCtx, editorViewOptionsCtx, rootCtx } from "@milkdown/core";
+import { history } from "@milkdown/plugin-history";
+import { tableEditingPlugin } from "@milkdown/preset-gfm";
+import { keydownHandler } from "@milkdown/prose/keymap";
+import type { Node } from "@milkdown/prose/model";
+import { AllSelection, EditorState, Selection, TextSelection } from "@milkdown/prose/state";
+import type { EditorProps, EditorView } from "@milkdown/prose/view";
+import { $inputRule, $prose } from "@milkdown/utils";
+import { BLOCK_ENTRIES, typedMarkers } from "./editor_blocks";
+import { inlineStyles } from "./editor_inline";
+import { keys, takesEnter, toggleTask } from "./editor_keys";
+import { copiedText, insertText } from "./editor_paste";
+import { read } from "./editor_read";
+import { blocks, rememberSpelling } from "./editor_schema";
+import { write } from "./editor_write";
+import { belongsToInputMethod } from "./keys";
+import type { Slash, SlashCommand } from "./slash_menu";
+
+export interface Host {
+  onChange(text: string): void;
+  /** Called after every change of text, caret or focus. */
+  onSlash(slash: Slash | undefined): void;
+  /** Sees each key first, and says whether it took it. */
+  onKey(event: KeyboardEvent): boolean;
+  onSubmit?: () => void;
+}
+
+export type TextEditor = Awaited<ReturnType<typeof createEditor>>;
+
+export async function createEditor(root: HTMLElement, host: Host) {
+  let text = "";
+  const milkdown = await Editor.make()
+    .config((ctx) => {
+      rememberSpelling(ctx);
+      ctx.set(rootCtx, root);
+      ctx.set(editorViewOptionsCtx, behaviour(host));
+    })
+    .use([...blocks, ...history, tableEditingPlugin, $prose(inlineStyles)])
+    .use(typedMarkers.map((rule) => $inputRule(() => rule)))
+    .create();
+  const view = milkdown.ctx.get(editorViewCtx);
+
+  view.setProps({
+    dispatchTransaction(tr) {
+      const before = view.state.doc;
+      view.updateState(view.state.apply(tr));
+      if (view.state.doc !== before) {
+        text = write(view.state.doc.content);
+        host.onChange(text);
+      }
+      host.onSlash(slashAtCaret(view));
+    },
+  });
+
+  return {
+    element: view.dom,
+    focus: () => view.focus(),
+    destroy: () => milkdown.destroy(),
+    insert: (pasted: string) => insertText(view, pasted),
+    selectedText: () => copiedText(view.state.selection.content()),
+    text: () => text,
+
+    /** Starts afresh. `from` and `to` are offsets in the text. */
+    show(shown: string, from = shown.length, to = from) {
+      text = shown;
+      const { schema, plugins } = view.state;
+      const doc = schema.node("doc", null, read(schema, shown));
+      const selection =
+        to - from === shown.length && to
+          ? new AllSelection(doc)
+          : TextSelection.between(positionOf(doc, shown, from), positionOf(doc, shown, to));
+      view.updateState(EditorState.create({ doc, plugins, selection }));
+      host.onSlash(slashAtCaret(view));
+    },
+
+    /** Moves the caret to a point of the window. False while the editor's own text is being dragged. */
+    aim(left: number, top: number) {
+      if (view.dragging) return false;
+      const { doc, tr } = view.state;
+      const position = view.posAtCoords({ left, top })?.pos ?? doc.content.size;
+      view.dispatch(tr.setSelection(Selection.near(doc.resolve(position))));
+      view.focus();
+      return true;
+    },
+  };
+}
+
+function behaviour(host: Host): EditorProps {
+  const onKey = keydownHandler(keys(host.onSubmit));
+  return {
+    attributes: (state) => ({
+      "aria-multiline": "true",
+      dir: "auto",
+      "data-takes-enter": String(takesEnter(state)),
+    }),
+    clipboardTextSerializer: copiedText,
+    handleKeyDown: (view, event) => host.onKey(event) || onKey(view, event),
+    handleDOMEvents: {
+      keydown: (_, event) => belongsToInputMethod(event),
+      focus: (view) => host.onSlash(slashAtCaret(view)),
+      blur: () => host.onSlash(undefined),
+      // Dictation and a phone keyboard's clipboard bring several lines at once, with no paste event.
+      beforeinput(view, event) {
+        if (event.inputType !== "insertText" || !event.data || !/[\r\n]./s.test(event.data)) return false;
+        event.preventDefault();
+        insertText(view, event.data);
+        return true;
+      },
+      // A task's box is drawn by its item, whose text is in a paragraph.
+      mousedown(view, event) {
+        const item = event.target;
+        const tr = item instanceof HTMLLIElement && toggleTask(view.state, view.posAtDOM(item, 0) - 1);
+        if (!tr) return false;
+        event.preventDefault();
+        view.dispatch(tr);
+        return true;
+      },
+    },
+  };
+}
+
+function slashAtCaret(view: EditorView): Slash | undefined {
+  const { $from, empty } = view.state.selection;
+  if (!empty || $from.parent.type.name !== "paragraph" || $from.parentOffset > 40) return;
+  const query = /^\/([^\s/]*)$/.exec($from.parent.textBetween(0, $from.parentOffset))?.[1];
+  const next = $from.parent.textContent[$from.parentOffset] ?? " ";
+  if (query === undefined || next.trim() || !view.hasFocus()) return;
+  const blocks = BLOCK_ENTRIES.filter(({ command }) => command(view.state)).map(
+    (entry): SlashCommand => ({ ...entry, run: () => entry.command(view.state, view.dispatch) }),
+  );
+  return {
+    query,
+    blocks,
+    anchor: view.coordsAtPos($from.start()),
+    erase: () => view.dispatch(view.state.tr.delete($from.start(), $from.pos)),
+  };
+}
+
+/** Markers are in the text but not in the document, so this finds each block's text in turn. */
+function positionOf(doc: Node, text: string, offset: number) {
+  let position = doc.content.size;
+  let searched = 0;
+  let found = offset >= text.length;
+  doc.descendants((node, before) => {
+    if (found || !node.isTextblock) return !found;
+    const start = Math.max(text.indexOf(node.textContent, searched), searched);
+    const end = start + node.content.size;
+    found = offset <= end;
+    if (found) position = before + 1 + Math.max(0, offset - start);
+    searched = end + 1;
+    return false;
+  });
+  return doc.resolve(position);
+}

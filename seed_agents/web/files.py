@@ -1,0 +1,127 @@
+"""Files between a signed-in browser and an agents server.
+
+An upload is a POST whose body is the file. What it is for goes in the query, where any name is safe.
+"""
+
+from collections.abc import Awaitable, Callable
+from urllib.parse import quote
+
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from seed_agents.accounts import SignIns
+from seed_agents.client import AgentsClient, Refusal, SeedAgentsError, Unreachable
+from seed_agents.client.upload import upload
+from seed_agents.protocol.actions import (
+    AttachmentTarget,
+    CommittedReply,
+    MemoryTarget,
+    ReadAgentMemoryFile,
+    ReadSessionAttachment,
+)
+from seed_agents.state import file_urls
+from seed_agents.state.connections import client_for, find_server
+from seed_agents.state.handlers import explain
+from seed_agents.state.identity import SignedOut
+from seed_agents.state.sending import create_chat
+
+_RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp"})
+_UNKNOWN_TYPE = "application/octet-stream"
+
+_Endpoint = Callable[[Request, AgentsClient], Awaitable[Response]]
+
+
+def file_routes(sign_ins: SignIns) -> list[Route]:
+    return [
+        signed_route(sign_ins, "POST", file_urls.ATTACHMENT, _attach),
+        signed_route(sign_ins, "GET", file_urls.ATTACHMENT, _read_attachment),
+        signed_route(sign_ins, "POST", file_urls.MEMORY, _save_to_memory),
+        signed_route(sign_ins, "GET", file_urls.MEMORY, _read_memory),
+    ]
+
+
+def signed_route(sign_ins: SignIns, method: str, path: str, endpoint: _Endpoint) -> Route:
+    """`endpoint` gets the browser's client for the query's `server`. What it raises is answered in words."""
+
+    async def answer(request: Request) -> Response:
+        try:
+            if not (sign_in := await sign_ins.find(request.headers)):
+                raise SignedOut
+            server = find_server(request.query_params.get("server", ""))
+            return await endpoint(request, client_for(sign_in, server))
+        except (SeedAgentsError, ValidationError, ClientDisconnect) as problem:
+            return PlainTextResponse(explain(problem), _status_of(problem), {"cache-control": "no-store"})
+
+    return Route(path, answer, methods=[method])
+
+
+async def _attach(request: Request, client: AgentsClient) -> Response:
+    """To `session`, or to a new chat with `agent`. Files with the same `draft` go to the same new chat."""
+    name = parameter(request, "name")
+    session_id = request.query_params.get("session") or await create_chat(
+        client, parameter(request, "agent"), parameter(request, "draft")
+    )
+    mime_type = request.headers.get("content-type")
+    target = AttachmentTarget(
+        session_id=session_id, name=name, mime_type=None if mime_type == _UNKNOWN_TYPE else mime_type
+    )
+    if not (attachment := (await _upload(request, client, target)).attachment):
+        raise Unreachable("The server did not say where it put the file.")
+    return JSONResponse({"id": attachment.id, "session_id": session_id})
+
+
+async def _save_to_memory(request: Request, client: AgentsClient) -> Response:
+    target = MemoryTarget(agent_id=parameter(request, "agent"), path=parameter(request, "path"))
+    await _upload(request, client, target)
+    return Response(status_code=204)
+
+
+async def _read_attachment(request: Request, client: AgentsClient) -> Response:
+    session_id, attachment_id = parameter(request, "session"), parameter(request, "id")
+    reply = await client.send(ReadSessionAttachment(session_id=session_id, attachment_id=attachment_id))
+    # Its id is the hash of its bytes, and an image is asked for each time its row scrolls into view.
+    return download(reply.attachment.name, reply.attachment.mime_type, reply.data, "private, max-age=3600")
+
+
+async def _read_memory(request: Request, client: AgentsClient) -> Response:
+    action = ReadAgentMemoryFile(agent_id=parameter(request, "agent"), path=parameter(request, "path"))
+    file = (await client.send(action)).file
+    content = file.data or (file.content or "").encode()
+    return download(file.path.rpartition("/")[2], file.mime_type, content)
+
+
+async def _upload(
+    request: Request, client: AgentsClient, target: MemoryTarget | AttachmentTarget
+) -> CommittedReply:
+    size = request.headers.get("content-length", "")
+    if not size.isdecimal():
+        raise Refusal("An upload must state its length.", 411)
+    return await upload(client, target, int(size), request.stream())
+
+
+def download(name: str, mime_type: str | None, content: bytes, caching: str = "no-store") -> Response:
+    """Whoever stored the file chose its type, so only types that cannot hold a script are passed on."""
+    shown = mime_type in _RASTER_TYPES
+    disposition = "inline" if shown else "attachment"
+    headers = {
+        "content-disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
+        "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",
+        "cross-origin-resource-policy": "same-origin",
+        "cache-control": caching,
+        "vary": "cookie",
+    }
+    return Response(content, headers=headers, media_type=mime_type if shown else _UNKNOWN_TYPE)
+
+
+def parameter(request: Request, name: str) -> str:
+    if value := request.query_params.get(name):
+        return value
+    raise Refusal(f"This address lacks its {name}.")
+
+
+def _status_of(problem: Exception) -> int:
+    if isinstance(problem, Refusal):
+        return problem.status
+    return 502 if isinstance(problem, Unreachable) else 400

@@ -1,0 +1,141 @@
+"""The file routes, between a real sign-in and a real agents server."""
+
+import asyncio
+import tracemalloc
+from urllib.parse import unquote
+
+import pytest
+
+from seed_agents.accounts import paths
+from seed_agents.client import AgentsClient
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.words import key_from_words, new_words
+from seed_agents.state import connections
+from seed_agents.state.file_urls import ATTACHMENT, MEMORY
+
+FILES = {
+    "회의록_봄.txt": b"spring",
+    "회의록_밤.txt": b"\xef\xbb\xbfnight\r\n",
+    'plan #2 (50%) "a";+.txt': b"\xff",
+    "0": b"",
+}
+MEGABYTE = 2**20
+
+
+@pytest.fixture
+async def client(server, visitor, monkeypatch):
+    """Acts as the account that `visitor` is signed in to."""
+    monkeypatch.setenv("SEED_AGENT_SERVER_URL", server.url)
+    connections.known_servers.cache_clear()
+    connections._connections.cache_clear()
+    words = new_words()
+    (await visitor.post(paths.WORDS, data={"words": words})).raise_for_status()
+    async with AgentsClient(server.url, key_from_words(words)) as client:
+        yield client
+    await connections._connections().aclose()
+    connections.known_servers.cache_clear()
+    connections._connections.cache_clear()
+
+
+def name_of(response):
+    return unquote(response.headers["content-disposition"].partition("filename*=UTF-8''")[2])
+
+
+async def test_files_come_back_with_their_own_names_and_bytes(visitor, agent_id, session_id):
+    for name, content in FILES.items():
+        in_memory = {"agent": agent_id, "path": f"notes/{name}"}
+        (await visitor.post(MEMORY, params=in_memory, content=content)).raise_for_status()
+        attached = await visitor.post(
+            ATTACHMENT, params={"session": session_id, "name": name}, content=content
+        )
+        for response in (
+            await visitor.get(MEMORY, params=in_memory),
+            await visitor.get(ATTACHMENT, params={"session": session_id, "id": attached.json()["id"]}),
+        ):
+            assert (name_of(response), response.content) == (name, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "served_as", "disposition"),
+    [
+        ("a.png", "image/png", "inline"),
+        ("a.svg", "application/octet-stream", "attachment"),
+        ("a.html", "application/octet-stream", "attachment"),
+        ("a.js", "application/octet-stream", "attachment"),
+    ],
+)
+async def test_only_raster_images_keep_their_type(visitor, agent_id, name, served_as, disposition):
+    where = {"agent": agent_id, "path": name}
+    await visitor.post(MEMORY, params=where, content=b"<script>1</script>")
+    headers = (await visitor.get(MEMORY, params=where)).headers
+    assert headers["content-type"] == served_as
+    assert headers["content-disposition"].startswith(disposition)
+    assert headers["content-security-policy"].startswith("sandbox")
+    assert headers["x-content-type-options"] == "nosniff"
+
+
+async def test_a_large_upload_passes_through_in_little_memory(visitor, client, agent_id):
+    async def content():
+        for _ in range(64):
+            yield bytes(MEGABYTE)
+
+    tracemalloc.start()
+    try:
+        length = {"content-length": str(64 * MEGABYTE)}
+        await visitor.post(
+            MEMORY, params={"agent": agent_id, "path": "big"}, content=content(), headers=length
+        )
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert (await client.send(a.ListAgentMemory(agent_id=agent_id))).total_bytes == 64 * MEGABYTE
+    assert peak < 20 * MEGABYTE
+
+
+async def test_abandoned_uploads_store_nothing_and_hold_no_place(visitor, client, agent_id):
+    async def abandon():
+        begun = asyncio.Event()
+
+        async def content():
+            yield bytes(MEGABYTE)
+            begun.set()
+            await asyncio.Future()
+
+        request = asyncio.create_task(
+            visitor.post(MEMORY, params=where, content=content(), headers={"content-length": "9999999"})
+        )
+        await begun.wait()
+        request.cancel()
+        await asyncio.wait([request])
+
+    where = {"agent": agent_id, "path": "half"}
+    for _ in range(9):
+        await asyncio.wait_for(abandon(), 30)
+    assert (await client.send(a.ListAgentMemory(agent_id=agent_id))).entries == []
+    assert (await visitor.post(MEMORY, params=where, content=b"whole")).is_success
+
+
+async def test_refusals_say_why(site, visitor, agent_id, session_id):
+    async def unmeasured():
+        yield b"x"
+
+    async def answer(who=visitor, content=b"x", headers=None, **changes):
+        params = {"session": session_id, "name": "a.txt"} | changes
+        response = await who.post(ATTACHMENT, params=params, content=content, headers=headers)
+        return response.status_code, response.text
+
+    stranger = site.visitor()
+    assert await answer(stranger) == (401, "You are signed out. Sign in to continue.")
+    await stranger.post(paths.WORDS, data={"words": new_words()})
+    assert (await answer(stranger))[0] == 404
+    assert (await answer(headers={"origin": "http://elsewhere.test"}))[0] == 403
+    assert (await answer(server="http://elsewhere.test"))[0] == 403
+    assert await answer(name="") == (400, "This address lacks its name.")
+    assert (await answer(name="n" * 300))[0] == 400
+    assert (await answer(content=unmeasured()))[0] == 411
+    assert (await answer(headers={"content-length": str(101 * MEGABYTE)}))[0] == 413
+
+    where = {"session": session_id, "id": (await answer())[1].split('"')[3]}
+    assert (await visitor.get(ATTACHMENT, params=where)).content == b"x"
+    assert (await stranger.get(ATTACHMENT, params=where)).status_code == 404
+    assert (await site.visitor().get(ATTACHMENT, params=where)).status_code == 401
