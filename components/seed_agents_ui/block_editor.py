@@ -3,6 +3,7 @@
 from typing import Any
 
 import reflex as rx
+from reflex.event import passthrough_event_spec
 from reflex_components_lucide.icon import LUCIDE_LIBRARY
 
 from seed_agents_ui.browser import Styled, module
@@ -24,6 +25,8 @@ class _BlockEditor(Styled):
     default_value: rx.Var[str]
     placeholder: rx.Var[str]
     max_bytes: rx.Var[int]
+    read_only: rx.Var[bool]
+    on_change: rx.EventHandler[passthrough_event_spec(str)]
 
 
 def block_editor(
@@ -37,7 +40,9 @@ def block_editor(
 ) -> rx.Component:
     """A field of the form around it, which gets its markdown under `name`. Typing sends nothing.
 
-    It follows `default_value` until the first edit. `label` is its accessible name.
+    It follows `default_value` until the first edit; a new `key` starts it afresh. `label` is its accessible
+    name. Also takes `read_only`, and `on_change`, which gets the markdown after an edit: once typing pauses,
+    or at once when the person leaves the field or the page.
     """
     return _BlockEditor.create(
         name=name,

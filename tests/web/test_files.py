@@ -12,6 +12,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.words import key_from_words, new_words
 from seed_agents.state import connections
 from seed_agents.state.file_urls import ATTACHMENT, MEMORY
+from tests.support.agents_server import AgentsServer
 
 FILES = {
     "회의록_봄.txt": b"spring",
@@ -20,6 +21,13 @@ FILES = {
     "0": b"",
 }
 MEGABYTE = 2**20
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """The shared one needs a fixture whose name, `site`, means the edge in this folder."""
+    with AgentsServer(tmp_path_factory.mktemp("server")) as running:
+        yield running
 
 
 @pytest.fixture

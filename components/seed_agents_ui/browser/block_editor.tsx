@@ -7,6 +7,7 @@ import {
   type DragEvent,
   type KeyboardEvent,
   type Ref,
+  useCallback,
   useEffect,
   useEffectEvent,
   useImperativeHandle,
@@ -22,6 +23,7 @@ import { type SlashCommand, useSlashMenu } from "./slash_menu";
 import { byteLength, holdsFiles, textIn } from "./transfer";
 
 const useCore = lazyModule(() => import("./editor_core"));
+const PAUSE_MS = 800;
 
 export interface FieldHandle {
   focus(options?: { atEnd: boolean }): void;
@@ -35,6 +37,7 @@ interface Props {
   placeholder?: string;
   name?: string;
   disabled?: boolean;
+  readOnly?: boolean;
   /** A paste that would take the text past this is refused, and passed to `onTooLong`. */
   maxBytes: number;
   onTooLong(pasted: string): void;
@@ -51,7 +54,7 @@ const inListOrCode = (before: string) =>
   (before.match(/^```/gm)?.length ?? 0) % 2 === 1;
 
 export function MarkdownField(props: Props) {
-  const { value, label, placeholder, disabled, onSubmit } = props;
+  const { value, label, placeholder, disabled, readOnly = false, onSubmit } = props;
   const plain = useRef<HTMLTextAreaElement>(null);
   const root = useRef<HTMLDivElement>(null);
   const [touched, setTouched] = useState(false);
@@ -97,6 +100,7 @@ export function MarkdownField(props: Props) {
   useLayoutEffect(() => {
     if (!editor) return;
     if (editor.text() !== value) editor.show(value);
+    editor.setReadOnly(readOnly);
     editor.element.ariaLabel = label;
     editor.element.ariaPlaceholder = placeholder ?? null;
     editor.element.enterKeyHint = submits ? "send" : "enter";
@@ -110,7 +114,7 @@ export function MarkdownField(props: Props) {
   }));
 
   function bringIn(event: ClipboardEvent | DragEvent, data: DataTransfer) {
-    if (holdsFiles(data)) return event.preventDefault();
+    if (readOnly || holdsFiles(data)) return event.preventDefault();
     const text = textIn(data);
     const { selectionStart, selectionEnd } = plain.current ?? {};
     const replaced = editor ? editor.selectedText() : value.slice(selectionStart, selectionEnd);
@@ -152,6 +156,7 @@ export function MarkdownField(props: Props) {
           enterKeyHint={submits ? "send" : "enter"}
           placeholder={placeholder}
           disabled={disabled}
+          readOnly={readOnly}
           value={value}
           onChange={(event) => props.onChange(event.target.value)}
           onKeyDown={onPlainKey}
@@ -165,19 +170,47 @@ export function MarkdownField(props: Props) {
   );
 }
 
-interface FormFieldProps extends Pick<Props, "label" | "placeholder" | "name" | "maxBytes"> {
+interface FormFieldProps extends Pick<Props, "label" | "placeholder" | "name" | "maxBytes" | "readOnly"> {
+  onChange?: (text: string) => void;
   defaultValue?: string;
   className?: string;
 }
 
 /** Holds its own text, as an uncontrolled field of a form does. */
-export function BlockEditor({ defaultValue = "", className, ...field }: FormFieldProps) {
+export function BlockEditor({ defaultValue = "", className, onChange, ...field }: FormFieldProps) {
   const [edited, setEdited] = useState<string>();
   const [refusedAt, setRefusedAt] = useState<string>();
   const value = edited ?? defaultValue;
+  const unreported = useRef<{ timer: number; report(): void }>(undefined);
+
+  const flush = useCallback(() => {
+    clearTimeout(unreported.current?.timer);
+    unreported.current?.report();
+    unreported.current = undefined;
+  }, []);
+
+  function edit(text: string) {
+    setEdited(text);
+    clearTimeout(unreported.current?.timer);
+    unreported.current = { timer: setTimeout(flush, PAUSE_MS), report: () => onChange?.(text) };
+  }
+
+  useEffect(() => {
+    // Reflex closes its socket as the page unloads, so this must come first.
+    const mounted = new AbortController();
+    for (const type of ["beforeunload", "pagehide", "visibilitychange"]) {
+      addEventListener(type, flush, { capture: true, signal: mounted.signal });
+    }
+    return () => {
+      mounted.abort();
+      flush();
+    };
+  }, [flush]);
+
   return (
-    <div className={className}>
-      <MarkdownField {...field} value={value} onChange={setEdited} onTooLong={() => setRefusedAt(value)} />
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the field inside lose the focus
+    <div className={className} onBlur={flush}>
+      <MarkdownField {...field} value={value} onChange={edit} onTooLong={() => setRefusedAt(value)} />
       {refusedAt === value && (
         <div className="sa-editor-refusal" role="alert">
           That is too long to paste. This text can hold {field.maxBytes / 1024} KiB.

@@ -61,6 +61,11 @@ export async function createEditor(root: HTMLElement, host: Host) {
     selectedText: () => copiedText(view.state.selection.content()),
     text: () => text,
 
+    setReadOnly(readOnly: boolean) {
+      if (view.editable === readOnly) view.setProps({ editable: () => !readOnly });
+      view.dom.ariaReadOnly = String(readOnly);
+    },
+
     /** Starts afresh. `from` and `to` are offsets in the text. */
     show(shown: string, from = shown.length, to = from) {
       text = shown;
@@ -92,6 +97,7 @@ function behaviour(host: Host): EditorProps {
     attributes: (state) => ({
       "aria-multiline": "true",
       dir: "auto",
+      tabindex: "0",
       "data-takes-enter": String(takesEnter(state)),
     }),
     clipboardTextSerializer: copiedText,
@@ -110,7 +116,10 @@ function behaviour(host: Host): EditorProps {
       // A task's box is drawn by its item, whose text is in a paragraph.
       mousedown(view, event) {
         const item = event.target;
-        const tr = item instanceof HTMLLIElement && toggleTask(view.state, view.posAtDOM(item, 0) - 1);
+        const tr =
+          view.editable &&
+          item instanceof HTMLLIElement &&
+          toggleTask(view.state, view.posAtDOM(item, 0) - 1);
         if (!tr) return false;
         event.preventDefault();
         view.dispatch(tr);
@@ -125,7 +134,7 @@ function slashAtCaret(view: EditorView): Slash | undefined {
   if (!empty || $from.parent.type.name !== "paragraph" || $from.parentOffset > 40) return;
   const query = /^\/([^\s/]*)$/.exec($from.parent.textBetween(0, $from.parentOffset))?.[1];
   const next = $from.parent.textContent[$from.parentOffset] ?? " ";
-  if (query === undefined || next.trim() || !view.hasFocus()) return;
+  if (query === undefined || next.trim() || !view.editable || !view.hasFocus()) return;
   const blocks = BLOCK_ENTRIES.filter(({ command }) => command(view.state)).map(
     (entry): SlashCommand => ({ ...entry, run: () => entry.command(view.state, view.dispatch) }),
   );
