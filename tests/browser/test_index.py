@@ -46,8 +46,7 @@ def test_a_new_chat_goes_to_the_chosen_agent(page, account, agent_id):
     page.goto("/")
     page.get_by_placeholder("Message Gardener").fill("Soup?")
     page.get_by_label("Agent", exact=True).select_option(label="Cook")
-    expect(page.locator("[placeholder^='Message Cook'], [aria-placeholder^='Message Cook']")).to_be_visible()
-    page.get_by_role("textbox", name="Message").press("Enter")
+    page.get_by_placeholder("Message Cook").press("Enter")
     expect(page.get_by_text("From the cook.")).to_be_visible()
     assert f"agent={agent_id}" not in page.url
 

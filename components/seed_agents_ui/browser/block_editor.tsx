@@ -103,6 +103,7 @@ export function MarkdownField(props: Props) {
     editor.setReadOnly(readOnly);
     editor.element.ariaLabel = label;
     editor.element.ariaPlaceholder = placeholder ?? null;
+    editor.element.setAttribute("placeholder", placeholder ?? "");
     editor.element.enterKeyHint = submits ? "send" : "enter";
   });
 
@@ -137,7 +138,7 @@ export function MarkdownField(props: Props) {
     // The editor leaves alone an event whose default was prevented on the way down.
     <div
       className="sa-editor"
-      data-placeholder={editor && !value ? placeholder : undefined}
+      data-blank={!value}
       onPointerDown={() => setTouched(true)}
       onPasteCapture={(event) => bringIn(event, event.clipboardData)}
       onDropCapture={(event) => {
