@@ -17,6 +17,7 @@ from seed_agents.protocol.frames import (
     JournalAppended,
     KeyedFrame,
     PartialAppended,
+    RunChanged,
     SessionChanged,
     Subscribed,
 )
@@ -58,7 +59,7 @@ class Watcher:
             return not isinstance(frame, Subscribed)
         # A subscription also brings changes to what lies under it, and those carry their own keys.
         match self.scope, frame:
-            case "account", SessionChanged() | AgentChanged():
+            case "account", SessionChanged() | AgentChanged() | RunChanged():
                 return frame.value.account == self.id
             case "agents", SessionChanged() | AccountChanged():
                 return frame.value.agent_id == self.id

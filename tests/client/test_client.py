@@ -8,7 +8,8 @@ import pytest
 import seed_agents.client
 from seed_agents.client import AgentsClient, KeyPair, Refusal, Unreachable
 from seed_agents.protocol import actions as a
-from tests.support.agents_server import message
+from seed_agents.protocol.frames import RunChanged
+from tests.support.agents_server import message, watching
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 
 
@@ -81,3 +82,10 @@ async def test_the_documented_examples_run(server, client, model, session_id, ca
 def test_the_public_names_are_the_listed_ones():
     exported = {name for name, value in vars(seed_agents.client).items() if callable(value)}
     assert exported == set(seed_agents.client.__all__)
+
+
+async def test_an_accounts_watch_carries_its_runs(client, session_id):
+    async with watching(client, f"account/{client.account_id}") as watch:
+        await client.send(message(session_id, "Hello"))
+        changed = await watch.until(lambda frame: isinstance(frame, RunChanged))
+    assert changed.value.session_id == session_id
