@@ -14,6 +14,7 @@ from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo
 from seed_agents.state.connections import connect, find_server
 from seed_agents.state.create_agent import CreateAgentState
+from seed_agents.state.directory.live import server_feeds
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.provider_setup import CheckFailed, ollama_base_url, ollama_models, save_provider
@@ -108,8 +109,7 @@ class ProvidersState(rx.State):
                 self.is_open = False
             else:
                 self.form = ProviderForm()
-        await self._reload()
-        return CreateAgentState.providers_changed("" if failure else name)
+        return await self._after_change("" if failure else name)
 
     @rx.event(background=True)
     async def look_for_ollama(self) -> None:
@@ -130,8 +130,7 @@ class ProvidersState(rx.State):
             return await publish(self, is_open=True, form=ProviderForm(), problem=explain(problem))
         if self._closes_after_saving:
             await publish(self, is_open=False)
-        await self._reload()
-        return CreateAgentState.providers_changed(name)
+        return await self._after_change(name)
 
     @rx.event(background=True)
     async def remove(self, name: str) -> EventType[()] | None:
@@ -139,8 +138,7 @@ class ProvidersState(rx.State):
             await (await connect(self, self._server_url)).send(DeleteModelProvider(name=name))
         except PROBLEMS as problem:
             return await publish(self, problem=explain(problem))
-        await self._reload()
-        return CreateAgentState.providers_changed("")
+        return await self._after_change("")
 
     def _new_form(self, kind_id: object) -> ProviderForm:
         if (kind := KINDS.get(str(kind_id))) is None:
@@ -160,6 +158,15 @@ class ProvidersState(rx.State):
             _closes_after_saving=closes_after_saving,
         )
         await self._reload()
+
+    async def _after_change(self, added: str) -> EventType[()]:
+        with suppress(*PROBLEMS):
+            async with server_feeds(self) as feeds:
+                # Seed's own server does not announce a saved provider.
+                for feed in feeds:
+                    feed.reread("providers")
+        await self._reload()
+        return CreateAgentState.providers_changed(added)
 
     async def _reload(self) -> None:
         try:
