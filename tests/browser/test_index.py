@@ -95,6 +95,8 @@ def test_addresses_that_lead_nowhere_say_so(page, product, agent_id):
     page.goto("/hm/agents/no/such/page")
     page.get_by_role("link", name="Go to your chats").click()
     expect(page.get_by_placeholder("Message Gardener")).to_be_visible()
+    page.goto(routes.agent_url(product.server_url, agent_id).replace("?", "/?"))
+    expect(page.get_by_role("heading", name="Gardener", level=1)).to_be_visible()
     page.goto("/hm/agents/")
     expect(page.get_by_placeholder("Message Gardener")).to_be_visible()
 

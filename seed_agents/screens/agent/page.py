@@ -26,7 +26,7 @@ TABS = {
 }
 AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
 
-_is_current = AgentState.ref["id"] == AgentState.router.url.path.split("/")[-1]
+_is_current = AgentState.router.url.path.split("/").contains(AgentState.ref["id"]) & AgentState.ref["id"]
 _stage = rx.cond(_is_current, AgentState.stage, "loading")
 
 
@@ -52,8 +52,8 @@ def _ready() -> rx.Component:
     agent, names = AgentState.agent, [name for name in routes.AGENT_TABS if name in TABS]
     header = page_header(
         agent_avatar(agent.name, agent.color),
-        rx.el.h1(agent.name, class_name="sa-page-title"),
-        rx.badge(rx.text(agent.model, truncate=True), color_scheme="gray", flex_shrink="1", min_width="0"),
+        rx.el.h1(agent.name, dir="auto", class_name="sa-page-title"),
+        rx.badge(rx.text(agent.model, truncate=True), color_scheme="gray", max_width="40%"),
         rx.spacer(),
         rx.cond(~AgentState.access.is_owner, rx.badge(AgentState.access.role.title(), title="Your access")),
         border_bottom="0",
