@@ -10,13 +10,27 @@ from seed_agents.protocol.pasted import unwrap
 _LINK = re.compile(
     r"(?:hm://|(?:https?://)?[^/\s]+/hm/(?:profile/|contact/)?|@)?([^/?#]*)([^?#]*)", re.IGNORECASE
 )
+_PERSON_IN_LINK = re.compile(
+    r"/:(?:profile|membership|followers|following)/(?P<shown>[^/]+)$"
+    r"|(?:^hm://|/hm/(?:profile/|contact/)?)(?P<own>[^/]+)(?:/:[a-z-]+)?$",
+    re.IGNORECASE,
+)
 
 
 def clean_account_id(pasted: str) -> str:
-    """The `z6Mk…` id, out of a mention or a link to the account."""
-    account_id, _ = _split(unwrap(pasted, "account id"))
-    principal_of(account_id)
-    return account_id
+    """The id of the person, out of a mention, an `hm://` address or a link to their profile."""
+    text = unquote(re.split("[?#]", unwrap(pasted, "account id"))[0]).lstrip("@").rstrip("/.")
+    if len(re.findall(r"[\s,;]z6Mk", f" {text}")) > 1:
+        raise Malformed("That is more than one account id. Enter one z6Mk… id at a time.")
+    if "/" in text:
+        # A document's address names the account whose space it is in, which may not be the person meant.
+        if (link := _PERSON_IN_LINK.search(text)) is None:
+            raise Malformed(
+                "That link does not name one person. Paste their account id, which starts with z6Mk."
+            )
+        text = link["shown"] or link["own"]
+    principal_of(text)
+    return text
 
 
 def clean_hm_url(pasted: str) -> str:

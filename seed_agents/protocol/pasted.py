@@ -1,12 +1,11 @@
-"""Cleans settings and ids as people paste them. `Malformed` says what is wrong without quoting a key."""
+"""Cleans provider settings as people paste them. `Malformed` says what is wrong without quoting a key."""
 
 import re
 import unicodedata
 from ipaddress import ip_address
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from seed_agents.protocol.errors import Malformed
-from seed_agents.protocol.keys import principal_of
 
 MAX_LENGTH = 8192
 
@@ -18,11 +17,6 @@ _KEY_LABELS = re.compile(
 _ROUTE = re.compile(r"/(chat/completions|completions|responses|models)$", re.IGNORECASE)
 _OLLAMA_ROUTE = re.compile(r"(/v1|/api(/chat|/generate|/tags)?)?$", re.IGNORECASE)
 _NEVER_IN_URL = re.compile(r'[\s\\"<>`]')
-_PERSON_IN_LINK = re.compile(
-    r"/:(?:profile|membership|followers|following)/(?P<shown>[^/]+)$"
-    r"|(?:^hm://|/hm/(?:profile/|contact/)?)(?P<own>[^/]+)(?:/:[a-z-]+)?$",
-    re.IGNORECASE,
-)
 _OLLAMA_PORT = 11434
 _LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 
@@ -56,22 +50,6 @@ def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
         path = _OLLAMA_ROUTE.sub("/v1", path, count=1)
     scheme = url.scheme or ("http" if _is_local(host) and port != 443 else "https")
     return f"{scheme}://{url.netloc.lower()}{path}"
-
-
-def clean_account_id(pasted: str) -> str:
-    """The id of the person, out of an `hm://` address or a link to their profile."""
-    text = unquote(re.split("[?#]", unwrap(pasted, "account id"))[0]).lstrip("@").rstrip("/.")
-    if len(re.findall(r"[\s,;]z6Mk", f" {text}")) > 1:
-        raise Malformed("That is more than one account id. Enter them one at a time.")
-    if "/" in text:
-        # A document's address names the account whose space it is in, which may not be the person meant.
-        if (link := _PERSON_IN_LINK.search(text)) is None:
-            raise Malformed(
-                "That link does not name one person. Paste their account id, which starts with z6Mk."
-            )
-        text = link["shown"] or link["own"]
-    principal_of(text)
-    return text
 
 
 def unwrap(pasted: str, what: str) -> str:

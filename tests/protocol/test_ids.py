@@ -5,6 +5,7 @@ from seed_agents.protocol.ids import clean_account_id, clean_hm_url
 from seed_agents.protocol.keys import KeyPair
 
 ID = KeyPair(bytes(32)).account_id
+SITE = KeyPair(bytes([1] * 32)).account_id
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,9 @@ ID = KeyPair(bytes(32)).account_id
         "HM://{}/:profile",
         "https://seed.example/hm/{}?v=bafy#block",
         "https://seed.example/hm/profile/{}",
+        "seed.example/hm/{}/",
+        f"https://seed.example/hm/{SITE}/:profile/{{}}",
+        "https://seed.example/%3Aprofile/{}",
     ],
 )
 def test_an_account_is_found_in_what_people_paste(form):
@@ -43,3 +47,8 @@ def test_a_document_is_found_in_what_people_paste(form):
 def test_anything_else_is_refused_with_what_is_expected(clean, pasted):
     with pytest.raises(Malformed, match="z6Mk"):
         clean(pasted)
+
+
+def test_a_document_does_not_stand_for_the_account_whose_space_it_is_in():
+    with pytest.raises(Malformed, match="does not name one person"):
+        clean_account_id(f"hm://{SITE}/people/notes")

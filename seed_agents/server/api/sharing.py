@@ -5,8 +5,8 @@ from sqlalchemy import Row
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.pasted import clean_account_id
 from seed_agents.protocol.records import Collaborator, Invite
 from seed_agents.server.api.call import Call
 from seed_agents.server.store import agents, collaborators, runs, tables

@@ -1,75 +1,116 @@
-"""Every action in the handler table, tried by someone who has no part in what it names."""
+"""Every action in the handler table and every socket key, tried on the wire by every role."""
+
+import inspect
+from contextlib import AsyncExitStack
 
 import pytest
 
 from seed_agents.protocol import actions as a
-from seed_agents.server.api import access
+from seed_agents.protocol.errors import Refusal
+from seed_agents.server.api.socket import KIND_OF_SCOPE
 from seed_agents.server.api.table import HANDLERS
-from tests.support.agents_server import PROVIDER, create_agent, definition, log_of, message, refusal
+from tests.server.api.role_table import KEYS, ROLES, ROWS
+from tests.support.agents_server import create_agent, create_session, refusal, watching
+from tests.support.delegation import start
+from tests.support.sharing import invite, share
 
-NAMING_SOMETHING = [(action, field) for action, entry in HANDLERS.items() for field in entry.access.fields]
-OTHER_FIELDS = {
-    "provider": PROVIDER,
-    "definition": definition(),
-    "seq": 1,
-    "tool": {
-        "name": "count",
-        "description": "Counts.",
-        "input": {"type": "object"},
-        "runtime": "python",
-        "source": "def main(input): pass",
-    },
-    "signal": "answer",
-    "content": [a.TextPart(text="Hi")],
-    "verb": "read",
-    "input": {},
-    "path": "notes.md",
-    "url": "not a URL",
-    "name": "notes.md",
-    "attachment_id": "0",
-    "account_id": "0",
-    "role": "reader",
-    "public_read": True,
-    "public_chat": True,
-    "trigger": {"name": "Hook", "source": {"type": "webhook"}, "prompt": "Look."},
-    "patch": {"enabled": False},
-}
-HOLDING_A_FILE = (a.WriteAgentMemoryFile, a.UploadSessionAttachment)
+WORLD_IDS = ("agent_id", "session_id", "run_id")
+SOCKET_REFUSALS = {"not found": 404, "only to itself": 403, "A key starts with": 400}
 
 
-@pytest.mark.parametrize("action", HANDLERS)
-def test_every_id_in_an_action_is_checked(action):
-    ids = {name for name in action.model_fields if name.endswith("_id") and not name.startswith("client_")}
-    # An attachment is looked up within its session, and an upload among the caller's own.
-    own = {"agent_id"} if action in (a.AcceptAgentInvite, a.DeclineAgentInvite) else set()
-    assert set(HANDLERS[action].access.fields) == ids - {"attachment_id", "upload_id", "account_id", *own}
+class World:
+    """An agent with one finished chat, and a caller who has `role` on it."""
+
+    def __init__(self, server, site, model, owner, caller, role):
+        self.server, self.site, self.model, self.owner, self.caller = server, site, model, owner, caller
+        self.role = role
+        self.send_as = None
+        """A row may name a key to send its action with, in place of the caller's."""
+
+    async def renew(self):
+        role, _, own_chat = self.role.partition(", ")
+        self.agent_id = await create_agent(self.owner, self.model)
+        if own_chat:
+            await share(self.owner, self.agent_id, self.caller, "visitor")
+        opener = self.caller if own_chat else self.owner
+        self.session_id = await create_session(opener, self.agent_id, title="Pears")
+        self.run_id = await start(opener, self.session_id, "Hello")
+        if role == "invitee":
+            await invite(self.owner, self.agent_id, self.caller, "writer")
+        elif role not in ("owner", "stranger"):
+            await share(self.owner, self.agent_id, self.caller, role)
+
+    async def action_for(self, row):
+        built = row.build(self) if row.build else {}
+        fields = {name: getattr(self, name) for name in WORLD_IDS} | (
+            await built if inspect.isawaitable(built) else built
+        )
+        return row.action(
+            **{name: value for name, value in fields.items() if name in row.action.model_fields}
+        )
+
+    async def status_of(self, action):
+        key, self.send_as = self.send_as, None
+        async with AsyncExitStack() as stack:
+            sender = await stack.enter_async_context(self.server.client(key)) if key else self.caller
+            try:
+                await sender.send(action)
+            except Refusal as refused:
+                return refused.status
+        return 200
 
 
-async def test_what_belongs_to_another_account_looks_missing(server, client, model, agent_id, session_id):
-    await client.send(message(session_id, "Hello"))
-    [run] = (await client.send(a.ListRuns(session_id=session_id))).runs
-    ids = {access.AGENT: agent_id, access.SESSION: session_id, access.RUN: run.id}
-    created = await client.send(a.CreateAgentTrigger(agent_id=agent_id, trigger=OTHER_FIELDS["trigger"]))
-    ids[access.TRIGGER] = created.trigger.id
-
-    async with server.client() as stranger:
-        await create_agent(stranger, model)
-        for action, field in NAMING_SOMETHING:
-            others = {name: value for name, value in OTHER_FIELDS.items() if name in action.model_fields}
-            others |= {"content": b"x"} if action in HOLDING_A_FILE else {}
-            hidden = await refusal(stranger, action(**others, **{field: ids[access.KIND_OF_FIELD[field]]}))
-            missing = await refusal(stranger, action(**others, **{field: "no-such-id"}))
-            assert (hidden.status, hidden.message) == (404, missing.message), action
-    assert len(await log_of(client, session_id)) == 2
+@pytest.fixture
+async def world(server, site, model, client, role):
+    async with server.client() as other:
+        made = World(server, site, model, client, client if role == "owner" else other, role)
+        await made.renew()
+        yield made
 
 
-async def test_lists_and_names_are_each_accounts_own(server, client, session_id):
-    async with server.client() as stranger:
-        assert (await stranger.send(a.ListAgents())).agents == []
-        assert (await stranger.send(a.ListSessions())).sessions == []
-        assert (await stranger.send(a.ListModelProviders())).providers == []
-        for action in (a.ListProviderModels(provider=PROVIDER), a.DeleteModelProvider(name=PROVIDER)):
-            assert (await refusal(stranger, action)).status == 404
-        for action in (a.CreateAgent(definition=definition()), a.ListRuns()):
-            assert (await refusal(stranger, action)).status == 400
-    assert [session.id for session in (await client.send(a.ListSessions())).sessions] == [session_id]
+def test_every_action_and_kind_of_key_has_a_row():
+    assert {row.action for row in ROWS} == HANDLERS.keys(), "Add a row to tests/server/api/role_table.py."
+    assert {key.partition("/")[0] for key in KEYS} >= {"account", *KIND_OF_SCOPE}
+
+
+@pytest.mark.parametrize("role", ROLES)
+async def test_each_action_answers_each_role_as_written(world, role):
+    wrong = []
+    for row in ROWS:
+        action = await world.action_for(row)
+        status, expected = await world.status_of(action), row.statuses[ROLES.index(role)]
+        if status != expected:
+            wrong.append(f"{action!r} gave {status}, not {expected}")
+        if row.spoils and status == 200:
+            await world.renew()
+    assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("role", ROLES)
+async def test_each_key_answers_each_role_as_written(world, role):
+    async def status_of(key):
+        try:
+            async with watching(world.caller, key.format_map(vars(world))):
+                return 200
+        except Refusal as refused:
+            return next(status for text, status in SOCKET_REFUSALS.items() if text in refused.message)
+
+    expected = {key: statuses[ROLES.index(role)] for key, statuses in KEYS.items()}
+    assert {key: await status_of(key) for key in KEYS} == expected
+
+
+@pytest.mark.parametrize("role", ["stranger", "visitor"])
+async def test_what_is_hidden_looks_the_same_as_what_is_missing(world, role):
+    reads = [(a.GetSession, "session_id"), (a.GetRun, "run_id")]
+    for action, field in reads + [(a.GetAgent, "agent_id")] * (role == "stranger"):
+        hidden = await refusal(world.caller, action(**{field: getattr(world, field)}))
+        missing = await refusal(world.caller, action(**{field: "no-such-id"}))
+        assert (hidden.status, hidden.message) == (404, missing.message)
+
+
+@pytest.mark.parametrize("role", ["stranger", "invitee", "visitor, own chat"])
+async def test_account_wide_lists_hold_nothing_of_an_agent_that_was_not_joined(world):
+    assert (await world.caller.send(a.ListAgents())).agents == []
+    assert (await world.caller.send(a.ListSessions())).sessions == []
+    assert (await world.caller.send(a.ListModelProviders())).providers == []
+    assert (await refusal(world.caller, a.ListRuns())).status == 400

@@ -1,0 +1,196 @@
+"""What every action answers to every role. It is written out here, not derived from the server's own table.
+
+A new action needs a row in `ROWS`: its statuses, and a function, plain or async, from a `World` to its fields.
+The ids of the world's agent, session and run are filled in. `world.owner` can make whatever else it needs.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.envelope import Signer
+from seed_agents.protocol.keys import KeyPair
+from seed_agents.protocol.records import ProviderConfig, ToolDocument
+from tests.support.agents_server import PROVIDER, definition, message, refusal
+from tests.support.model_server import HttpError
+from tests.support.tool_calls import attach, read
+from tests.support.website import Page
+
+ROLES = (
+    *("owner", "writer", "reader", "invitee", "stranger"),
+    *("public reader", "visitor"),
+    *("public reader, own chat", "visitor, own chat"),
+)
+"""The invitee has not accepted. But for the last two, the world's chat is one that someone else opened."""
+
+# fmt: off
+#                                                      public       own chat
+#               owner  writer reader invitee stranger  read  chat   read  chat
+ANYONE =       (200,   200,   200,   200,    200,      200,  200,   200,  200)
+OWNER_ALONE =  (200,   404,   404,   404,    404,      404,  404,   404,  404)
+INVITEE =      (404,   404,   404,   200,    404,      404,  404,   404,  404)
+SEE_AGENT =    (200,   200,   200,   404,    404,      200,  200,   200,  200)
+OPEN_CHAT =    (200,   200,   403,   404,    404,      403,  200,   403,  200)
+EDIT_AGENT =   (200,   200,   403,   404,    404,      403,  403,   403,  403)
+OWN_AGENT =    (200,   403,   403,   404,    404,      403,  403,   403,  403)
+SEE_CHAT =     (200,   200,   200,   404,    404,      404,  404,   200,  200)
+TALK_IN_CHAT = (200,   200,   403,   404,    404,      404,  404,   403,  200)
+EDIT_CHAT =    (200,   200,   403,   404,    404,      404,  404,   403,  403)
+# fmt: on
+
+SOMEONE = KeyPair(bytes(32)).account_id
+TOOL = ToolDocument(
+    name="count",
+    description="Counts.",
+    input={"type": "object"},
+    runtime="python",
+    source="def main(input): pass",
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    action: type
+    statuses: tuple[int, ...]
+    build: Callable | None = None
+    spoils: bool = False
+    """After it succeeds, the next row needs a new world."""
+
+
+def _with(**fields):
+    return lambda _: fields
+
+
+async def _signer(world):
+    signer = Signer.delegated(KeyPair.generate(), "Test")
+    world.send_as = signer.key
+    return {"capability": signer.capability}
+
+
+async def _owners_provider(world):
+    await world.owner.send(a.SetModelProvider(name="Spare", provider=_provider(world)))
+    return {"name": "Spare"}
+
+
+def _provider(world):
+    return ProviderConfig(type="custom", base_url=world.model.base_url)
+
+
+async def _own_definition(world):
+    await world.caller.send(a.SetModelProvider(name="Mine", provider=_provider(world)))
+    return {"definition": definition(model_provider="Mine")}
+
+
+async def _failed_turn(world):
+    world.model.script(HttpError(400))
+    await refusal(world.owner, message(world.session_id, "Fail"))
+    return {}
+
+
+async def _file(world):
+    await world.owner.send(a.WriteAgentMemoryFile(agent_id=world.agent_id, path="notes.md", content="Pears"))
+    return {"path": "notes.md"}
+
+
+async def _attachment(world):
+    return {"attachment_id": (await attach(world.owner, world.session_id, "a.txt", b"Pears")).id}
+
+
+async def _owners_upload(world):
+    target = a.MemoryTarget(agent_id=world.agent_id, path="empty.txt")
+    return {"upload_id": (await world.owner.send(a.BeginFileUpload(target=target, size=0))).upload_id}
+
+
+async def _owners_chunk(world):
+    return await _owners_upload(world) | {"offset": 0, "content": b""}
+
+
+def _only(*names):
+    """For an action that takes one of several ids."""
+    unset = dict.fromkeys(("agent_id", "session_id", "parent_session_id", "root_run_id"))
+    ids = {"parent_session_id": "session_id", "root_run_id": "run_id"}
+    return lambda world: unset | {name: getattr(world, ids.get(name, name)) for name in names}
+
+
+ROWS = [
+    Row(a.RegisterSigner, ANYONE, _signer),
+    Row(a.SetSecret, ANYONE, _with(name="key", value=b"secret")),
+    Row(a.SetModelProvider, ANYONE, lambda world: {"name": "Mine", "provider": _provider(world)}),
+    Row(a.DeleteModelProvider, OWNER_ALONE, _owners_provider),
+    Row(a.ListModelProviders, SEE_AGENT),
+    Row(a.ListModelProviders, ANYONE, _only()),
+    Row(a.ListProviderModels, SEE_AGENT, _with(provider=PROVIDER)),
+    Row(a.ListProviderModels, OWNER_ALONE, _with(provider=PROVIDER, agent_id=None)),
+    Row(a.ListAgents, ANYONE),
+    Row(a.CreateAgent, ANYONE, _own_definition),
+    Row(a.GetAgent, SEE_AGENT),
+    Row(a.UpdateAgent, EDIT_AGENT, lambda world: {"definition": definition(world.model.name, name="Pruner")}),
+    Row(a.UpdateAgent, OWN_AGENT, _with(definition=definition(signing_keys=["key"]))),
+    Row(a.UpdateAgent, OWN_AGENT, _with(definition=definition(signing_key="key"))),
+    Row(a.UpdateAgent, OWN_AGENT, _with(definition=definition(mcp_servers=["mail"])), spoils=True),
+    Row(a.DeleteAgent, OWN_AGENT, spoils=True),
+    Row(a.ListAgentCollaborators, SEE_AGENT),
+    Row(a.InviteAgentCollaborator, OWN_AGENT, _with(account_id=SOMEONE, role="writer")),
+    Row(a.RemoveAgentCollaborator, OWN_AGENT, _with(account_id=SOMEONE)),
+    Row(a.SetAgentPublicChat, OWN_AGENT, _with(public_chat=False)),
+    Row(a.SetAgentPublicRead, OWN_AGENT, _with(public_read=True)),
+    Row(a.ListAgentInvites, ANYONE),
+    Row(a.AcceptAgentInvite, (404, 200, 200, 200, 404, 404, 404, 404, 404), spoils=True),
+    Row(a.DeclineAgentInvite, INVITEE, spoils=True),
+    Row(a.CreateSession, OPEN_CHAT),
+    Row(a.ListSessions, ANYONE, _only()),
+    Row(a.ListSessions, SEE_AGENT, _only("agent_id")),
+    Row(a.ListSessions, SEE_CHAT, _only("parent_session_id")),
+    Row(a.ListSessions, SEE_CHAT, _only("agent_id", "parent_session_id")),
+    Row(a.GetSession, SEE_CHAT),
+    Row(a.GetSessionEvent, SEE_CHAT, _with(seq=1)),
+    Row(a.UpdateSession, EDIT_CHAT, _with(title="Pears")),
+    Row(a.DeleteSession, EDIT_CHAT, spoils=True),
+    Row(a.MessageSession, TALK_IN_CHAT, _with(content=[a.TextPart(text="Hi")])),
+    Row(a.RetrySession, TALK_IN_CHAT, _failed_turn),
+    Row(a.StopSession, TALK_IN_CHAT),
+    Row(a.InvokeSessionTool, EDIT_CHAT, _with(verb="read", input=read("~/self").arguments)),
+    Row(a.GetRun, SEE_CHAT),
+    Row(a.GetRunJournal, SEE_CHAT),
+    Row(a.ListRuns, SEE_AGENT, _only("agent_id")),
+    Row(a.ListRuns, SEE_CHAT, _only("session_id")),
+    Row(a.ListRuns, SEE_CHAT, _only("root_run_id")),
+    Row(a.CancelRun, EDIT_CHAT),
+    Row(a.SignalRun, EDIT_CHAT, _with(signal="answer")),
+    Row(a.ListAgentTools, SEE_AGENT),
+    Row(a.SaveAgentTool, EDIT_AGENT, _with(tool=TOOL)),
+    Row(a.DeleteAgentTool, EDIT_AGENT, _with(name=TOOL.name)),
+    Row(a.ListAgentMemory, SEE_AGENT),
+    Row(a.ListAgentMemoryDir, SEE_AGENT),
+    Row(a.ReadAgentMemoryFile, SEE_AGENT, _file),
+    Row(a.WriteAgentMemoryFile, EDIT_AGENT, _with(path="notes.md", content="Plums")),
+    Row(a.DeleteAgentMemoryFile, EDIT_AGENT, _file),
+    Row(a.DownloadAgentMemoryFile, EDIT_AGENT, lambda world: {"url": world.site.add(Page("<p>Pears</p>"))}),
+    Row(a.UploadSessionAttachment, TALK_IN_CHAT, _with(name="b.txt", content=b"Plums")),
+    Row(a.ReadSessionAttachment, SEE_CHAT, _attachment),
+    Row(
+        a.BeginFileUpload,
+        EDIT_AGENT,
+        lambda world: {"target": a.MemoryTarget(agent_id=world.agent_id, path="b.txt"), "size": 1},
+    ),
+    Row(
+        a.BeginFileUpload,
+        TALK_IN_CHAT,
+        lambda world: {"target": a.AttachmentTarget(session_id=world.session_id, name="b.txt"), "size": 1},
+    ),
+    Row(a.AppendFileUploadChunk, OWNER_ALONE, _owners_chunk),
+    Row(a.CommitFileUpload, OWNER_ALONE, _owners_upload),
+    Row(a.AbortFileUpload, OWNER_ALONE, _owners_upload),
+]
+
+KEYS = {
+    "account/{caller.account_id}": ANYONE,
+    "account/{owner.account_id}": (200, 403, 403, 403, 403, 403, 403, 403, 403),
+    "agents/{agent_id}": SEE_AGENT,
+    "sessions/{session_id}": SEE_CHAT,
+    "runs/{run_id}": SEE_CHAT,
+    # The hub's own topics are not keys.
+    "members/{agent_id}": (400,) * len(ROLES),
+    "visitor/{agent_id}/{caller.account_id}": (400,) * len(ROLES),
+}
+"""The socket's refusals carry no status, so the test tells them apart by their text."""
