@@ -1,6 +1,6 @@
 """What every action answers to every role. It is written out here, not derived from the server's own table.
 
-A new action needs a row in `ROWS`: its statuses, and a function, plain or async, from a `World` to its fields.
+A new action needs a row in `ROWS`: its statuses, and a function (async or not) from a `World` to its fields.
 The ids of the world's agent, session and run are filled in. `world.owner` can make whatever else it needs.
 """
 
@@ -11,6 +11,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import ProviderConfig, ToolDocument
+from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.support.agents_server import PROVIDER, definition, message, refusal
 from tests.support.model_server import HttpError
 from tests.support.tool_calls import attach, read
@@ -46,6 +47,7 @@ TOOL = ToolDocument(
     runtime="python",
     source="def main(input): pass",
 )
+WEBHOOK = TriggerInput(name="Hook", source=TriggerSource(type="webhook"), prompt="Look.")
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,11 @@ async def _owners_upload(world):
 
 async def _owners_chunk(world):
     return await _owners_upload(world) | {"offset": 0, "content": b""}
+
+
+async def _trigger(world):
+    made = await world.owner.send(a.CreateAgentTrigger(agent_id=world.agent_id, trigger=WEBHOOK))
+    return {"trigger_id": made.trigger.id, "patch": TriggerInput(enabled=False)}
 
 
 def _only(*names):
@@ -181,6 +188,11 @@ ROWS = [
     Row(a.AppendFileUploadChunk, OWNER_ALONE, _owners_chunk),
     Row(a.CommitFileUpload, OWNER_ALONE, _owners_upload),
     Row(a.AbortFileUpload, OWNER_ALONE, _owners_upload),
+    Row(a.ListAgentTriggers, SEE_AGENT),
+    Row(a.GetAgentTrigger, SEE_AGENT, _trigger),
+    Row(a.CreateAgentTrigger, EDIT_AGENT, _with(trigger=WEBHOOK)),
+    Row(a.UpdateAgentTrigger, EDIT_AGENT, _trigger),
+    Row(a.DeleteAgentTrigger, EDIT_AGENT, _trigger),
 ]
 
 KEYS = {
