@@ -35,6 +35,8 @@ class Account:
         self.client = AgentsClient(server_url, self.key)
         self.run = portal.call
         """`account.run(async_function, *arguments)`, on the loop that `client` uses."""
+        self.start = portal.start_task_soon
+        """The same without waiting. It returns a future."""
 
     def send(self, action):
         return self.run(self.client.send, action)
@@ -47,8 +49,9 @@ class Account:
 
 
 @pytest.fixture(scope="session")
-def product(tmp_path_factory):
-    with Product(tmp_path_factory.mktemp("product") / "data") as running:
+def product(tmp_path_factory, site):
+    env = {f"SEED_AGENTS_{name.upper()}": value for name, value in site.server_settings.items()}
+    with Product(tmp_path_factory.mktemp("product") / "data", env=env) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr
 

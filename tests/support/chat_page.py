@@ -49,6 +49,22 @@ class ChatPage:
         self.box.fill(text)
         self.box.press("Enter")
 
+    def tool(self, text):
+        """The row whose own line holds `text`."""
+        return self.tools.filter(has=self.page.locator(".sa-tool > details > summary", has_text=text))
+
+    def open_tool(self, text):
+        row = self.tool(text)
+        row.locator("summary").first.click()
+        return row.locator(".sa-parts").first
+
+    def details_of(self, row):
+        row.hover()
+        row.get_by_role("button", name="details").click()
+        dialog = self.page.get_by_role("dialog")
+        expect(dialog.get_by_role("heading", name="Details", level=3)).to_be_visible()
+        return dialog
+
     def finished(self, text):
         """Waits until the last reply holds `text` and is stored."""
         expect(self.answer).to_contain_text(text)

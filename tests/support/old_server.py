@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocketDisconnect
 
@@ -66,8 +66,11 @@ class OldServer:
             self._signers.add(granted.delegate_id)
             reply = {"accountId": granted.account_id, "signerId": granted.delegate_id}
         else:
-            reply = {"session": SESSION, "events": self._after(action), "triggerContext": None}
+            reply = self.answer(action)
         return Response(cbor.encode({"_": f"{action['_']}Response", **reply}))
+
+    def answer(self, action):
+        return {"session": SESSION, "events": self._after(action), "triggerContext": None}
 
     async def serve_socket(self, websocket):
         await websocket.accept()
@@ -89,9 +92,10 @@ class OldServer:
 
 
 @asynccontextmanager
-async def old_server():
-    peer = OldServer()
+async def old_server(peer=None):
+    peer = peer or OldServer()
     routes = [
+        Route("/api/health", lambda _: JSONResponse({"status": "ok"})),
         Route("/api/message", peer.message, methods=["POST"]),
         WebSocketRoute("/agents/ws", peer.serve_socket),
     ]

@@ -1,6 +1,7 @@
 """Reading what a model or a tool wrote, which can have any shape and any size."""
 
 import json
+from itertools import islice
 from typing import Any, Self
 
 from seed_agents.protocol.model import JsonMap
@@ -52,3 +53,9 @@ def as_text(value: Any, limit: int) -> str:
 def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(text[: limit * 2].split())
     return f"{line[:limit]}…" if len(line) > limit else line
+
+
+def in_brief(given: Any) -> str:
+    if not isinstance(given, dict):
+        return "" if given is None else as_text(given, 400)
+    return ", ".join(f"{name}: {as_text(value, 400)}" for name, value in islice(given.items(), 6))

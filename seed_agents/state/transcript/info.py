@@ -60,7 +60,7 @@ def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
     yield Fact("Event id", event.id, is_id=True)
     yield Fact("Result id", result.id if result else "", is_id=True)
     yield Fact("Session id", event.session_id, is_id=True)
-    yield Fact("Place in the log", f"{event.seq:,}")
+    yield Fact("Position", f"{event.seq:,}")
 
 
 def _milliseconds(event: SessionEvent, result: SessionEvent | None) -> float | None:

@@ -31,8 +31,8 @@ class Links:
         return file_urls.attachment_url(self.server_url, self.session_id, attachment_id)
 
     def memory(self, path: str) -> str:
-        place = urlencode({"tab": "memory", "file": path[:_LONGEST_URL].strip("/")})
-        return f"{routes.agent_url(self.server_url, self.agent_id)}&{place}"
+        file = path[:_LONGEST_URL].strip("/")
+        return routes.agent_url(self.server_url, self.agent_id, tab="memory", file=file)
 
     def outside(self, url: str) -> str:
         """A model or a web page wrote `url`, so it may not run a script or point into this site."""

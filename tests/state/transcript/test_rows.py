@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import asdict
 
 import pytest
@@ -127,45 +128,12 @@ def test_one_entry_in_the_table_gives_a_tool_its_view(monkeypatch):
     assert (use.subject, use.parts) == ("Oslo", [prose("Forecast", "Clear")])
 
 
-FIELDS = [
-    "address",
-    "content",
-    "options",
-    "path",
-    "entries",
-    "id",
-    "url",
-    "finalUrl",
-    "title",
-    "markdown",
-    "results",
-    "snippet",
-    "code",
-    "runtime",
-    "stdout",
-    "exitCode",
-    "changedFiles",
-    "brief",
-    "script",
-    "status",
-    "output",
-    "error",
-    "sessionId",
-    "tool",
-    "input",
-    "contract",
-    "validationErrors",
-    "result",
-    "text",
-    "size",
-    "durationMs",
-    "threads",
-    "tools",
-    "handoff",
-    "delete",
-    "query",
-    "type",
-]
+FIELDS = re.findall(
+    r"\w+",
+    """address content options path entries id url finalUrl title markdown results snippet code runtime stdout
+    exitCode changedFiles brief script status output error sessionId tool input contract validationErrors
+    result text size durationMs threads tools handoff delete query type""",
+)
 JUNK = st.recursive(
     st.sampled_from(
         [

@@ -1,6 +1,9 @@
 """The views of `read` and `write`."""
 
+from contextlib import suppress
 from pathlib import PurePosixPath
+
+from pydantic_core import from_json
 
 from seed_agents.state.transcript.fields import Fields
 from seed_agents.state.transcript.links import MEMORY
@@ -37,13 +40,12 @@ def write(call: Call) -> View:
     deletes = options.get("delete") is True or options.text("action") == "delete"
     refused = output.text("type") == "hypermedia_write_error"
     said = output.text("message", "summary")
-    content = code("Content", call.input.text("content"), _language(target))
     exists = output.raw and not deletes and not refused
     return View(
         target,
         [
             _where(call, target) if exists else None,
-            content,
+            *_written(target, call.input.text("content")),
             None if deletes else data("Options", options.raw),
             error(said) if refused else note(said) or data("Output", output.raw),
         ],
@@ -52,6 +54,21 @@ def write(call: Call) -> View:
         label="Delete" if deletes else "",
         status="failed" if refused else "",
     )
+
+
+def _written(target: str, content: str) -> list[Part | None]:
+    """A tool's source is one long string in its document, and unreadable there."""
+    if target.startswith("~/tools/"):
+        with suppress(ValueError):
+            tool = Fields(from_json(content))
+            if source := tool.text("source"):
+                described = note(tool.text("description"))
+                return [
+                    described,
+                    code("Source", source, tool.text("runtime")),
+                    data("Input", tool.get("input")),
+                ]
+    return [code("Content", content, _language(target))]
 
 
 def _target(call: Call) -> str:

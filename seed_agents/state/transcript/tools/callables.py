@@ -1,6 +1,6 @@
 """The views of the tools that `call` reaches, and of any tool that has none of its own."""
 
-from seed_agents.state.transcript.fields import as_text
+from seed_agents.state.transcript.fields import as_text, in_brief
 from seed_agents.state.transcript.links import host_of
 from seed_agents.state.transcript.tools.view import (
     Call,
@@ -26,7 +26,10 @@ def execute(call: Call) -> View:
     exit_code, took = output.number("exitCode"), output.number("durationMs")
     failed = output.get("success") is False or bool(exit_code)
     printed = [code("Output", output.text("stdout")), code("Error output", output.text("stderr"))]
-    facts = ["" if exit_code is None else f"Exit {exit_code}", "" if took is None else duration(took)]
+    facts = [
+        "" if exit_code is None else f"Exit {exit_code}",
+        "" if failed or took is None else duration(took),
+    ]
     ending = output.text("summary") if failed or output.get("truncated") else ""
     return View(
         call.input.text("description") or source.strip().partition("\n")[0],
@@ -84,8 +87,7 @@ def any_tool(call: Call) -> View:
     ]
     took = output.number("durationMs")
     return View(
-        call.input.text(*_SUBJECT_FIELDS)
-        or ("" if call.input.raw in (None, {}) else as_text(call.input.raw, 400)),
+        call.input.text(*_SUBJECT_FIELDS) or in_brief(call.input.raw),
         [data("Input", call.input.raw), *(known if any(known) else [data("Output", output.raw)])],
         outcome="" if took is None else duration(took),
     )

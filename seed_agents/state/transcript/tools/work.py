@@ -1,6 +1,6 @@
 """The views of the verbs that hand on, finish or describe work."""
 
-from seed_agents.state.transcript.fields import Fields
+from seed_agents.state.transcript.fields import Fields, in_brief
 from seed_agents.state.transcript.tools.view import Call, View, code, data, error, item, listing, note, prose
 from seed_agents_ui.parts import Part
 
@@ -27,7 +27,7 @@ def delegate(call: Call) -> View:
 
 
 def return_result(call: Call) -> View:
-    return View(call.input.text("summary", "text"), [_result(call.input)])
+    return View(call.input.text("summary", "text") or in_brief(call.input.raw), [_result(call.input)])
 
 
 def status(call: Call) -> View:
