@@ -95,7 +95,7 @@ class OldServer:
 async def old_server(peer=None):
     peer = peer or OldServer()
     routes = [
-        Route("/api/health", lambda _: JSONResponse({"status": "ok"})),
+        Route("/agents/api/health", lambda _: JSONResponse({"status": "ok"})),
         Route("/api/message", peer.message, methods=["POST"]),
         WebSocketRoute("/agents/ws", peer.serve_socket),
     ]

@@ -66,8 +66,8 @@ def test_a_message_shows_its_sender_files_and_context_and_every_row_explains_its
 
 def test_a_link_finds_a_row_thousands_of_events_back(chat, model, account, page):
     model.script(calling(write("~/memory/first.md", "Kale")))
-    for turn in range(6):
-        notes = [a.TextPart(text=f"Note {turn}.{n}.") for n in range(500)]
+    for turn in range(36):
+        notes = [a.TextPart(text=f"Note {turn}.{n}.") for n in range(64)]
         account.send(a.MessageSession(session_id=chat.session_id, content=notes))
     events = account.send(a.GetSession(session_id=chat.session_id)).events
     ids = {getattr(each.event, "content", each.event.type): each.id for each in events}
@@ -76,8 +76,8 @@ def test_a_link_finds_a_row_thousands_of_events_back(chat, model, account, page)
     def follow_link(event_id):
         page.evaluate("id => { location.hash = `event=${id}` }", event_id)
 
-    page.goto(f"{chat.url}#event={ids['Note 2.250.']}")
-    expect(marked).to_have_text("Note 2.250.")
+    page.goto(f"{chat.url}#event={ids['Note 18.30.']}")
+    expect(marked).to_have_text("Note 18.30.")
     expect(marked).to_be_in_viewport()
     follow_link(ids["tool_result"])
     expect(marked).to_contain_text("first.md")
