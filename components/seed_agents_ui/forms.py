@@ -9,9 +9,6 @@ from seed_agents_ui.browser import Styled, StyledDiv, module
 
 # Escape also cancels an input method's candidate, and that must not close the dialog.
 _UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.preventDefault(); })")
-# Radix hands the focus back only to a trigger of its own, and these dialogs are opened by state.
-_NOTE_OPENER = rx.Var("((e) => { e.target.opener = document.activeElement; })")
-_FOCUS_OPENER = rx.Var("((e) => e.target.opener?.focus({ preventScroll: true }))")
 
 
 class _Styled(StyledDiv):
@@ -56,8 +53,6 @@ def dialog(
                 class_name="sa-dialog",
             ),
             on_escape_key_down=_UNLESS_COMPOSING.to(rx.vars.FunctionVar, EventChain),
-            on_open_auto_focus=_NOTE_OPENER.to(rx.vars.FunctionVar, EventChain),
-            on_close_auto_focus=_FOCUS_OPENER.to(rx.vars.FunctionVar, EventChain),
             on_interact_outside=rx.prevent_default,
             **{"max_width": "540px", "padding": "0", **props},
         ),

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from seed_agents.protocol.model import JsonMap
 
+MAX_ITEMS = 200
+"""Servers cut the lists of a large event to this too."""
 _ENCODER = json.JSONEncoder(indent=2, ensure_ascii=False, default=repr)
 
 
@@ -35,7 +37,7 @@ class Fields:
 
     def each(self, name: str) -> list[Self]:
         value = self.get(name)
-        return list(map(type(self), value)) if isinstance(value, list) else []
+        return list(map(type(self), value[:MAX_ITEMS])) if isinstance(value, list) else []
 
 
 def as_text(value: Any, limit: int) -> str:

@@ -7,8 +7,8 @@ from pydantic_core import from_json
 
 from seed_agents.state.transcript.fields import Fields
 from seed_agents.state.transcript.links import MEMORY
-from seed_agents.state.transcript.tools.view import Call, View, code, data, error, item, listing, note, prose
-from seed_agents.state.transcript.wording import counted, file_size
+from seed_agents.state.transcript.tools.view import Call, View, code, data, error, item, listing, note, prose, tally
+from seed_agents.state.transcript.wording import file_size
 from seed_agents_ui.parts import Item, Part
 
 
@@ -30,7 +30,7 @@ def read(call: Call) -> View:
     return View(
         output.text("title") or target,
         [_where(call, target), found or data("Output", output.raw)],
-        outcome=counted(len(entries), "item") if entries else file_size(output.number("size")),
+        outcome=tally(entries, "item") if entries else file_size(output.number("size")),
         href=call.links.address(target) if output.raw else "",
     )
 

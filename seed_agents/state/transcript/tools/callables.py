@@ -13,8 +13,9 @@ from seed_agents.state.transcript.tools.view import (
     listing,
     note,
     prose,
+    tally,
 )
-from seed_agents.state.transcript.wording import counted, duration
+from seed_agents.state.transcript.wording import duration
 
 _RUNTIMES = {"python": ("Python", "python"), "ts": ("TypeScript", "typescript"), "shell": ("Shell", "bash")}
 _SUBJECT_FIELDS = ("description", "address", "query", "q", "title", "name", "url", "path")
@@ -57,7 +58,7 @@ def search(call: Call) -> View:
             listing("", hits) or note("Nothing was found." if answered else ""),
             note("Some search engines did not answer." if call.output.get("partial") else ""),
         ],
-        outcome=counted(len(hits), "result") if answered else "",
+        outcome=tally(hits, "result") if answered else "",
     )
 
 

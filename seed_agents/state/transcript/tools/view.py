@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seed_agents.state.transcript.fields import Fields, as_text, one_line
+from seed_agents.state.transcript.fields import MAX_ITEMS, Fields, as_text, one_line
 from seed_agents.state.transcript.links import Links
+from seed_agents.state.transcript.wording import counted
 from seed_agents_ui.parts import Item, Part
 
 MAX_PART_TEXT = 20_000
 """Laying out megabytes would freeze the page."""
-_MAX_ITEMS = 200
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,12 @@ def item(label: str, href: str = "", aside: str = "", detail: str = "") -> Item:
 
 
 def listing(title: str, items: Sequence[Item]) -> Part | None:
-    more = [Item(f"and {len(items) - _MAX_ITEMS:,} more")] if len(items) > _MAX_ITEMS else []
-    return Part("list", title, listed=[*items[:_MAX_ITEMS], *more]) if items else None
+    ending = [Item(f"Only the first {MAX_ITEMS} are listed.")] if len(items) >= MAX_ITEMS else []
+    return Part("list", title, listed=[*items[:MAX_ITEMS], *ending]) if items else None
+
+
+def tally(items: Sequence[Item], noun: str) -> str:
+    return counted(len(items), noun) if len(items) < MAX_ITEMS else f"{MAX_ITEMS}+ {noun}s"
 
 
 def changed_files(call: Call) -> Part | None:
