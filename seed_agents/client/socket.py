@@ -115,7 +115,7 @@ class SharedSocket:
 
     async def _read(self, socket: ClientConnection) -> None:
         while True:
-            frame = parse_frame(json.loads(await socket.recv()))
+            frame = parse_frame(_decode(await socket.recv()))
             if isinstance(frame, ErrorFrame) and frame.key:
                 self._end(frame)
             elif self._pending:
@@ -173,3 +173,11 @@ class SharedSocket:
         self._pending = (watcher, answer)
         await socket.send(seal(action.to_wire(), self._signer))
         return await asyncio.wait_for(answer, _ANSWER_SECONDS)
+
+
+def _decode(message: str | bytes) -> Any:
+    """A JavaScript server cuts long text by UTF-16 units, and half an emoji cannot be encoded again."""
+    data = json.loads(message)
+    if isinstance(message, str) and "\\ud" in message:
+        return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+    return data

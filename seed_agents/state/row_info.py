@@ -7,6 +7,7 @@ import reflex as rx
 
 from seed_agents.client import Refusal
 from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.transcript.contents import whole_event
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.info import row_info
 from seed_agents.state.transcript.tabs import tabs
@@ -27,7 +28,7 @@ class RowInfoState(rx.State):
             if not (event := feed.log.event(str(event_id))):
                 raise Refusal("That row is not in this chat.", 404)
             result = feed.log.results.get(event.seq)
-            whole = await feed.whole(event), result and await feed.whole(result)
+            whole = await whole_event(feed.client, event), result and await whole_event(feed.client, result)
             return row_info(*whole, feed.links)
 
         await self._show(RowInfo("Details"), read)

@@ -15,6 +15,7 @@ from starlette.websockets import WebSocketClose
 
 from seed_agents.accounts import SignIns, shared_sign_ins
 from seed_agents.web import guards
+from seed_agents.web.event_file import event_route
 from seed_agents.web.files import file_routes
 from seed_agents.web.sign_in import HOME, SignInRoutes
 
@@ -33,6 +34,7 @@ class Edge:
             Route("/", lambda _: RedirectResponse(HOME)),
             *SignInRoutes(sign_ins).routes(),
             *file_routes(sign_ins),
+            event_route(sign_ins),
         ]
         self._router = Router(routes, default=app, redirect_slashes=False)
 

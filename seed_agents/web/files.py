@@ -27,7 +27,6 @@ from seed_agents.state.handlers import explain
 from seed_agents.state.identity import SignedOut
 from seed_agents.state.sending import create_chat
 
-_RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp"})
 _UNKNOWN_TYPE = "application/octet-stream"
 
 _Endpoint = Callable[[Request, AgentsClient], Awaitable[Response]]
@@ -103,7 +102,7 @@ async def _upload(
 
 def download(name: str, mime_type: str | None, content: bytes, caching: str = "no-store") -> Response:
     """Whoever stored the file chose its type, so only types that cannot hold a script are passed on."""
-    shown = mime_type in _RASTER_TYPES
+    shown = mime_type in file_urls.RASTER_TYPES
     disposition = "inline" if shown else "attachment"
     headers = {
         "content-disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",

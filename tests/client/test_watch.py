@@ -182,3 +182,12 @@ async def test_a_frame_that_is_not_text_fails_watchers_instead_of_stranding_them
         await peer.sockets[0].send_bytes(b"\xa1\x61_\xff")
         with pytest.raises(Unreachable, match="failed"):
             await anext(frames)
+
+
+async def test_half_an_emoji_at_a_cut_becomes_text_that_can_be_passed_on(peer, client):
+    async with aclosing(client.watch(KEY)) as frames:
+        await until(frames, Subscribed)
+        patch = {"activity": {"phase": "tool", "outputTail": "\udf31 and 🌱"}}
+        await peer.push({"_": "appendPartial", "key": KEY, "partialId": "p", "patch": patch})
+        [frame] = await until(frames, PartialAppended)
+    assert frame.patch.activity.output_tail == "? and 🌱"

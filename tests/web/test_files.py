@@ -11,8 +11,8 @@ from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.words import key_from_words, new_words
 from seed_agents.state import connections
-from seed_agents.state.file_urls import ATTACHMENT, MEMORY
-from tests.support.agents_server import AgentsServer
+from seed_agents.state.file_urls import ATTACHMENT, EVENT, MEMORY
+from tests.support.agents_server import AgentsServer, message
 
 FILES = {
     "회의록_봄.txt": b"spring",
@@ -147,3 +147,14 @@ async def test_refusals_say_why(site, visitor, agent_id, session_id):
     assert (await visitor.get(ATTACHMENT, params=where)).content == b"x"
     assert (await stranger.get(ATTACHMENT, params=where)).status_code == 404
     assert (await site.visitor().get(ATTACHMENT, params=where)).status_code == 401
+
+
+async def test_an_event_downloads_whole_and_only_for_its_readers(visitor, client, model, session_id):
+    model.script(reply := "<b>씨앗</b> " * 8000)
+    await client.send(message(session_id, "Go"))
+    response = await visitor.get(EVENT, params={"session": session_id, "seq": 2})
+    assert (name_of(response), response.content.decode().strip()) == ("message-2.txt", reply.strip())
+    for seq, status in (("3", 404), ("0", 400), ("two", 400)):
+        assert (await visitor.get(EVENT, params={"session": session_id, "seq": seq})).status_code == status
+    (await visitor.post(paths.WORDS, data={"words": new_words()})).raise_for_status()
+    assert (await visitor.get(EVENT, params={"session": session_id, "seq": 2})).status_code == 404

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, aclosing, contextmanager, suppress
 
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
-from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionEvent, GetSessionReply, StopSession
+from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionReply, StopSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import (
     AccountChanged,
@@ -16,6 +16,7 @@ from seed_agents.protocol.frames import (
 )
 from seed_agents.protocol.records import AgentInfo, SessionInfo
 from seed_agents.state.hub import Changes, Hub
+from seed_agents.state.transcript.contents import whole_event
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.live import LiveTurn
 from seed_agents.state.transcript.log import Log
@@ -96,11 +97,6 @@ class SessionFeed:
         if self.session is before:
             self._set_session(session)
             self.changes.announce()
-
-    async def whole(self, event: SessionEvent) -> SessionEvent:
-        if not event.truncated:
-            return event
-        return (await self.client.send(GetSessionEvent(session_id=self.session_id, seq=event.seq))).event
 
     def set_settings(self, saved: SessionInfo) -> None:
         """Takes only these from a reply, whose status may be older than the socket's."""
@@ -229,7 +225,7 @@ class SessionFeed:
         """Messages show in full. Of a tool's input and output, the start is enough."""
         if isinstance(event.event, Message | ErrorEvent):
             with suppress(Refusal):
-                return await self.whole(event)
+                return await whole_event(self.client, event)
         return event
 
     def _announce_in_batch(self) -> None:

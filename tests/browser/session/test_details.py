@@ -6,9 +6,12 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
+from tests.support.agents_server import message
+from tests.support.chat_page import ChatPage
 from tests.support.delegation import calling
 from tests.support.model_server import Gate, Reply
 from tests.support.tool_calls import attach, picture, write
+from tests.support.triggers import Trigger
 
 LINES = ["Title: <b>Garden</b> plan", "View:  document"]
 
@@ -102,3 +105,15 @@ def test_a_link_finds_a_row_thousands_of_events_back(chat, model, account, page)
     expect(marked).to_have_count(0)
     chat.pill.click()
     chat.finished("New growth.")
+
+
+def test_a_triggered_chat_leads_to_the_run_that_began_it(chat, account, agent_id, page):
+    trigger = account.run(Trigger.create, account.client, agent_id, {"type": "run-completed"})
+    account.send(message(chat.session_id, "Water the beds."))
+    [session] = account.run(trigger.fired, "created").sessions
+    triggered = ChatPage(page, account, session.id, agent_id).open()
+    card = triggered.log.locator("[data-kind=trigger]")
+    expect(card.locator(".sa-markdown")).to_have_text("Check the list.")
+    expect(triggered.log).not_to_contain_text("trigger_")
+    card.get_by_role("link", name="Open the activity").click()
+    expect(chat.questions).to_have_text("Water the beds.")

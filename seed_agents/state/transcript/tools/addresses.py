@@ -7,7 +7,18 @@ from pydantic_core import from_json
 
 from seed_agents.state.transcript.fields import Fields
 from seed_agents.state.transcript.links import MEMORY
-from seed_agents.state.transcript.tools.view import Call, View, code, data, error, item, listing, note, prose, tally
+from seed_agents.state.transcript.tools.view import (
+    Call,
+    View,
+    code,
+    data,
+    error,
+    item,
+    listing,
+    note,
+    prose,
+    tally,
+)
 from seed_agents.state.transcript.wording import file_size
 from seed_agents_ui.parts import Item, Part
 

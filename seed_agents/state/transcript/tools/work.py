@@ -5,7 +5,7 @@ from seed_agents.state.transcript.tools.view import Call, View, code, data, erro
 from seed_agents_ui.parts import Part
 
 _ENDINGS = {"failed": "failed", "canceled": "interrupted"}
-_OUTCOMES = {"succeeded": "Finished", "canceled": "Cancelled", "detached": "Left running"}
+_OUTCOMES = {"succeeded": "Done", "canceled": "Canceled", "detached": "Left running"}
 
 
 def delegate(call: Call) -> View:
