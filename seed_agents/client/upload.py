@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterable
 from contextlib import suppress
 
 from seed_agents.client.client import AgentsClient
+from seed_agents.client.versions import require_version
 from seed_agents.protocol.actions import (
     AbortFileUpload,
     AppendFileUploadChunk,
@@ -25,7 +26,7 @@ CHUNK_BYTES = 1024 * 1024
 async def upload(
     client: AgentsClient, target: MemoryTarget | AttachmentTarget, size: int, content: AsyncIterable[bytes]
 ) -> CommittedReply:
-    """Stores all `size` bytes of `content`, or nothing."""
+    """Stores all `size` bytes of `content`, or nothing. A target's `if_version` holds on any server."""
     if not size:
         return await _store_empty(client, target)
     begun = await client.send(BeginFileUpload(target=target, size=size))
@@ -34,6 +35,8 @@ async def upload(
         async for chunk in _in_chunks(content, min(CHUNK_BYTES, begun.max_chunk_bytes)):
             await client.send(AppendFileUploadChunk(upload_id=upload_id, offset=offset, content=chunk))
             offset += len(chunk)
+        if isinstance(target, MemoryTarget):
+            await require_version(client, target)
         return await client.send(CommitFileUpload(upload_id=upload_id))
     except BaseException:
         # An account has only a few open uploads, and an abandoned one would count for an hour.
@@ -45,7 +48,10 @@ async def upload(
 async def _store_empty(client: AgentsClient, target: MemoryTarget | AttachmentTarget) -> CommittedReply:
     """Seed's own server will not begin an upload of no bytes."""
     if isinstance(target, MemoryTarget):
-        write = WriteAgentMemoryFile(agent_id=target.agent_id, path=target.path, content=b"")
+        await require_version(client, target)
+        write = WriteAgentMemoryFile(
+            agent_id=target.agent_id, path=target.path, content=b"", if_version=target.if_version
+        )
         return CommittedReply(entry=(await client.send(write)).entry)
     attach = UploadSessionAttachment(
         session_id=target.session_id, name=target.name, mime_type=target.mime_type, content=b""

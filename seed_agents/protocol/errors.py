@@ -3,6 +3,7 @@
 SeedAgentsError
 ├── Malformed      bytes or text that are not what they claim to be
 ├── Refusal        a request was turned down; `status` is its HTTP status
+│   └── Changed    a memory file is not the version that the caller expected
 └── Unreachable    the server gave no usable answer, so the action may or may not have run
 """
 
@@ -21,6 +22,12 @@ class Refusal(SeedAgentsError):
         self.message = message
         self.status = status
         self.code = code
+
+
+class Changed(Refusal):
+    def __init__(self, path: str, *, expected_none: bool = False) -> None:
+        what = "already exists" if expected_none else "was changed or deleted meanwhile"
+        super().__init__(f"{path} {what}.", 412, "version_mismatch")
 
 
 class Unreachable(SeedAgentsError):

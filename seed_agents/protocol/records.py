@@ -159,6 +159,7 @@ class MemoryEntry(WireModel):
     updated_at: int
     mime_type: str | None = None
     entry_count: int | None = None
+    version: str | None = None
 
 
 class MemoryTotals(WireModel):
@@ -175,6 +176,9 @@ class MemoryFile(WireModel):
     encoding: Literal["utf8", "binary"] | str
     content: str | None = None
     data: bytes | None = None
+    version: str | None = None
+    offset: int | None = None
+    """Set when `data` is only the range that was asked for. `size` is still the whole file's."""
 
 
 class ToolDocument(WireModel):

@@ -1,4 +1,4 @@
-"""Where a browser sends and fetches files. `web.files` serves these."""
+"""Where a browser sends and fetches files. `web.files` and `web.memory` serve these."""
 
 from urllib.parse import urlencode
 
@@ -11,6 +11,11 @@ RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", 
 def attachment_url(server_url: str, session_id: str, attachment_id: str) -> str:
     """A raster image shows in an `<img>`. Anything else downloads, under its own name."""
     return f"{ATTACHMENT}?{urlencode({'server': server_url, 'session': session_id, 'id': attachment_id})}"
+
+
+def memory_url(server_url: str, agent_id: str, **query: str) -> str:
+    """With a `path`, it downloads that file or takes an upload to it."""
+    return f"{MEMORY}?{urlencode({'server': server_url, 'agent': agent_id, **query})}"
 
 
 def event_url(server_url: str, session_id: str, seq: int) -> str:

@@ -18,7 +18,6 @@ from seed_agents.protocol.actions import (
     AttachmentTarget,
     CommittedReply,
     MemoryTarget,
-    ReadAgentMemoryFile,
     ReadSessionAttachment,
 )
 from seed_agents.state import file_urls
@@ -28,6 +27,10 @@ from seed_agents.state.identity import SignedOut
 from seed_agents.state.sending import create_chat
 
 _UNKNOWN_TYPE = "application/octet-stream"
+_MEDIA_TYPES = frozenset(
+    [f"audio/{name}" for name in ("aac", "flac", "mp4", "mpeg", "ogg", "opus", "wav", "webm", "x-wav")]
+    + [f"video/{name}" for name in ("mp4", "ogg", "quicktime", "webm")]
+)
 
 _Endpoint = Callable[[Request, AgentsClient], Awaitable[Response]]
 
@@ -36,8 +39,6 @@ def file_routes(sign_ins: SignIns) -> list[Route]:
     return [
         signed_route(sign_ins, "POST", file_urls.ATTACHMENT, _attach),
         signed_route(sign_ins, "GET", file_urls.ATTACHMENT, _read_attachment),
-        signed_route(sign_ins, "POST", file_urls.MEMORY, _save_to_memory),
-        signed_route(sign_ins, "GET", file_urls.MEMORY, _read_memory),
     ]
 
 
@@ -66,15 +67,9 @@ async def _attach(request: Request, client: AgentsClient) -> Response:
     target = AttachmentTarget(
         session_id=session_id, name=name, mime_type=None if mime_type == _UNKNOWN_TYPE else mime_type
     )
-    if not (attachment := (await _upload(request, client, target)).attachment):
+    if not (attachment := (await upload_body(request, client, target)).attachment):
         raise Unreachable("The server did not say where it put the file.")
     return JSONResponse({"id": attachment.id, "session_id": session_id})
-
-
-async def _save_to_memory(request: Request, client: AgentsClient) -> Response:
-    target = MemoryTarget(agent_id=parameter(request, "agent"), path=parameter(request, "path"))
-    await _upload(request, client, target)
-    return Response(status_code=204)
 
 
 async def _read_attachment(request: Request, client: AgentsClient) -> Response:
@@ -84,14 +79,7 @@ async def _read_attachment(request: Request, client: AgentsClient) -> Response:
     return download(reply.attachment.name, reply.attachment.mime_type, reply.data, "private, max-age=3600")
 
 
-async def _read_memory(request: Request, client: AgentsClient) -> Response:
-    action = ReadAgentMemoryFile(agent_id=parameter(request, "agent"), path=parameter(request, "path"))
-    file = (await client.send(action)).file
-    content = file.data or (file.content or "").encode()
-    return download(file.path.rpartition("/")[2], file.mime_type, content)
-
-
-async def _upload(
+async def upload_body(
     request: Request, client: AgentsClient, target: MemoryTarget | AttachmentTarget
 ) -> CommittedReply:
     size = request.headers.get("content-length", "")
@@ -101,17 +89,21 @@ async def _upload(
 
 
 def download(name: str, mime_type: str | None, content: bytes, caching: str = "no-store") -> Response:
+    return Response(content, headers=download_headers(name, mime_type, caching))
+
+
+def download_headers(name: str, mime_type: str | None, caching: str = "no-store") -> dict[str, str]:
     """Whoever stored the file chose its type, so only types that cannot hold a script are passed on."""
-    shown = mime_type in file_urls.RASTER_TYPES
+    shown = mime_type if mime_type in file_urls.RASTER_TYPES | _MEDIA_TYPES else None
     disposition = "inline" if shown else "attachment"
-    headers = {
+    return {
+        "content-type": shown or _UNKNOWN_TYPE,
         "content-disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
         "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",
         "cross-origin-resource-policy": "same-origin",
         "cache-control": caching,
         "vary": "cookie",
     }
-    return Response(content, headers=headers, media_type=mime_type if shown else _UNKNOWN_TYPE)
 
 
 def parameter(request: Request, name: str) -> str:

@@ -67,12 +67,13 @@ async def test_files_come_back_with_their_own_names_and_bytes(visitor, agent_id,
     ("name", "served_as", "disposition"),
     [
         ("a.png", "image/png", "inline"),
+        ("a.mp4", "video/mp4", "inline"),
         ("a.svg", "application/octet-stream", "attachment"),
         ("a.html", "application/octet-stream", "attachment"),
         ("a.js", "application/octet-stream", "attachment"),
     ],
 )
-async def test_only_raster_images_keep_their_type(visitor, agent_id, name, served_as, disposition):
+async def test_only_raster_images_and_media_keep_their_type(visitor, agent_id, name, served_as, disposition):
     where = {"agent": agent_id, "path": name}
     await visitor.post(MEMORY, params=where, content=b"<script>1</script>")
     headers = (await visitor.get(MEMORY, params=where)).headers
@@ -80,6 +81,32 @@ async def test_only_raster_images_keep_their_type(visitor, agent_id, name, serve
     assert headers["content-disposition"].startswith(disposition)
     assert headers["content-security-policy"].startswith("sandbox")
     assert headers["x-content-type-options"] == "nosniff"
+
+
+async def test_ranges_and_versions_of_a_memory_file(visitor, agent_id):
+    where = {"agent": agent_id, "path": "a.mp4"}
+    absent = await visitor.head(MEMORY, params=where)
+    saved = await visitor.post(MEMORY, params=where | {"version": absent.headers["etag"]}, content=b"012345")
+    tag = saved.headers["etag"]
+    assert (absent.status_code, (await visitor.head(MEMORY, params=where)).headers["etag"]) == (404, tag)
+    for asked, status, content_range, content in [
+        ({"range": "bytes=1-2"}, 206, "bytes 1-2/6", b"12"),
+        ({"range": "bytes=4-", "if-range": tag}, 206, "bytes 4-5/6", b"45"),
+        ({"range": "bytes=-1"}, 206, "bytes 5-5/6", b"5"),
+        ({"range": "bytes=3-99"}, 206, "bytes 3-5/6", b"345"),
+        ({"range": "bytes=6-"}, 416, "bytes */6", b""),
+        ({"range": "bytes=0-1,3-4"}, 200, None, b"012345"),
+        ({"range": "bytes=4-", "if-range": '"older"'}, 200, None, b"012345"),
+        ({"if-none-match": tag}, 304, None, b""),
+    ]:
+        got = await visitor.get(MEMORY, params=where, headers=asked)
+        assert (got.status_code, got.headers.get("content-range"), got.content) == (
+            status,
+            content_range,
+            content,
+        )
+    twice = [await visitor.post(MEMORY, params=where | {"version": tag}, content=b"x") for _ in range(2)]
+    assert [each.status_code for each in twice] == [204, 412]
 
 
 async def test_a_large_upload_passes_through_in_little_memory(visitor, client, agent_id):

@@ -2,11 +2,16 @@
 
 from typing import Literal
 
+from pydantic import NonNegativeInt
+
 from seed_agents.protocol.actions.agents import AgentIdReply
 from seed_agents.protocol.actions.base import Action, Name, Reply
 from seed_agents.protocol.events import Attachment
 from seed_agents.protocol.model import WireModel
 from seed_agents.protocol.records import MemoryEntry, MemoryFile, MemoryTotals
+
+NO_FILE = "none"
+"""The version of a file that does not exist. As an `if_version`, it allows only a new file."""
 
 
 class MemoryListReply(AgentIdReply):
@@ -72,6 +77,7 @@ class MemoryTarget(WireModel):
     kind: Literal["memory"] = "memory"
     agent_id: Name
     path: str
+    if_version: Name | None = None
 
 
 class AttachmentTarget(WireModel):
@@ -93,12 +99,15 @@ class ListAgentMemoryDir(Action[MemoryListReply]):
 class ReadAgentMemoryFile(Action[MemoryFileReply]):
     agent_id: Name
     path: str
+    offset: NonNegativeInt | None = None
+    length: NonNegativeInt | None = None
 
 
 class WriteAgentMemoryFile(Action[MemoryEntryReply]):
     agent_id: Name
     path: str
     content: str | bytes
+    if_version: Name | None = None
 
 
 class DeleteAgentMemoryFile(Action[DeletedFileReply]):
@@ -111,6 +120,7 @@ class DownloadAgentMemoryFile(Action[DownloadedReply]):
     agent_id: Name
     url: str
     path: str | None = None
+    if_version: Name | None = None
 
 
 class UploadAgentMemoryFileToIpfs(Action[IpfsUploadReply]):

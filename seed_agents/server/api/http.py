@@ -25,7 +25,15 @@ CBOR = "application/cbor"
 MAX_BODY_BYTES = MAX_CHUNK_BYTES + 1024 * 1024
 MIN_CLIENT_PROTOCOL = 1
 VERSION = metadata.version("seed-agents")
-EXTENSIONS = ["reply-so-far", "reasoning", "interrupted-replies", "latest-run", "waiting-on-person"]
+EXTENSIONS = [
+    "reply-so-far",
+    "reasoning",
+    "interrupted-replies",
+    "latest-run",
+    "waiting-on-person",
+    "memory-ranges",
+    "memory-versions",
+]
 
 
 def _headers(method: str) -> dict[str, str]:

@@ -34,14 +34,14 @@ async def list_folder(call: Call, action: a.ListAgentMemoryDir) -> JsonMap:
 async def read(call: Call, action: a.ReadAgentMemoryFile) -> JsonMap:
     return {
         "agentId": action.agent_id,
-        "file": await asyncio.to_thread(_file, _context(call).memory, action.path),
+        "file": await asyncio.to_thread(_file, _context(call).memory, action),
     }
 
 
 async def write(call: Call, action: a.WriteAgentMemoryFile) -> JsonMap:
     return {
         "agentId": action.agent_id,
-        "entry": await files.save(_context(call), action.path, action.content),
+        "entry": await files.save(_context(call), action.path, action.content, action.if_version),
     }
 
 
@@ -51,7 +51,8 @@ async def delete(call: Call, action: a.DeleteAgentMemoryFile) -> JsonMap:
 
 
 async def download(call: Call, action: a.DownloadAgentMemoryFile) -> JsonMap:
-    entry, source = await files.download(_context(call), action.url, action.path or "downloads/")
+    path = action.path or "downloads/"
+    entry, source = await files.download(_context(call), action.url, path, action.if_version)
     return {"agentId": action.agent_id, "entry": entry, **source}
 
 
@@ -83,12 +84,20 @@ def _folder(memory: Memory, path: str) -> JsonMap:
     return listing
 
 
-def _file(memory: Memory, path: str) -> JsonMap:
-    with memory.open(path) as (entry, file):
-        if entry["size"] > MAX_READ_BYTES:
-            raise Refusal(f"{path} is larger than the {MAX_READ_BYTES >> 20} MiB that one reply holds.", 413)
-        data = file.read(entry.pop("size"))
+def _file(memory: Memory, action: a.ReadAgentMemoryFile) -> JsonMap:
+    with memory.open(action.path) as (entry, file):
+        start = min(action.offset or 0, entry["size"])
+        length = entry["size"] - start
+        if action.length is not None:
+            length = min(length, action.length)
+        if length > MAX_READ_BYTES:
+            limit = f"{MAX_READ_BYTES >> 20} MiB that one reply holds"
+            raise Refusal(f"{action.path} is larger than the {limit}. Read it in ranges.", 413)
+        file.seek(start)
+        data = file.read(length)
     del entry["type"]
+    if action.offset is not None or action.length is not None:
+        return entry | {"encoding": "binary", "data": data, "offset": start}
     entry["size"] = len(data)
     with suppress(UnicodeDecodeError):
         if b"\0" not in data:

@@ -77,7 +77,7 @@ async def deliver(call: Call, closed: tuple[Row, Row]) -> JsonMap:
     with call.server.folders.draft(upload.id) as draft:
         if target["kind"] == "memory":
             context = ToolContext(call.server, owner, actor="user")
-            return {"entry": await files.move_in(context, draft, target["path"])}
+            return {"entry": await files.move_in(context, draft, target["path"], target.get("ifVersion"))}
         return await attachments.attach(call, owner, draft, target["name"], target.get("mimeType"))
 
 

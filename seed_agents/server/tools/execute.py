@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.signing import now_ms
 from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.callables import EXECUTE
 from seed_agents.server.sandbox import subset
@@ -16,6 +17,8 @@ from seed_agents.server.tools.paging import count
 
 FIELDS = EXECUTE.input["properties"]
 DEFAULT_SECONDS = FIELDS["timeout_secs"]["default"]
+LOOK_EVERY_MS = 500
+_FILE_CLOCK_LAG_MS = 10
 MOST_CHANGES_LISTED = 200
 LANGUAGES: dict[Runtime, str] = {"python": "Python", "ts": "TypeScript", "shell": "shell"}
 
@@ -76,14 +79,28 @@ async def run(context: ToolContext, arguments: JsonMap) -> JsonMap:
 
 
 async def run_job(context: ToolContext, job: Job) -> Outcome:
+    announcing = asyncio.create_task(_announce_changes(context))
     try:
         outcome = await context.server.sandbox.run(job, context.show_output)
     except asyncio.CancelledError:
         context.memory_changed()
         raise
+    finally:
+        announcing.cancel()
     if outcome.changes:
         context.memory_changed()
     return outcome
+
+
+async def _announce_changes(context: ToolContext) -> None:
+    """Lets people watch what long code writes. Looking takes at most a tenth of the time."""
+    since, took = now_ms(), 0
+    while True:
+        await asyncio.sleep(max(LOOK_EVERY_MS, 10 * took) / 1000)
+        began = now_ms()
+        if await asyncio.to_thread(context.memory.changed_since, since - _FILE_CLOCK_LAG_MS):
+            context.memory_changed()
+        since, took = began, now_ms() - began
 
 
 def report(subject: str, outcome: Outcome) -> JsonMap:

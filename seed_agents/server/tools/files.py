@@ -44,12 +44,15 @@ async def write_memory(context: ToolContext, path: str, arguments: JsonMap) -> J
         entry = await save(context, path, arguments["content"])
     else:
         raise ToolError("Give the file's content, or one of the options delete, fromUrl and fromAttachment.")
+    del entry["version"]
     return entry | {"summary": f"Wrote {entry['path']} ({count(entry['size'], 'byte')})."}
 
 
-async def save(context: ToolContext, path: str, content: str | bytes) -> JsonMap:
+async def save(
+    context: ToolContext, path: str, content: str | bytes, if_version: str | None = None
+) -> JsonMap:
     data = content.encode() if isinstance(content, str) else content
-    return await _write(context, path, lambda draft: draft.write_bytes(data))
+    return await _write(context, path, lambda draft: draft.write_bytes(data), if_version)
 
 
 async def delete(context: ToolContext, path: str) -> bool:
@@ -58,7 +61,9 @@ async def delete(context: ToolContext, path: str) -> bool:
     return existed
 
 
-async def download(context: ToolContext, url: str, path: str) -> tuple[JsonMap, JsonMap]:
+async def download(
+    context: ToolContext, url: str, path: str, if_version: str | None = None
+) -> tuple[JsonMap, JsonMap]:
     """The new entry, and where it came from."""
     parts_of(path)
     with context.server.folders.draft() as draft:
@@ -66,12 +71,12 @@ async def download(context: ToolContext, url: str, path: str) -> tuple[JsonMap, 
             with await asyncio.to_thread(draft.open, "wb") as file:
                 async for chunk in reply.chunks(MAX_DOWNLOAD_BYTES):
                     await asyncio.to_thread(file.write, chunk)
-        entry = await move_in(context, draft, _named(path, reply.file_name))
+        entry = await move_in(context, draft, _named(path, reply.file_name), if_version)
     return entry, present(finalUrl=reply.url, contentType=reply.content_type or None)
 
 
-async def move_in(context: ToolContext, draft: Path, path: str) -> JsonMap:
-    entry = await asyncio.to_thread(context.memory.move_in, draft, path)
+async def move_in(context: ToolContext, draft: Path, path: str, if_version: str | None) -> JsonMap:
+    entry = await asyncio.to_thread(context.memory.move_in, draft, path, if_version)
     context.memory_changed()
     return entry
 
@@ -124,16 +129,19 @@ async def _copy_attachment(context: ToolContext, attachment_id: str, path: str) 
     )
 
 
-async def _write(context: ToolContext, path: str, fill: Callable[[Path], object]) -> JsonMap:
+async def _write(
+    context: ToolContext, path: str, fill: Callable[[Path], object], if_version: str | None = None
+) -> JsonMap:
     file_parts(path)
     with context.server.folders.draft() as draft:
         await asyncio.to_thread(fill, draft)
-        return await move_in(context, draft, path)
+        return await move_in(context, draft, path, if_version)
 
 
 def _read_memory(memory: Memory, path: str, offset: int) -> JsonMap:
     try:
         with memory.open(path) as (entry, file):
+            del entry["version"]
             return entry | _contents(file, f"~/memory/{entry['path']}", entry["path"], entry["size"], offset)
     except IsFolder:
         entries, name = memory.entries(path), "/".join(parts_of(path))

@@ -5,6 +5,7 @@ opens one name inside the folder already held, and refuses to follow a link.
 """
 
 import errno
+import fcntl
 import mimetypes
 import os
 import shutil
@@ -12,9 +13,12 @@ import stat
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from hashlib import blake2s
 from pathlib import Path
 from typing import BinaryIO
 
+from seed_agents.protocol.actions import NO_FILE
+from seed_agents.protocol.errors import Changed
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
@@ -43,7 +47,7 @@ class Memory:
             if stat.S_ISDIR(facts.st_mode):
                 raise IsFolder(f"{path or 'Memory'} is a folder, not a file.")
             with open(descriptor, "rb", closefd=False) as file:
-                yield _entry("/".join(parts), facts), file
+                yield _entry("/".join(parts), facts) | {"version": _version(facts)}, file
 
     def entries(self, path: str) -> list[JsonMap]:
         """What a folder holds, by name. Links, special files and names that are not UTF-8 are left out."""
@@ -72,17 +76,27 @@ class Memory:
             return len(os.listdir(folder))  # noqa: PTH208
         return 0
 
-    def move_in(self, draft: Path, path: str) -> JsonMap:
+    def changed_since(self, milliseconds: int) -> bool:
+        """Adding, renaming or deleting a file changes its folder."""
+        with suppress(FileNotFoundError):
+            if self.root.stat().st_mtime_ns // 1_000_000 >= milliseconds:
+                return True
+        return any(entry["updatedAt"] >= milliseconds for entry in self.walk())
+
+    def move_in(self, draft: Path, path: str, if_version: str | None = None) -> JsonMap:
         """Make a finished file the one at `path`. A crash leaves the old file or the new one."""
         *folders, name = parts = file_parts(path)
-        with _explained(path), self._descend(folders, create=True) as folder:
-            with suppress(FileNotFoundError):
-                old = os.stat(name, dir_fd=folder, follow_symlinks=False)
-                _require_plain(old)
-                draft.chmod(old.st_mode & 0o777 | 0o600)
-            facts = draft.stat()
-            os.replace(draft, name, dst_dir_fd=folder)
-        return _entry("/".join(parts), facts)
+        with _explained(path), self._one_writer():
+            if if_version and if_version != self._version_at(parts):
+                raise Changed(path, expected_none=if_version == NO_FILE)
+            with self._descend(folders, create=True) as folder:
+                with suppress(FileNotFoundError):
+                    old = os.stat(name, dir_fd=folder, follow_symlinks=False)
+                    _require_plain(old)
+                    draft.chmod(old.st_mode & 0o777 | 0o600)
+                facts = draft.stat()
+                os.replace(draft, name, dst_dir_fd=folder)
+        return _entry("/".join(parts), facts) | {"version": _version(facts)}
 
     def delete(self, path: str) -> bool:
         """Whether anything was there. Of a link, only the link goes."""
@@ -99,6 +113,24 @@ class Memory:
     def erase(self) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.root)
+
+    def _version_at(self, parts: Sequence[str]) -> str:
+        with suppress(FileNotFoundError), self._descend(parts) as descriptor:
+            return _version(os.fstat(descriptor))
+        return NO_FILE
+
+    @contextmanager
+    def _one_writer(self) -> Iterator[None]:
+        """Across threads and workers. The lock is on the folder above, which sandboxed code cannot hold."""
+        self.root.parent.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(self.root.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            # Closing is not enough while a child that is being started shares the descriptor.
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+            os.close(descriptor)
 
     @contextmanager
     def _descend(self, parts: Sequence[str], *, create: bool = False) -> Iterator[int]:
@@ -165,6 +197,10 @@ def _entry(path: str, facts: os.stat_result) -> JsonMap:
         updatedAt=facts.st_mtime_ns // 1_000_000,
         mimeType=None if is_folder else media_type(path),
     )
+
+
+def _version(facts: os.stat_result) -> str:
+    return blake2s(f"{facts.st_ino} {facts.st_mtime_ns} {facts.st_size}".encode(), digest_size=12).hexdigest()
 
 
 def _is_plain(facts: os.stat_result) -> bool:

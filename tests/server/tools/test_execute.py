@@ -116,6 +116,18 @@ async def test_watchers_see_the_tail_and_hear_that_memory_changed(
     assert (frame.patch.activity.phase, frame.patch.activity.tool_call_id) == ("tool", result.tool_call_id)
 
 
+async def test_watchers_hear_of_a_change_while_the_code_still_runs(
+    server, client, model, agent_id, session_id
+):
+    code = "touch begun; until [ -e seen ]; do sleep 0.02; done"
+    async with asyncio.timeout(30), watching(client, f"agents/{agent_id}") as agent:
+        turn = asyncio.create_task(results_of(client, model, session_id, execute(code, "shell")))
+        await agent.until(lambda frame: "agent-memory-changed" in repr(frame))
+        (memory_of(server, agent_id) / "seen").touch()
+        [result] = await turn
+    assert result.output["success"]
+
+
 async def test_stop_ends_the_code(server, client, model, agent_id, session_id):
     earlier = set(jailed_by(server))
     model.script(Reply(calls=[execute(LONG, "shell")]))
