@@ -19,6 +19,7 @@ from seed_agents_ui.run_card import (
 )
 
 _ACTIONS = {"on_cancel": RunsState.cancel, "on_signal": RunsState.signal}
+_IN_LOG: dict[str, Any] = {"margin_block": "6px"}
 
 
 def with_runs(page: rx.Component, session_id: Any) -> rx.Component:
@@ -40,10 +41,12 @@ def context_badge() -> rx.Component:
 
 def work_row(row: Any) -> rx.Component:
     """A row of kind `run` or `handoff`."""
-    waiting = rx.skeleton(height="72px")
-    card = live_part(row.key, lambda run: run_card(run, **_ACTIONS), RunView, loading=waiting)
-    handoff = live_part(f"handoff/{row.key}", handoff_card, Handoff, loading=waiting)
-    return rx.el.div(rx.cond(row.kind == "run", card, handoff), padding_block="6px")
+    waiting = rx.skeleton(height="72px", **_IN_LOG)
+    card = live_part(row.key, lambda run: run_card(run, **_ACTIONS, **_IN_LOG), RunView, loading=waiting)
+    handoff = live_part(
+        f"handoff/{row.key}", lambda view: handoff_card(view, **_IN_LOG), Handoff, loading=waiting
+    )
+    return rx.fragment(rx.cond(row.kind == "run", card, handoff))
 
 
 def child_work(row: Any) -> rx.Component:

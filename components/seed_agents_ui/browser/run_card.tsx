@@ -133,17 +133,19 @@ export function AnswerForm({ name, signal, asksSignal, onAnswer, children }: Ans
       {children}
       <div className="sa-run-wait-actions">
         {asksSignal && (
-          <input
-            key={signal}
-            name="signal"
-            aria-label="Signal name"
-            title="Signal name"
-            placeholder="Signal name"
-            autoComplete="off"
-            spellCheck={false}
-            defaultValue={typedSignal || signal}
-            onChange={(event) => write(signalKey, event.target.value)}
-          />
+          <label>
+            Signal
+            <input
+              key={signal}
+              name="signal"
+              aria-label="Signal name"
+              placeholder="name"
+              autoComplete="off"
+              spellCheck={false}
+              defaultValue={typedSignal || signal}
+              onChange={(event) => write(signalKey, event.target.value)}
+            />
+          </label>
         )}
         <button type="button" className="sa-run-button" aria-expanded={editing} onClick={togglePayload}>
           {editing ? "Remove payload" : "Add payload"}

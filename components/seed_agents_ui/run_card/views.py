@@ -35,6 +35,7 @@ class Wait:
     kind: Literal["children", "timer", "activity", "answer", "budget"]
     text: str
     run_id: str = ""
+    """The id that `on_signal` gets. Without one there is no button."""
     source: str = ""
     """Which run waits, if not the card's own."""
     until: int = 0

@@ -62,5 +62,6 @@ def wait_row(wait: Any, on_signal: Any) -> rx.Component:
             data_primary=True,
             on_click=on_signal(wait.run_id, RESUME_SIGNAL, ""),
         )
-        body = rx.match(wait.kind, ("answer", answer), ("budget", rx.fragment(told(), resume)), body)
+        offered = rx.cond(wait.run_id, wait.kind, "")
+        body = rx.match(offered, ("answer", answer), ("budget", rx.fragment(told(), resume)), body)
     return rx.el.div(body, class_name="sa-run-wait", data_kind=wait.kind)

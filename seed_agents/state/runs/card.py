@@ -1,11 +1,13 @@
 """A run as a card."""
 
+from dataclasses import replace
+
 from seed_agents.protocol.runs import RunInfo
 from seed_agents.state.runs import lines
 from seed_agents.state.runs.drawers import closed_drawers
 from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.runs.waits import waits_in
-from seed_agents_ui.run_card import ContextUse, RunView
+from seed_agents_ui.run_card import ContextUse, RunLine, RunView
 
 _ERROR_CHARACTERS = 2000
 _NEEDS_A_PERSON = {"answer": "Needs you", "budget": "Paused"}
@@ -36,3 +38,18 @@ def card_of(tree: Tree, top: RunInfo, link_to: lines.LinkTo, context: ContextUse
         context=context,
         drawers=closed_drawers(tree, top),
     )
+
+
+def read_only(card: RunView) -> RunView:
+    """For someone who may watch the run, but not cancel or answer it."""
+    return replace(
+        card,
+        status_label="Waiting" if card.status == "waiting" else card.status_label,
+        can_cancel=False,
+        lines=read_only_lines(card.lines),
+        waits=[replace(wait, run_id="") for wait in card.waits],
+    )
+
+
+def read_only_lines(shown: list[RunLine]) -> list[RunLine]:
+    return [replace(line, cancels="") for line in shown]

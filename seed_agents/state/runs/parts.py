@@ -7,13 +7,14 @@ from typing import Any
 from seed_agents.protocol.events import Message, SessionEvent, ToolCall
 from seed_agents.protocol.runs import RunInfo
 from seed_agents.state.runs import drawers
-from seed_agents.state.runs.card import card_of
+from seed_agents.state.runs.card import card_of, read_only, read_only_lines
 from seed_agents.state.runs.context import context_use
 from seed_agents.state.runs.feed import RunsFeed
 from seed_agents.state.runs.handoff import chat_link, handoff_of
 from seed_agents.state.runs.lines import finish_of, lines_from
 from seed_agents.state.runs.placement import frozen_at
 from seed_agents.state.runs.tree import Tree, is_live
+from seed_agents.state.session_settings import can_write
 from seed_agents.state.transcript.tools import tool_use
 from seed_agents_ui.run_card import ContextUse, RunView
 
@@ -48,7 +49,7 @@ class Parts:
     def _of_run(self, kind: str, tree: Tree, run: RunInfo) -> Any:
         match kind:
             case "card" if frozen_at(tree, run, self._chat.log.events):
-                return card_of(tree, run, self._link_to)
+                return self._card(tree, run)
             case "code":
                 return drawers.code_drawer(tree, run)
             case "calls" | "activity" if not self._forest.has_journals(run):
@@ -63,10 +64,18 @@ class Parts:
         cards = []
         for tree, top in self._feed.cards():
             if not is_live(top):
-                cards += [card_of(tree, run, self._link_to) for run in tree.highest_live(top)]
+                cards += [self._card(tree, run) for run in tree.highest_live(top)]
             elif self._forest.has_tree(top) and not frozen_at(tree, top, self._chat.log.events):
-                cards.append(card_of(tree, top, self._link_to, self._context()))
+                cards.append(self._card(tree, top, self._context()))
         return sorted(cards, key=lambda card: not any(wait.run_id for wait in card.waits))
+
+    def _card(self, tree: Tree, run: RunInfo, context: ContextUse | None = None) -> RunView:
+        card = card_of(tree, run, self._link_to, context)
+        return card if self._may_act else read_only(card)
+
+    @property
+    def _may_act(self) -> bool:
+        return self._chat.agent is None or can_write(self._chat.agent)
 
     def _context(self) -> ContextUse | None:
         return context_use(self._chat.log.events, self._feed.context_window)
@@ -82,7 +91,8 @@ class Parts:
             # Some providers use the same call ids in every reply.
             for child in tree.current_children(top):
                 if child.parent_tool_call_id == call.id and child.created_at >= event.created_at:
-                    return list(lines_from(tree, child, self._link_to))
+                    lines = list(lines_from(tree, child, self._link_to))
+                    return lines if self._may_act else read_only_lines(lines)
         return None
 
     def _event(self, seq: str) -> SessionEvent | None:

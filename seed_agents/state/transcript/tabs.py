@@ -34,7 +34,7 @@ class Tabs(Generic[ViewerT]):
     async def own_viewer(self, state: rx.State) -> ViewerT | None:
         """This tab's, provided that the sign-in which opened it still holds."""
         viewer = self.viewer(state)
-        opened_with = viewer and self._client_of(viewer)
+        opened_with = self._client_of(viewer) if viewer else None
         client = await connect(state, opened_with.address.url if opened_with else "")
         return viewer if opened_with is client else None
 

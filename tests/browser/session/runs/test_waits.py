@@ -2,10 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
+from seed_agents.protocol.actions import SetAgentPublicRead
 from seed_agents.state import routes
 from tests.support.delegation import calling, converse, delegate, results_in
 from tests.support.model_server import Gate, Reply, ToolCall
-from tests.support.run_page import scripted
+from tests.support.run_page import pinned_card, scripted
 
 ASK = "ctx.waitForEvent({signal: 'approved'}, {label: 'Approve the order'})"
 
@@ -109,3 +110,15 @@ def test_a_refused_answer_says_why_and_keeps_its_payload(chat, model, pinned):
     pinned.button("Answer").click()
     chat.finished("Ordered.")
     expect(chat.page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_reader_sees_the_wait_without_its_buttons(chat, model, pinned, agent_id, new_page, new_account):
+    model.script(calling(scripted(f"return await {ASK}")))
+    chat.open().send("Order them.")
+    expect(pinned.button("Answer")).to_be_visible()
+    chat.account.send(SetAgentPublicRead(agent_id=agent_id, public_read=True))
+    reader = new_page(new_account())
+    reader.goto(chat.url)
+    card = pinned_card(reader)
+    expect(card.waits).to_contain_text("Approve the order")
+    expect(card.root.get_by_role("button", name=re.compile("Answer|Cancel"))).to_have_count(0)
