@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from seed_agents.protocol.actions import SetAgentPublicRead
+from seed_agents.protocol.actions import AcceptAgentInvite, InviteAgentCollaborator
 from seed_agents.state import routes
 from tests.support.delegation import calling, converse, delegate, results_in
 from tests.support.model_server import Gate, Reply, ToolCall
@@ -49,10 +49,11 @@ def test_a_wait_deep_in_the_tree_shows_in_every_list_and_on_a_collapsed_card(cha
     chat.open().send("Order them.")
     marks = chat.page.locator(".sa-needs-you")
     expect(marks).to_have_count(1)
-    for url in (routes.INDEX, routes.agent_url(chat.account.client.address.url, agent_id)):
-        chat.page.goto(url)
-        expect(marks).to_have_text(["Needs you", "Needs you"])
-    marks.last.click()
+    listed = chat.page.get_by_role("main").get_by_role("link", name="Needs you")
+    chat.page.goto(routes.agent_url(chat.account.client.address.url, agent_id))
+    expect(listed).to_contain_text("Order them.")
+    chat.page.goto(routes.INDEX)
+    listed.click()
 
     pinned.expect_lines(("Buyer", "Waiting"), ("Order trees", "Waiting"))
     pinned.button("Collapse run").click()
@@ -116,8 +117,10 @@ def test_a_reader_sees_the_wait_without_its_buttons(chat, model, pinned, agent_i
     model.script(calling(scripted(f"return await {ASK}")))
     chat.open().send("Order them.")
     expect(pinned.button("Answer")).to_be_visible()
-    chat.account.send(SetAgentPublicRead(agent_id=agent_id, public_read=True))
-    reader = new_page(new_account())
+    invited = new_account()
+    chat.account.send(InviteAgentCollaborator(agent_id=agent_id, account_id=invited.id, role="reader"))
+    invited.send(AcceptAgentInvite(agent_id=agent_id))
+    reader = new_page(invited)
     reader.goto(chat.url)
     card = pinned_card(reader)
     expect(card.waits).to_contain_text("Approve the order")
