@@ -1,6 +1,7 @@
 """Where a server's routes are, given its URL as a person would paste it."""
 
 from dataclasses import dataclass
+from urllib.parse import quote
 
 import httpx
 
@@ -53,6 +54,9 @@ class ServerAddress:
     @property
     def socket_url(self) -> str:
         return "ws" + self._route("/agents", "/ws").removeprefix("http")
+
+    def webhook_url(self, trigger_id: str, secret: str) -> str:
+        return self._route("/agents/api", f"/webhooks/{quote(trigger_id, safe='')}/{quote(secret, safe='')}")
 
     def _route(self, prefix: str, name: str) -> str:
         return self.url + ("" if self.url.endswith(_SITE_MOUNTS) else prefix) + name

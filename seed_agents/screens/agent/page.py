@@ -7,9 +7,11 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.agent.sessions import sessions_tab
+from seed_agents.screens.agent.triggers import triggers_tab
 from seed_agents.state import routes
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.sessions import AgentSessionsState
+from seed_agents.state.agent.triggers.tab import TriggersState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, tab_bar
@@ -23,6 +25,7 @@ class Tab:
 
 TABS = {
     "sessions": Tab(sessions_tab, AgentSessionsState.watch),
+    "triggers": Tab(triggers_tab, TriggersState.watch),
 }
 AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
 

@@ -1,0 +1,119 @@
+/** The frame of the trigger form. Its fields are uncontrolled, so nothing that is typed is overwritten. */
+import { Children, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
+
+type Values = Record<string, string>;
+
+const SCHEDULE = ["schedule", "every", "unit", "days_of_week", "time_of_day", "run_at", "timezone"];
+const PAUSE_MS = 150;
+
+interface Props {
+  draft: Values;
+  problem: { text: string; field: string };
+  saves?: number;
+  readOnly?: boolean;
+  onSave?(values: Values, changed: string[]): void;
+  onSchedule?(values: Values): void;
+  className?: string;
+  /** The fields, and then the footer. */
+  children: ReactNode;
+}
+
+/** Unlike FormData, this has unticked boxes and disabled fields. */
+function valuesOf(form: HTMLFormElement | null): Values {
+  const parts: Record<string, string[]> = {};
+  for (const field of form?.querySelectorAll<HTMLInputElement>("[name]") ?? []) {
+    const earlier = parts[field.name] ?? [];
+    parts[field.name] = field.type === "checkbox" && !field.checked ? earlier : [...earlier, field.value];
+  }
+  return Object.fromEntries(Object.entries(parts).map(([name, each]) => [name, each.join(",")]));
+}
+
+export function TriggerForm({ draft, problem, saves = 0, className, children, ...props }: Props) {
+  const form = useRef<HTMLFormElement>(null);
+  const atFirst = useRef<Values>({});
+  const zones = useId();
+  const [typedAt, setTypedAt] = useState(saves);
+  const [fields, footer] = Children.toArray(children);
+
+  function changed() {
+    const values = valuesOf(form.current);
+    return Object.keys(values).filter((name) => values[name] !== atFirst.current[name]);
+  }
+
+  // Decided while rendering, when the page still holds what the person last saw.
+  const latest = JSON.stringify(draft);
+  const [shown, setShown] = useState({ draft: latest, saves });
+  if (saves !== shown.saves || (latest !== shown.draft && !changed().length))
+    setShown({ draft: latest, saves });
+  const edition = `${shown.saves} ${shown.draft}`;
+
+  const report = useEffectEvent(() => {
+    const values = valuesOf(form.current);
+    props.onSchedule?.(Object.fromEntries(SCHEDULE.map((name) => [name, values[name] ?? ""])));
+  });
+
+  useEffect(() => {
+    const element = form.current as HTMLFormElement;
+    const zone = element.elements.namedItem("timezone") as HTMLInputElement;
+    zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+    zone.setAttribute("list", zones);
+    atFirst.current = valuesOf(element);
+    report();
+
+    let timer: ReturnType<typeof setTimeout>;
+    function onInput({ target }: Event) {
+      if (!SCHEDULE.includes((target as HTMLInputElement).name)) return;
+      clearTimeout(timer);
+      timer = setTimeout(report, PAUSE_MS);
+    }
+    element.addEventListener("input", onInput);
+    return () => {
+      clearTimeout(timer);
+      element.removeEventListener("input", onInput);
+    };
+  }, [edition, zones]);
+
+  useEffect(() => {
+    const field = problem.text && form.current?.querySelector(`[data-field="${CSS.escape(problem.field)}"]`);
+    if (!field) return;
+    field.closest("details")?.setAttribute("open", "");
+    field
+      .querySelector<HTMLElement>("input:not([type=hidden]), select, textarea, [contenteditable]")
+      ?.focus();
+    field.scrollIntoView({ block: "center" });
+  }, [problem.text, problem.field]);
+
+  return (
+    <form
+      ref={form}
+      className={className}
+      autoComplete="off"
+      noValidate
+      onInput={() => setTypedAt(saves)}
+      onSubmit={(event) => {
+        event.preventDefault();
+        props.onSave?.(valuesOf(form.current), changed());
+      }}
+    >
+      {latest !== shown.draft && (
+        <p role="status" className="sa-trigger-notice">
+          This trigger has changed since you began editing. Saving replaces only the parts that you edited.
+        </p>
+      )}
+      <fieldset key={edition} disabled={props.readOnly}>
+        {fields}
+      </fieldset>
+      {!props.readOnly && (
+        <div className="sa-trigger-end">
+          <span role="status">{typedAt !== saves && "Saved"}</span>
+          {footer}
+        </div>
+      )}
+      <datalist id={zones}>
+        {["UTC", ...Intl.supportedValuesOf("timeZone").filter((zone) => zone !== "UTC")].map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+    </form>
+  );
+}

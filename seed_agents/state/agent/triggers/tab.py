@@ -1,0 +1,187 @@
+"""The tab's state: the list, and the trigger that the address names."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+from uuid import uuid4
+
+import reflex as rx
+from reflex.event import EventSpec
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.errors import Malformed, Refusal
+from seed_agents.protocol.signing import now_ms
+from seed_agents.protocol.trigger_rules import FieldProblem
+from seed_agents.protocol.triggers import TriggerInfo, TriggerInput
+from seed_agents.state import routes
+from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
+from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.agent.triggers import drafts, views
+from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents_ui.triggers import (
+    FiringView,
+    FormProblem,
+    SchedulePreview,
+    TriggerDraft,
+    TriggerOffer,
+    TriggerRow,
+    WebhookView,
+)
+
+NEW = "new"
+# Seed's own servers announce a firing only as its new session.
+HINTS = ("trigger-created", "trigger-updated", "trigger-deleted", "session-created", "session-deleted")
+
+
+class TriggersState(rx.State):
+    rows: rx.Field[list[TriggerRow]] = rx.field(default_factory=list)
+    problem: rx.Field[str] = rx.field("")
+    asked_for: rx.Field[str] = rx.field("")
+    """The `trigger` of the address that the vars below were read for."""
+    opened: rx.Field[TriggerRow] = rx.field(default_factory=TriggerRow)
+    draft: rx.Field[TriggerDraft] = rx.field(default_factory=TriggerDraft)
+    offer: rx.Field[TriggerOffer] = rx.field(default_factory=TriggerOffer)
+    webhook: rx.Field[WebhookView] = rx.field(default_factory=WebhookView)
+    firings: rx.Field[list[FiringView]] = rx.field(default_factory=list)
+    preview: rx.Field[SchedulePreview] = rx.field(default_factory=SchedulePreview)
+    form_problem: rx.Field[FormProblem] = rx.field(default_factory=FormProblem)
+    saving: rx.Field[bool] = rx.field(False)
+    saves: rx.Field[int] = rx.field(0)
+    _saved: TriggerInfo | None = None
+    _previewed: TriggerDraft | None = None
+
+    @rx.event(background=True)
+    async def watch(self) -> None:
+        asked_for = self.router.url.query_parameters.get("trigger", "")
+        await publish(self, problem="", form_problem=FormProblem())
+        await follow_tab(self, "triggers", lambda feed: self._show(feed, asked_for), *HINTS)
+
+    @rx.event
+    def preview_schedule(self, values: dict[str, str]) -> None:
+        with suppress(Malformed):
+            self._previewed = drafts.filled(TriggerDraft(), values)
+            self._refresh_preview()
+
+    @rx.event(background=True)
+    async def save(
+        self, values: dict[str, str], changed: list[str], trigger_id: str, ref: AgentRef
+    ) -> EventSpec | None:
+        async with self:
+            if self.saving:
+                return None
+            self.saving, self.form_problem = True, FormProblem()
+        try:
+            async with open_agent(self, ref) as feed:
+                if trigger_id == NEW:
+                    created = await _create(feed, drafts.filled(TriggerDraft(), values))
+                    return rx.redirect(_tab_url(feed, trigger=created.id), replace=True)
+                await _update(feed, trigger_id, values, changed if isinstance(changed, list) else [])
+                await self._show(feed, trigger_id)
+            await publish(self, saves=self.saves + 1)
+        except PROBLEMS as error:
+            await publish(self, form_problem=FormProblem(explain(error), _field_of(error)))
+        finally:
+            await publish(self, saving=False)
+        return None
+
+    @rx.event(background=True)
+    async def switch(self, trigger_id: str, enabled: bool, ref: AgentRef) -> None:
+        async with self._reporting(), open_agent(self, ref) as feed:
+            await feed.client.send(
+                a.UpdateAgentTrigger(trigger_id=trigger_id, patch=TriggerInput(enabled=enabled))
+            )
+
+    @rx.event(background=True)
+    async def stop(self, run_id: str, ref: AgentRef) -> None:
+        async with self._reporting(), open_agent(self, ref) as feed:
+            await feed.client.send(a.CancelRun(run_id=run_id))
+
+    @rx.event(background=True)
+    async def remove(self, trigger_id: str, ref: AgentRef) -> EventSpec | None:
+        async with self._reporting(), open_agent(self, ref) as feed:
+            await feed.client.send(a.DeleteAgentTrigger(trigger_id=trigger_id))
+            return rx.redirect(_tab_url(feed), replace=True)
+        return None
+
+    @asynccontextmanager
+    async def _reporting(self) -> AsyncGenerator[None]:
+        await publish(self, problem="")
+        try:
+            yield
+        except PROBLEMS as error:
+            await publish(self, problem=explain(error))
+
+    def _refresh_preview(self) -> None:
+        if self._previewed:
+            self.preview = views.preview_of(self._previewed, self._saved, now_ms())
+
+    async def _show(self, feed: AgentFeed, asked_for: str) -> None:
+        triggers, names = await asyncio.gather(_triggers_of(feed), _agent_names(feed))
+        rows = {each: views.row_of(feed.client.address.url, triggers[each], names) for each in triggers}
+        saved = triggers.get(asked_for)
+        shown = await _details_of(feed, saved, names) if saved or asked_for == NEW else {}
+        opened = rows.get(asked_for, TriggerRow())
+        await publish(self, rows=[*rows.values()], asked_for=asked_for, opened=opened, _saved=saved, **shown)
+        async with self:
+            self._refresh_preview()
+
+
+async def _triggers_of(feed: AgentFeed) -> dict[str, TriggerInfo]:
+    reply = await feed.client.send(a.ListAgentTriggers(agent_id=feed.agent_id))
+    return {each.id: each for each in sorted(reply.triggers, key=lambda each: each.created_at)}
+
+
+async def _agent_names(feed: AgentFeed) -> dict[str, str]:
+    """The agents whose runs this person can have a trigger watch."""
+    others = (await feed.client.send(a.ListAgents())).agents if feed.role == "owner" else []
+    return {
+        each.id: each.definition.name for each in (feed.agent, *others) if each.account == feed.agent.account
+    }
+
+
+async def _details_of(feed: AgentFeed, saved: TriggerInfo | None, names: dict[str, str]) -> dict[str, Any]:
+    address, firings, webhook = feed.client.address, [], WebhookView()
+    draft = await asyncio.to_thread(drafts.draft_of, saved) if saved else TriggerDraft()
+    if saved:
+        secret = None
+        # The reply would carry the secret.
+        if not (draft.type == "webhook" and feed.can_write and not address.can_carry_secrets):
+            reply = await feed.client.send(a.GetAgentTrigger(trigger_id=saved.id))
+            firings, secret = list(views.history_of(address.url, reply, feed.can_write)), reply.webhook_secret
+        if draft.type == "webhook":
+            webhook = views.webhook_of(address, saved.id, secret)
+    tools = (await feed.client.send(a.ListAgentTools(agent_id=feed.agent_id))).tools if feed.can_write else []
+    usable = [tool.name for tool in tools if tool.granted and tool.enabled]
+    return {
+        "draft": draft,
+        "firings": firings,
+        "webhook": webhook,
+        "offer": views.offer_of(feed, saved, names, usable),
+    }
+
+
+async def _create(feed: AgentFeed, draft: TriggerDraft) -> TriggerInfo:
+    if draft.type == "webhook" and not feed.client.address.can_carry_secrets:
+        raise FieldProblem("type", views.PLAIN_HTTP)
+    trigger = drafts.new_trigger(draft, now_ms())
+    action = a.CreateAgentTrigger(agent_id=feed.agent_id, trigger=trigger, client_request_id=str(uuid4()))
+    return (await feed.client.send(action)).trigger
+
+
+async def _update(feed: AgentFeed, trigger_id: str, values: Any, changed: list[str]) -> None:
+    if (trigger := (await _triggers_of(feed)).get(str(trigger_id))) is None:
+        raise Refusal("This trigger has been deleted.")
+    patch = await asyncio.to_thread(drafts.patch_of, trigger, values, changed, now_ms())
+    if patch.to_wire():
+        await feed.client.send(a.UpdateAgentTrigger(trigger_id=trigger_id, patch=patch))
+
+
+def _field_of(error: Exception) -> str:
+    if isinstance(error, FieldProblem):
+        return error.field
+    return "script" if str(error).startswith("The script ") else ""
+
+
+def _tab_url(feed: AgentFeed, **query: str) -> str:
+    return routes.agent_url(feed.client.address.url, feed.agent_id, tab="triggers", **query)

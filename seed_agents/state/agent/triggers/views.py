@@ -1,0 +1,208 @@
+"""Triggers in plain words."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from seed_agents.client.address import ServerAddress
+from seed_agents.protocol.actions import GetTriggerReply
+from seed_agents.protocol.errors import Malformed
+from seed_agents.protocol.records import SessionInfo
+from seed_agents.protocol.schedules import UNIT_MS, firings_after, wall_clock_at
+from seed_agents.protocol.trigger_rules import checked_zone
+from seed_agents.protocol.triggers import Schedule, TriggerContinuation, TriggerInfo, TriggerSource
+from seed_agents.state import routes
+from seed_agents.state.agent.feed import AgentFeed
+from seed_agents.state.agent.triggers.drafts import editable_schedule, schedule_of
+from seed_agents_ui.triggers import (
+    Choice,
+    FiringView,
+    SchedulePreview,
+    TriggerDraft,
+    TriggerOffer,
+    TriggerRow,
+    WebhookView,
+)
+from seed_agents_ui.triggers.views import Tone
+
+PREVIEWED = 4
+PLAIN_HTTP = "Webhooks need this server's https address: over plain HTTP, others could read the secret."
+
+_DAY_NAMES = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+_USUAL_DAYS = {tuple(range(7)): "Every day", (1, 2, 3, 4, 5): "Weekdays", (0, 6): "Weekends"}
+_ENDINGS = {"succeeded": "succeeds", "failed": "fails", "canceled": "is canceled"}
+_STATUSES: dict[str, tuple[str, Tone]] = {
+    "created": ("Chat started", "gray"),
+    "running": ("Running", "blue"),
+    "succeeded": ("Done", "green"),
+    "delivered": ("Signal sent", "green"),
+    "no-listener": ("Nobody waiting", "amber"),
+    "error": ("Failed", "red"),
+    "escalated": ("Failed, chat started", "amber"),
+}
+
+
+def row_of(server: str, trigger: TriggerInfo, agent_names: Mapping[str, str]) -> TriggerRow:
+    return TriggerRow(
+        id=trigger.id,
+        name=trigger.name,
+        summary=f"{_when(trigger.source, agent_names)}, {_then(trigger.continuation)}",
+        source_type=trigger.source.type,
+        href=routes.agent_url(server, trigger.agent_id, tab="triggers", trigger=trigger.id),
+        enabled=trigger.enabled,
+        last_fired_at=trigger.last_fired_at or 0,
+        last_error=trigger.last_error or "",
+    )
+
+
+def offer_of(
+    feed: AgentFeed, saved: TriggerInfo | None, agent_names: Mapping[str, str], tools: list[str]
+) -> TriggerOffer:
+    agents = ({"": "Any of your agents"} if feed.role == "owner" else {}) | dict(agent_names)
+    if saved and saved.source.type == "run-completed":
+        watched = saved.source.agent_id or ""
+        agents.setdefault(watched, "Another agent" if watched else "Any of the owner's agents")
+    is_old = feed.health.protocol < 2
+    if is_old:
+        no_webhooks = "This server is too old for webhooks."
+    elif saved:
+        no_webhooks = "A trigger cannot change to or from a webhook."
+    else:
+        no_webhooks = "" if feed.client.address.can_carry_secrets else PLAIN_HTTP
+    return TriggerOffer(
+        agents=[Choice(*each) for each in agents.items()],
+        tools=["read", "write", *tools],
+        no_webhooks=no_webhooks,
+        no_code="This server is too old to call a tool, run a script or limit a chat's tools." * is_old,
+        no_activity=""
+        if feed.health.hm_server_url
+        else "This server follows no Seed site, so this will not fire.",
+    )
+
+
+def preview_of(draft: TriggerDraft, saved: TriggerInfo | None, now: int) -> SchedulePreview:
+    try:
+        schedule = schedule_of(draft)
+    except Malformed as problem:
+        return SchedulePreview(note=str(problem))
+    try:
+        zone = checked_zone(draft.timezone)
+    except Malformed:
+        zone = "UTC"
+    start = _interval_start(schedule, saved) or now
+    times = [_moment(at, zone) for at in islice(firings_after(schedule, now, start), PREVIEWED)]
+    when_on = " once it is turned on" if saved and not saved.enabled else ""
+    note = f"When it fires next{when_on}, in {zone}." if times else f"That time has passed in {zone}."
+    return SchedulePreview(times, note)
+
+
+def webhook_of(address: ServerAddress, trigger_id: str, secret: str | None) -> WebhookView:
+    if not address.can_carry_secrets:
+        return WebhookView(note=PLAIN_HTTP)
+    if not secret:
+        return WebhookView(note="Only people who can edit this agent see the URL.")
+    url = address.webhook_url(trigger_id, secret)
+    example = (
+        f"curl {shlex.quote(url)} \\\n  -H 'Content-Type: application/json' \\\n"
+        """  -d '{"message": "Hello"}'"""
+    )
+    reach = " It works only on the server's own machine." if address.is_local else ""
+    return WebhookView(url, example, f"Keep it secret: anyone who has it can fire this trigger.{reach}")
+
+
+def history_of(server: str, reply: GetTriggerReply, can_stop: bool) -> Iterator[FiringView]:
+    def link(session_id: str | None) -> str:
+        return routes.session_url(server, session_id, reply.trigger.agent_id) if session_id else ""
+
+    for firing in reply.firings:
+        status, tone = _STATUSES.get(firing.status, (firing.status, "gray"))
+        stoppable = firing.run_id if can_stop and firing.status == "running" else None
+        summary = firing.activity_summary or firing.activity_key
+        yield FiringView(
+            summary,
+            firing.created_at,
+            status,
+            tone,
+            link(firing.session_id),
+            firing.error or "",
+            stoppable or "",
+        )
+    # A protocol 1 server tells only of the sessions.
+    for session in () if reply.firings else reply.sessions:
+        yield FiringView(_cause(session), session.created_at, _STATUSES["created"][0], href=link(session.id))
+
+
+def _cause(session: SessionInfo) -> str:
+    started_by = session.started_by_trigger
+    return (started_by.activity_summary if started_by else session.title) or "Chat"
+
+
+def _interval_start(schedule: Schedule, saved: TriggerInfo | None) -> int | None:
+    """An interval that is already running goes on counting from where it was."""
+    if not (saved and saved.enabled and schedule.every and editable_schedule(saved.source) == schedule):
+        return None
+    if saved.next_fire_at:
+        return saved.next_fire_at - schedule.every * UNIT_MS[schedule.unit or ""]
+    return saved.last_fired_at or saved.created_at
+
+
+def _moment(instant: int, zone: str) -> str:
+    wall = wall_clock_at(instant, zone)
+    return f"{wall:%a} {wall.day} {wall:%b %Y, %H:%M}"
+
+
+def _when(source: TriggerSource, agent_names: Mapping[str, str]) -> str:
+    match source.type:
+        case "schedule":
+            return _schedule_in_words(editable_schedule(source))
+        case "webhook":
+            return "When its webhook is called"
+        case "run-completed":
+            whose = f" of {agent_names.get(source.agent_id, 'another agent')}" if source.agent_id else ""
+            title = f" with “{source.title_match}” in its title" if source.title_match else ""
+            return f"When a run{whose}{title} {_ENDINGS.get(source.status or '', 'finishes')}"
+        case "user-mention":
+            accounts = source.mentioned_accounts or []
+            who = _short(accounts[0]) if len(accounts) == 1 else f"one of {len(accounts)} accounts"
+            where = f" in {_short(source.resource_prefix)}" if source.resource_prefix else ""
+            return f"When {who} is mentioned{where}"
+        case "document-comment":
+            return f"When {_short(source.author) or 'someone'} comments on {_short(source.resource)}"
+        case "site-update":
+            return f"When {_short(source.resource_prefix)} changes"
+        case other:
+            return f"On {other.replace('-', ' ')}"
+
+
+def _schedule_in_words(schedule: Schedule | None) -> str:
+    match schedule:
+        case Schedule(every=int(every), unit=str(unit)):
+            return f"Every {unit.removesuffix('s')}" if every == 1 else f"Every {every:,} {unit}"
+        case Schedule(days_of_week=list(days)):
+            names = [_DAY_NAMES[day] for day in sorted(days, key=lambda day: day or 7)]
+            listed = f"Every {names[0]}" if len(names) == 1 else ", ".join(name[:3] for name in names)
+            return f"{_USUAL_DAYS.get(tuple(days), listed)} at {schedule.time_of_day} ({schedule.timezone})"
+        case Schedule(run_at=int(run_at)):
+            zone = schedule.timezone or "UTC"
+            return f"On {_moment(run_at, zone)} ({zone})"
+        case _:
+            return "On a schedule"
+
+
+def _then(continuation: TriggerContinuation | None) -> str:
+    match continuation:
+        case None | TriggerContinuation(kind="newThread"):
+            return "start a chat"
+        case TriggerContinuation(kind="tool"):
+            return f"call {continuation.tool}"
+        case TriggerContinuation(kind="script"):
+            return "run a script"
+        case TriggerContinuation(kind="wake"):
+            return f"send the signal “{continuation.signal}”"
+        case _:
+            return continuation.kind
+
+
+def _short(address: str | None) -> str:
+    account, slash, path = (address or "").removeprefix("hm://").partition("/")
+    return f"{account[:4]}…{account[-6:]}{slash}{path}" if len(account) > 24 else address or ""
