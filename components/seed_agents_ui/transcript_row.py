@@ -121,14 +121,16 @@ def _reply(row: Any, last: rx.Var[bool] | bool, info: rx.Component) -> rx.Compon
     )
 
 
-def _failure(row: Any, last: rx.Var[bool] | bool, info: rx.Component, on_retry: Any) -> rx.Component:
+def _failure(
+    row: Any, last: rx.Var[bool] | bool, info: rx.Component, on_retry: Any, can_retry: Any
+) -> rx.Component:
     retry = on_retry and rx.el.button(
         rx.icon("rotate-cw", size=13), "Retry", type="button", on_click=on_retry
     )
     return rx.el.div(
         rx.icon("circle-alert", size=16),
         rx.el.span(row.text),
-        *([rx.cond(last, retry)] if retry else []),
+        *([rx.cond(rx.Var.create(last) & can_retry, retry)] if retry else []),
         info,
         class_name="sa-failure",
         role=rx.cond(last, "alert", "note"),
@@ -140,6 +142,7 @@ def transcript_row(
     last: rx.Var[bool] | bool = False,
     *,
     on_retry: Any = None,
+    can_retry: rx.Var[bool] | bool = True,
     on_expand: Any = None,
     on_info: Any = None,
     account_id: Any = "",
@@ -170,7 +173,7 @@ def transcript_row(
             ("assistant", _reply(entry, last, info)),
             ("tool", tool),
             ("trigger", _Message.create(trigger)),
-            ("error", _Message.create(_failure(entry, last, info, on_retry))),
+            ("error", _Message.create(_failure(entry, last, info, on_retry, can_retry))),
             ("activity", _Message.create(entry.text, class_name="sa-activity", role="status")),
             _Message.create(rx.el.div(entry.text, class_name="sa-note"), info, class_name="sa-system"),
         )

@@ -17,6 +17,7 @@ from starlette.requests import cookie_parser
 from seed_agents.accounts.tables import SignInRow, open_accounts
 from seed_agents.accounts.tokens import cipher_for, stored_id
 from seed_agents.protocol.envelope import Signer
+from seed_agents.protocol.ids import short_account_id
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.settings import WebSettings
 
@@ -37,7 +38,7 @@ class SignIn:
 
     @property
     def short_name(self) -> str:
-        return self.name or f"{self.account_id[:4]}…{self.account_id[-6:]}"
+        return self.name or short_account_id(self.account_id)
 
 
 class SignIns:

@@ -14,6 +14,7 @@ from seed_agents.state import routes
 from seed_agents.state.composing import ComposingState
 from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
+from seed_agents.state.invites import InvitesState
 from seed_agents.state.runs.page import RunsState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
@@ -34,7 +35,7 @@ def _add_page(
     app.add_page(lambda: with_typeface(frame(screen())), route=route, title=title, on_load=on_load)
 
 
-_add_page(routes.INDEX, index_screen, HomeState.watch)
+_add_page(routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
 _add_page(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
 _add_page(
     routes.SESSION,

@@ -3,6 +3,8 @@
 from seed_agents.protocol.model import WireModel
 
 PROTOCOL_HEADER = "X-Agents-Protocol"
+PRIVATE_VISITOR_CHATS = "private-visitor-chats"
+"""An extension: a visitor sees only their own chats, in which the agent cannot write or run code."""
 
 
 class WebTools(WireModel):

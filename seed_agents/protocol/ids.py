@@ -33,6 +33,11 @@ def clean_account_id(pasted: str) -> str:
     return text
 
 
+def short_account_id(account_id: str) -> str:
+    """Every id starts alike, so it is the end that tells them apart."""
+    return f"{account_id[:4]}…{account_id[-6:]}"
+
+
 def clean_hm_url(pasted: str) -> str:
     """`hm://<account>/<path>`, out of a link that may name a gateway, a version, a view or a block."""
     account_id, path = _split(unwrap(pasted, "address"))

@@ -56,6 +56,10 @@ class AgentInfo(Timestamped):
     public_chat: bool | None = None
     activity: Activity | None = None
 
+    @property
+    def can_chat(self) -> bool:
+        return self.access_role != "reader"
+
 
 class Collaborator(Timestamped):
     account_id: str

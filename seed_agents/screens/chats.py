@@ -11,6 +11,8 @@ from seed_agents_ui import forms
 from seed_agents_ui.composer import composer
 from seed_agents_ui.sessions import session_list
 
+NO_CHATS_YET = "No chats yet. Send a message above to start one."
+
 
 def new_chat(agent: Any, place: Any, *controls: rx.Component) -> rx.Component:
     """`place` names the draft."""
@@ -34,7 +36,7 @@ def chats_section(
     has_more: Any,
     loading_more: Any,
     on_more: Any,
-    when_empty: Any = "No chats yet. Send a message above to start one.",
+    when_empty: Any = NO_CHATS_YET,
     **list_props: Any,
 ) -> rx.Component:
     empty = rx.text(when_empty, color_scheme="gray", margin_top="var(--space-2)")

@@ -43,7 +43,13 @@ def session_composer(conversation: rx.Var[str], *, busy: Any, with_wrench: bool 
         "The parent chat is running this one.", link="Open the parent", href=ComposingState.parent_href
     )
     palette = [rx.cond(is_open, _palette())] if with_wrench else []
-    return rx.cond(ready & (ComposingState.parent_href != ""), driven, rx.fragment(*palette, field))
+    read_only = in_place_of_composer(
+        "You can read this chat, but not write in it.",
+        link="See who can",
+        href=f"{SessionState.heading.agent_href}&tab=collaborators",
+    )
+    writable = rx.cond(ready & (ComposingState.parent_href != ""), driven, rx.fragment(*palette, field))
+    return rx.cond((conversation != "") & ~SessionState.heading.can_chat, read_only, writable)
 
 
 def _palette() -> rx.Component:

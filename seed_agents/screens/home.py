@@ -4,8 +4,9 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents.screens.chats import chats_section, new_chat
+from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.screens.dialogs import ollama_offer
+from seed_agents.screens.invites import invites_section
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.home import HomeState
 from seed_agents.state.providers import KINDS, ProvidersState
@@ -24,21 +25,29 @@ def index_screen() -> rx.Component:
     return _page(
         [rx.el.h1("Agents", class_name="sa-page-title"), rx.spacer(), _servers_menu(), create],
         rx.fragment(
-            greeting,
-            new_chat(HomeState.agent, "index", _agent_picker()),
+            rx.cond(
+                HomeState.agent.id,
+                rx.fragment(greeting, new_chat(HomeState.agent, "index", _agent_picker())),
+                _no_agent(
+                    "No agent to chat with", "You can only read those shared with you. Make one of your own."
+                ),
+            ),
             chats_section(
                 "Recent chats",
                 HomeState.sessions,
                 has_more=HomeState.has_more,
                 loading_more=HomeState.loading_more,
                 on_more=HomeState.load_more,
+                when_empty=rx.cond(HomeState.agent.id, NO_CHATS_YET, "No chats to show."),
             ),
         ),
     )
 
 
 def _agent_picker() -> rx.Component:
-    options = rx.foreach(SidebarState.agents, lambda agent: rx.el.option(agent.name, value=agent.href))
+    options = rx.foreach(
+        SidebarState.agents, lambda agent: rx.cond(agent.can_chat, rx.el.option(agent.name, value=agent.href))
+    )
     picker = forms.select(
         options, value=HomeState.agent.href, on_change=HomeState.choose_agent, aria_label="Agent", quiet=True
     )
@@ -51,11 +60,14 @@ def _page(header: list[rx.Component], ready: rx.Component) -> rx.Component:
         HomeState.stage,
         ("ready", rx.fragment(forms.problem_note(HomeState.problem), ready)),
         ("no_provider", _first_run()),
-        ("no_agent", _no_agent()),
+        (
+            "no_agent",
+            _no_agent("No agents yet", "Give one a name, a model and instructions, and then chat with it."),
+        ),
         ("unavailable", empty_state("cloud-off", "No agents server is answering", problem)),
         placeholder(),
     )
-    return rx.fragment(page_header(*header), page_body(body))
+    return rx.fragment(page_header(*header), page_body(invites_section(), body))
 
 
 def _first_run() -> rx.Component:
@@ -79,11 +91,9 @@ def _first_run() -> rx.Component:
     )
 
 
-def _no_agent() -> rx.Component:
+def _no_agent(title: str, text: str) -> rx.Component:
     create = rx.button("Create agent", on_click=CreateAgentState.open)
-    return empty_state(
-        "bot", "No agents yet", "Give one a name, a model and instructions, and then chat with it.", create
-    )
+    return empty_state("bot", title, text, create)
 
 
 def _servers_menu() -> rx.Component:

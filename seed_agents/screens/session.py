@@ -56,9 +56,7 @@ def _in_place_of_transcript() -> rx.Component:
             ),
             (
                 "missing",
-                empty_state(
-                    "search-x", "Chat not found", "It was deleted, or belongs to another account.", back
-                ),
+                empty_state("search-x", "Chat not found", "It was deleted, or is not shared with you.", back),
             ),
             ("refused", empty_state("circle-alert", "This chat cannot be opened", problem, back)),
             loading("Loading the chat"),

@@ -33,7 +33,7 @@ def chat_header() -> rx.Component:
         context_badge(),
         *_settings(),
         prompt,
-        new_chat,
+        rx.cond(heading.can_chat, new_chat),
         _menu(),
         _delete_dialog(),
         agent_name=heading.agent_name,
@@ -77,12 +77,9 @@ def _menu() -> rx.Component:
         rx.menu.trigger(trigger),
         rx.menu.content(
             rx.menu.item(rx.icon("link", size=16), "Copy URL", on_select=copy_url),
-            rx.menu.item(
-                rx.icon("trash-2", size=16),
-                "Delete",
-                color_scheme="red",
-                on_select=delete,
-                disabled=~SessionState.heading.can_write,
+            rx.cond(
+                SessionState.heading.can_write,
+                rx.menu.item(rx.icon("trash-2", size=16), "Delete", color_scheme="red", on_select=delete),
             ),
             align="end",
             variant="soft",

@@ -39,6 +39,7 @@ def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
     usual = transcript_row(
         row,
         last,
+        can_retry=SessionState.heading.can_chat,
         on_retry=SessionState.retry(SessionState.session),
         on_expand=SessionState.expand,
         on_info=RowInfoState.show_event,

@@ -35,7 +35,7 @@ class HomeState(rx.State):
         with suppress(SeedAgentsError):
             async with server_feeds(self) as feeds:
                 for agent in views.agent_views(feeds):
-                    if agent.href == href:
+                    if agent.href == href and agent.can_chat:
                         await publish(self, agent=agent)
 
     @rx.event(background=True)
@@ -72,5 +72,5 @@ def _stage(feeds: list[ServerFeed]) -> Stage:
 def _agent_to_offer(agents: list[AgentView], current: AgentView, feeds: list[ServerFeed]) -> AgentView:
     """The one already chosen, so that a draft never changes its recipient; else the one last talked to."""
     latest = [session.agent_href for session in views.session_views(feeds, limit=1)]
-    by_href = {agent.href: agent for agent in agents}
+    by_href = {agent.href: agent for agent in agents if agent.can_chat}
     return next((by_href[href] for href in (current.href, *latest, *by_href) if href in by_href), AgentView())

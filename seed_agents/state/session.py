@@ -46,6 +46,7 @@ class Heading:
     agent_href: str = routes.INDEX
     parent_href: str = ""
     account_id: str = ""
+    can_chat: bool = True
     can_write: bool = True
     trigger: TriggerView = field(default_factory=TriggerView)
 
@@ -212,6 +213,7 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
             agent_href=routes.agent_url(feed.client.address.url, session.agent_id),
             parent_href=feed.links.session(session.parent_session_id or ""),
             account_id=feed.client.account_id,
+            can_chat=not agent or agent.can_chat,
             can_write=not agent or can_write(agent),
             trigger=trigger_view(trigger, feed.links) if trigger else TriggerView(),
         )

@@ -17,6 +17,7 @@ class AgentView:
     model: str = ""
     color: str = "gray"
     href: str = ""
+    can_chat: bool = True
 
 
 def agent_color(agent_id: str) -> str:

@@ -6,9 +6,11 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.agent.collaborators import collaborators_tab
 from seed_agents.screens.agent.sessions import sessions_tab
 from seed_agents.screens.agent.triggers import triggers_tab
 from seed_agents.state import routes
+from seed_agents.state.agent.collaborators import CollaboratorsState
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.sessions import AgentSessionsState
 from seed_agents.state.agent.triggers.tab import TriggersState
@@ -26,6 +28,7 @@ class Tab:
 TABS = {
     "sessions": Tab(sessions_tab, AgentSessionsState.watch),
     "triggers": Tab(triggers_tab, TriggersState.watch),
+    "collaborators": Tab(collaborators_tab, CollaboratorsState.watch),
 }
 AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
 

@@ -2,7 +2,7 @@
 
 import reflex as rx
 
-from seed_agents.screens.chats import chats_section, new_chat
+from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.sessions import AgentSessionsState
 from seed_agents_ui.shell import page_body
@@ -18,9 +18,7 @@ def sessions_tab() -> rx.Component:
             has_more=AgentSessionsState.has_more,
             loading_more=AgentSessionsState.loading_more,
             on_more=AgentSessionsState.load_more(AgentState.ref),
-            when_empty=rx.cond(
-                can_chat, "No chats yet. Send a message above to start one.", "No chats to show."
-            ),
+            when_empty=rx.cond(can_chat, NO_CHATS_YET, "No chats to show."),
             show_agent=False,
             on_toggle=lambda session_id: AgentSessionsState.toggle(session_id, AgentState.ref),
         ),

@@ -13,7 +13,7 @@ from starlette.websockets import WebSocketClose
 from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.errors import Malformed, Refusal
-from seed_agents.protocol.health import PROTOCOL_HEADER, Health, WebTools
+from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS, PROTOCOL_HEADER, Health, WebTools
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.server import Server
@@ -33,6 +33,7 @@ EXTENSIONS = [
     "waiting-on-person",
     "memory-ranges",
     "memory-versions",
+    PRIVATE_VISITOR_CHATS,
 ]
 
 

@@ -1,9 +1,9 @@
 """What one server holds for one sign-in."""
 
 from seed_agents.client import AgentsClient
-from seed_agents.protocol.actions import ListAgents, ListModelProviders
+from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModelProviders
 from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
-from seed_agents.protocol.records import AgentInfo, ProviderInfo
+from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo
 from seed_agents.state.connections import Server
 from seed_agents.state.directory.assistant import create_assistant
 from seed_agents.state.directory.rereading import RereadingFeed
@@ -14,6 +14,7 @@ _STALE_AFTER = {
     "agent-updated": ["agents"],
     "agent-deleted": ["agents", "sessions"],
     "agent-collaborators-changed": ["agents", "sessions"],
+    "agent-invites-changed": ["invites"],
     "model-provider-changed": ["providers"],
 }
 
@@ -21,10 +22,15 @@ _STALE_AFTER = {
 class ServerFeed(RereadingFeed):
     def __init__(self, server: Server, client: AgentsClient) -> None:
         super().__init__(
-            client, f"account/{client.account_id}", agents=self._read_agents, providers=self._read_providers
+            client,
+            f"account/{client.account_id}",
+            agents=self._read_agents,
+            providers=self._read_providers,
+            invites=self._read_invites,
         )
         self.server = server
         self.agents: dict[str, AgentInfo] = {}
+        self.invites: list[Invite] = []
         self.providers: list[ProviderInfo] = []
         self.sessions = SessionWindow()
 
@@ -46,6 +52,9 @@ class ServerFeed(RereadingFeed):
 
     async def _read_agents(self) -> None:
         self.agents = {agent.id: agent for agent in (await self.client.send(ListAgents())).agents}
+
+    async def _read_invites(self) -> None:
+        self.invites = (await self.client.send(ListAgentInvites())).invites
 
     async def _read_providers(self) -> None:
         self.providers = (await self.client.send(ListModelProviders())).providers

@@ -17,6 +17,7 @@ def agent_view(server_url: str, agent: AgentInfo) -> AgentView:
         model=agent.definition.model,
         color=agent_color(agent.id),
         href=routes.agent_url(server_url, agent.id),
+        can_chat=agent.can_chat,
     )
 
 

@@ -152,7 +152,7 @@ class SessionFeed:
         with suppress(SeedAgentsError):
             self.protocol = self.protocol or (await self.client.health()).protocol
         await self._read_agent()
-        async with aclosing(self.client.watch(f"account/{self.client.account_id}")) as frames:
+        async with aclosing(self.client.watch(self._hint_key())) as frames:
             async for frame in frames:
                 if not (isinstance(frame, AccountChanged) and self.session):
                     continue
@@ -162,8 +162,14 @@ class SessionFeed:
                     hint.reason == "agent-deleted" and about_agent
                 ):
                     raise Refusal("This chat was deleted.", 404)
-                if hint.reason == "agent-updated" and about_agent:
+                if hint.reason in ("agent-updated", "agent-collaborators-changed") and about_agent:
                     await self._read_agent()
+
+    def _hint_key(self) -> str:
+        """A visitor's account hears nothing of the agent. For a member, its key would bring every chat."""
+        if self.agent and self.agent.public_read and self.agent.access_role in ("reader", "chatter"):
+            return f"agents/{self.agent.id}"
+        return f"account/{self.client.account_id}"
 
     async def _read_agent(self) -> None:
         if self.session:

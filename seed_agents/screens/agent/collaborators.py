@@ -1,0 +1,89 @@
+"""The Collaborators tab."""
+
+import reflex as rx
+
+from seed_agents.state.agent.collaborators import CollaboratorsState
+from seed_agents.state.agent.page import AgentState
+from seed_agents_ui import forms
+from seed_agents_ui.sharing import access_switch, invite_form, link_row, member_list
+from seed_agents_ui.shell import item_list, page_body, section
+
+_origin = rx.Var("location.origin").to(str)
+_is_owner = AgentState.access.is_owner
+
+
+def collaborators_tab() -> rx.Component:
+    return page_body(_members(), _public_access())
+
+
+def _members() -> rx.Component:
+    state, ref = CollaboratorsState, AgentState.ref
+    form = invite_form(
+        on_invite=lambda fields: state.invite(fields, ref), sent=state.invitations_sent, busy=state.inviting
+    )
+    return section(
+        "People",
+        rx.cond(
+            _is_owner,
+            "Members see every chat and all of the memory. Writers also chat and edit, on your model "
+            "providers. People find their account id in their account menu.",
+            "Members see every chat and all of the memory. Only the owner can change who has access.",
+        ),
+        rx.cond(_is_owner, form),
+        forms.problem_note(state.member_problem),
+        member_list(
+            state.members,
+            can_manage=_is_owner,
+            on_role=lambda account_id, role: state.change_role(account_id, role, ref),
+            on_remove=lambda account_id: state.remove(account_id, ref),
+        ),
+    )
+
+
+def _public_access() -> rx.Component:
+    state, ref, public = CollaboratorsState, AgentState.ref, CollaboratorsState.public
+    too_old = AgentState.access.protocol == 1
+    read_exposes = rx.cond(
+        public.keeps_visitors_apart,
+        "Anyone with the link can read the prompt, every memory file, the tools with their source, the "
+        "triggers and the list of members. They see no one else’s chats.",
+        "Anyone with the link can read every chat, the prompt, every memory file, the tools with their "
+        "source, the triggers and the list of members.",
+    )
+    chat_exposes = rx.cond(
+        public.keeps_visitors_apart,
+        "They can also chat, at the owner’s cost. Only they and the members see their chats, in which the "
+        "agent can search and read but cannot run code, use custom or MCP tools, publish or save "
+        "anything.",
+        "They can also chat, at the owner’s cost. On this server they read each other’s chats, and the "
+        "agent may use all of its tools for them.",
+    )
+    chat_statement = rx.cond(
+        too_old,
+        "This server is too old for public chat, which needs protocol 2.",
+        rx.cond(public.read, chat_exposes, f"Needs public read. {chat_exposes}"),
+    )
+    return section(
+        "Public access",
+        "For people who are not members. They must be signed in, but any account will do.",
+        item_list(
+            access_switch(
+                "globe",
+                "Public read",
+                read_exposes,
+                checked=public.read,
+                disabled=~_is_owner,
+                on_change=lambda on: state.set_public_read(on, ref),
+            ),
+            access_switch(
+                "message-circle",
+                "Public chat",
+                chat_statement,
+                checked=public.chat,
+                disabled=~_is_owner | ~public.read | too_old,
+                on_change=lambda on: state.set_public_chat(on, ref),
+            ),
+            rx.cond(public.read, link_row(f"{_origin}{AgentState.agent.href}")),
+        ),
+        forms.problem_note(state.public_problem),
+    )

@@ -1,0 +1,119 @@
+"""The Collaborators tab: an agent's members, and its public switches."""
+
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import reflex as rx
+
+from seed_agents.client import Refusal
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS
+from seed_agents.protocol.ids import clean_account_id, short_account_id
+from seed_agents.protocol.records import Collaborator
+from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
+from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
+from seed_agents_ui.sharing import MemberView
+
+_ROLE_ALLOWS = {
+    "owner": "Manages access, and pays for the model",
+    "writer": "Can chat and edit",
+    "reader": "Can read everything",
+}
+
+
+class _Invitation(Form):
+    account: str
+    role: Literal["reader", "writer"]
+
+
+@dataclass(frozen=True)
+class PublicAccess:
+    read: bool = False
+    chat: bool = False
+    keeps_visitors_apart: bool = False
+    """Other servers show every chat to every visitor, and let their turns use every tool."""
+
+
+class CollaboratorsState(rx.State):
+    members: rx.Field[list[MemberView]] = rx.field(default_factory=list)
+    public: rx.Field[PublicAccess] = rx.field(default_factory=PublicAccess)
+    inviting: rx.Field[bool] = rx.field(False)
+    invitations_sent: rx.Field[int] = rx.field(0)
+    member_problem: rx.Field[str] = rx.field("")
+    public_problem: rx.Field[str] = rx.field("")
+
+    @rx.event(background=True)
+    async def watch(self) -> None:
+        await publish(self, invitations_sent=0, member_problem="", public_problem="")
+        await follow_tab(self, "collaborators", self._show, "agent-collaborators-changed")
+
+    @rx.event(background=True)
+    async def invite(self, form: dict[str, Any], ref: AgentRef) -> None:
+        await publish(self, inviting=True)
+        async with self._showing_failure("member_problem"), open_agent(self, ref) as feed:
+            wanted = _Invitation.model_validate(form)
+            account_id = clean_account_id(wanted.account)
+            # The server would take it for a change of role, and might demote someone unnoticed.
+            if listed := next((each for each in self.members if each.account_id == account_id), None):
+                state = "invited as a" if listed.pending else "this agent’s"
+                raise Refusal(f"{listed.name} is already {state} {listed.role}.")
+            await _give_role(feed, account_id, wanted.role)
+            await publish(self, invitations_sent=self.invitations_sent + 1)
+        await publish(self, inviting=False)
+
+    @rx.event(background=True)
+    async def change_role(self, account_id: str, role: str, ref: AgentRef) -> None:
+        async with self._showing_failure("member_problem"), open_agent(self, ref) as feed:
+            await _give_role(feed, account_id, role)
+
+    @rx.event(background=True)
+    async def remove(self, account_id: str, ref: AgentRef) -> None:
+        async with self._showing_failure("member_problem"), open_agent(self, ref) as feed:
+            await feed.client.send(a.RemoveAgentCollaborator(agent_id=feed.agent_id, account_id=account_id))
+
+    @rx.event(background=True)
+    async def set_public_read(self, on: bool, ref: AgentRef) -> None:
+        async with self._showing_failure("public_problem"), open_agent(self, ref) as feed:
+            await feed.client.send(a.SetAgentPublicRead(agent_id=feed.agent_id, public_read=on is True))
+
+    @rx.event(background=True)
+    async def set_public_chat(self, on: bool, ref: AgentRef) -> None:
+        async with self._showing_failure("public_problem"), open_agent(self, ref) as feed:
+            await feed.client.send(a.SetAgentPublicChat(agent_id=feed.agent_id, public_chat=on is True))
+
+    @asynccontextmanager
+    async def _showing_failure(self, problem_var: str) -> AsyncGenerator[None]:
+        await publish(self, **{problem_var: ""})
+        try:
+            yield
+        except PROBLEMS as error:
+            await publish(self, **{problem_var: explain(error)})
+
+    async def _show(self, feed: AgentFeed) -> None:
+        listed = await feed.client.send(a.ListAgentCollaborators(agent_id=feed.agent_id))
+        apart = PRIVATE_VISITOR_CHATS in feed.health.extensions
+        await publish(
+            self,
+            members=[_member_view(each, feed.client.account_id) for each in listed.collaborators],
+            public=PublicAccess(listed.public_read, listed.public_chat, apart),
+        )
+
+
+async def _give_role(feed: AgentFeed, account_id: str, role: str) -> None:
+    await feed.client.send(
+        a.InviteAgentCollaborator(agent_id=feed.agent_id, account_id=account_id, role=role)
+    )
+
+
+def _member_view(member: Collaborator, own_id: str) -> MemberView:
+    pending = member.status == "pending"
+    return MemberView(
+        account_id=member.account_id,
+        name=short_account_id(member.account_id) + (" (you)" if member.account_id == own_id else ""),
+        role=member.role,
+        detail="No access until they accept" if pending else _ROLE_ALLOWS.get(member.role, ""),
+        pending=pending,
+    )
