@@ -6,6 +6,7 @@ from seed_agents.protocol.events import Message, SessionEvent, ToolCall, Usage
 from seed_agents.state.transcript.contents import content_of, downloads
 from seed_agents.state.transcript.fields import as_text, one_line
 from seed_agents.state.transcript.links import Links
+from seed_agents.state.transcript.tools.view import MAX_PART_TEXT
 from seed_agents.state.transcript.wording import duration
 from seed_agents_ui.parts import Part
 from seed_agents_ui.row_info import Fact, RowInfo
@@ -23,7 +24,7 @@ def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> 
     match event.event:
         case Message(context_lines=lines):
             title, description = "Message", "Exactly as the model sees it."
-            parts += [Part("code", "Hidden context", "\n".join(lines)[: MAX_TEXT * 2])] if lines else []
+            parts += [Part("code", "Hidden context", "\n".join(lines))] if lines else []
         case ToolCall(name=name):
             title, description = f"Tool call: {one_line(name, 80)}", "Its raw input and output."
     return RowInfo(
@@ -39,7 +40,9 @@ def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> 
 def _raw(event: SessionEvent) -> Part:
     name, value = content_of(event)
     title = "Markdown" if name == "message" else name.title()
-    return Part("code", title, as_text(value, MAX_TEXT)[:MAX_TEXT], "" if isinstance(value, str) else "json")
+    text = as_text(value, MAX_TEXT)[:MAX_TEXT]
+    # Highlighting the longest would hold the page up.
+    return Part("code", title, text, "" if isinstance(value, str) or len(text) > MAX_PART_TEXT else "json")
 
 
 def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
