@@ -23,6 +23,14 @@ def server(tmp_path_factory, site):
     assert "Traceback" not in running.command.stderr, running.command.stderr
 
 
+@pytest.fixture(scope="session")
+def mcp_host():
+    from tests.support.mcp_server import McpHost  # The SDK takes a second to load.
+
+    with closing(McpHost()) as running:
+        yield running
+
+
 @pytest.fixture
 def model():
     return scripted_model()

@@ -48,7 +48,7 @@ def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
         path = shorter
     if provider_type == "ollama" or (port == _OLLAMA_PORT and not path):
         path = _OLLAMA_ROUTE.sub("/v1", path, count=1)
-    scheme = url.scheme or ("http" if _is_local(host) and port != 443 else "https")
+    scheme = url.scheme or ("http" if is_local_host(host) and port != 443 else "https")
     return f"{scheme}://{url.netloc.lower()}{path}"
 
 
@@ -60,7 +60,7 @@ def unwrap(pasted: str, what: str) -> str:
     return "".join(visible).strip(_WRAPPING)
 
 
-def _is_local(host: str) -> bool:
+def is_local_host(host: str) -> bool:
     try:
         return not ip_address(host).is_global
     except ValueError:

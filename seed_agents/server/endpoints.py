@@ -36,13 +36,13 @@ class Endpoints:
 
     def __init__(self, settings: ServerSettings, vault: Vault) -> None:
         allowed = frozenset(filter(None, settings.allowed_hosts.split(",")))
-        self._policy = net.ANYWHERE if settings.on_loopback else net.Policy(allowed)
+        self.policy = net.ANYWHERE if settings.on_loopback else net.Policy(allowed)
         self._vault = vault
 
     def build(self, provider_type: str, base_url: str | None, api_key: str | None = None) -> Endpoint:
         try:
             return Endpoint.for_provider(
-                provider_type, base_url=base_url, api_key=api_key, policy=self._policy
+                provider_type, base_url=base_url, api_key=api_key, policy=self.policy
             )
         except ModelFailure as failure:
             raise Refusal(str(failure)) from None

@@ -11,6 +11,7 @@ from seed_agents.server.background import Background
 from seed_agents.server.endpoints import Endpoints
 from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import Hub
+from seed_agents.server.mcp.pool import Pool
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
 from seed_agents.server.runs.timers import Timers
@@ -46,6 +47,7 @@ class Server:
             at_once=settings.exec_at_once,
             hidden=(settings.data_dir,),
         )
+        self.mcp = Pool(self)
         self.runner = Runner(self)
         self.wrench = Wrench(self)
         self.schedules = Timers(self.db, triggers.soonest, fire_those_due)
@@ -66,6 +68,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         server.background.start(server.sandbox.abilities())
         stack.callback(server.db.close)
         stack.push_async_callback(close_connections)
+        stack.push_async_callback(server.mcp.aclose)
         await stack.enter_async_context(server.runner.running())
         await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)

@@ -1,7 +1,6 @@
 """Files that belong to one session."""
 
 import asyncio
-import hashlib
 import re
 from pathlib import Path
 
@@ -13,19 +12,22 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call
 from seed_agents.server.store import attachments
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.tools.memory import media_type
+from seed_agents.server.tools.attaching import attach
 
 MAX_BYTES = 100 * 1024 * 1024
 MAX_PER_MESSAGE = 16
-
-_MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,126}", re.ASCII)
 
 
 async def upload(call: Call, action: a.UploadSessionAttachment) -> JsonMap:
     check_name(action.name)
     with call.server.folders.draft() as draft:
         await asyncio.to_thread(draft.write_bytes, action.content)
-        return await attach(call, call.resource, draft, action.name, action.mime_type)
+        return await deliver(call, call.resource, draft, action.name, action.mime_type)
+
+
+async def deliver(call: Call, session: Row, draft: Path, name: str, claimed_type: str | None) -> JsonMap:
+    attachment = await attach(call.server, session.agent_id, session.id, draft, name, claimed_type)
+    return {"attachment": attachments.info(attachment)}
 
 
 def find(tx: Transaction, _call: Call, action: a.ReadSessionAttachment) -> Row:
@@ -61,26 +63,3 @@ def of_message(tx: Transaction, action: a.MessageSession) -> list[JsonMap]:
 def check_name(name: str) -> None:
     if re.search(r"[\x00-\x1f\x7f]", name):
         raise Refusal("A file's name cannot hold line breaks or other control characters.")
-
-
-async def attach(call: Call, session: Row, draft: Path, name: str, claimed_type: str | None) -> JsonMap:
-    def measure() -> tuple[str, int]:
-        with draft.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
-
-    def store(tx: Transaction, digest: str, size: int) -> Row:
-        attachment = attachments.add(tx, session.id, digest, name, _type_of(name, claimed_type), size)
-        # Inside the transaction, so that no record lacks its file and no file outlives its session.
-        location = call.server.folders.attachment(session.agent_id, session.id, attachment.id)
-        location.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(location)
-        return attachment
-
-    return {
-        "attachment": attachments.info(await call.server.db.write(store, *await asyncio.to_thread(measure)))
-    }
-
-
-def _type_of(name: str, claimed: str | None) -> str | None:
-    kind = (claimed or "").partition(";")[0].strip().lower()
-    return kind if _MEDIA_TYPE.fullmatch(kind) and kind != "application/octet-stream" else media_type(name)

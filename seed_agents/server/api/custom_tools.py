@@ -8,6 +8,7 @@ from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import TOOLS
 from seed_agents.server.api.call import Call
+from seed_agents.server.mcp import callables as mcp
 from seed_agents.server.store import custom_tools
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.tools import catalog, custom, documents
@@ -15,7 +16,8 @@ from seed_agents.server.tools.context import Binding, ToolContext
 
 
 def find_all(tx: Transaction, call: Call, _action: a.ListAgentTools) -> dict[str, JsonMap]:
-    return {row.name: _stored(row) for row in custom_tools.of(tx, call.resource.id)}
+    remote = {each.tool.name: _remote(each) for each in mcp.of_agent(tx, call.resource)}
+    return remote | {row.name: _stored(row) for row in custom_tools.of(tx, call.resource.id)}
 
 
 async def list_all(call: Call, stored: dict[str, JsonMap]) -> JsonMap:
@@ -55,6 +57,12 @@ def _stored(row: Row) -> JsonMap:
     return _info(custom_tools.document(row), "lambda", row.created_at, row.updated_at)
 
 
+def _remote(remote: mcp.RemoteTool) -> JsonMap:
+    server = remote.server
+    origin = {"summary": remote.tool.summary, "server": server.name, "remoteName": remote.remote_name}
+    return _info(remote.tool.contract() | origin, "mcp", server.created_at, server.updated_at)
+
+
 def _built_in(context: ToolContext, binding: Binding) -> JsonMap:
     since = context.agent.created_at
     return _info(binding.tool.contract() | {"summary": binding.tool.summary}, "builtin", since, since)
@@ -67,4 +75,7 @@ def _info(document: JsonMap, kind: str, created_at: int, updated_at: int) -> Jso
 
 
 def _standing(context: ToolContext, binding: Binding) -> JsonMap:
-    return {"enabled": not binding.unavailable, "granted": binding.tool.grant in context.agent_grants}
+    return {
+        "enabled": not binding.unavailable,
+        "granted": binding.tool.grant in {None, *context.agent_grants},
+    }

@@ -78,7 +78,7 @@ async def deliver(call: Call, closed: tuple[Row, Row]) -> JsonMap:
         if target["kind"] == "memory":
             context = ToolContext(call.server, owner, actor="user")
             return {"entry": await files.move_in(context, draft, target["path"], target.get("ifVersion"))}
-        return await attachments.attach(call, owner, draft, target["name"], target.get("mimeType"))
+        return await attachments.deliver(call, owner, draft, target["name"], target.get("mimeType"))
 
 
 def abort(tx: Transaction, call: Call, action: a.AbortFileUpload) -> str:

@@ -154,8 +154,9 @@ def _joined(first: ModelRequest, second: ModelRequest) -> ModelRequest:
 
 
 def _pictures_read(result: JsonMap) -> list[str]:
-    return (
-        [result["output"]["image"]]
-        if result["name"] == "read" and "image" in result.get("output", ())
-        else []
-    )
+    match result:
+        case {"name": "read", "output": {"image": address}}:
+            return [address]
+        case {"output": {"images": _, "attachments": list(files)}}:
+            return [file["address"] for file in files if file.get("mimeType") in MEDIA_TYPES]
+    return []

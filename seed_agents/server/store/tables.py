@@ -68,6 +68,17 @@ class Provider(Stamped, table=True):
     config: dict = Field(sa_type=Cbor)
 
 
+class McpServer(Stamped, table=True):
+    account: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    id: str
+    config: dict = Field(sa_type=Cbor)
+    transport: str
+    """The one that last worked, where the configuration leaves it open."""
+    tools: list = Field(sa_type=Cbor)
+    status: dict = Field(sa_type=Cbor)
+
+
 class Agent(Stamped, table=True):
     id: str = Field(primary_key=True)
     account: str = Field(index=True)
@@ -326,6 +337,7 @@ delegations = metadata.tables["delegation"]
 receipts = metadata.tables["receipt"]
 secrets = metadata.tables["secret"]
 providers = metadata.tables["provider"]
+mcp_servers = metadata.tables["mcpserver"]
 agents = metadata.tables["agent"]
 collaborators = metadata.tables["collaborator"]
 sessions = metadata.tables["session"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.callables import SEARCH, WEB_SEARCH
+from seed_agents.server.mcp import callables as mcp
 from seed_agents.server.tools import custom, execute
 from seed_agents.server.tools.context import (
     NOT_FOR_VISITORS,
@@ -35,6 +36,7 @@ SOURCES: list[Callable[[ToolContext], Awaitable[Sequence[Binding]]]] = [
     _built_in,
     execute.bindings,
     custom.bindings,
+    mcp.bindings,
 ]
 """Each is asked before every model request and call, so it must be quick. The first to use a name has it."""
 

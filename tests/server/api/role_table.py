@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.keys import KeyPair
-from seed_agents.protocol.records import ProviderConfig, ToolDocument
+from seed_agents.protocol.records import McpConfig, ProviderConfig, ToolDocument
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.support.agents_server import PROVIDER, definition, message, refusal
 from tests.support.model_server import HttpError
@@ -74,6 +74,15 @@ async def _owners_provider(world):
     return {"name": "Spare"}
 
 
+def _mcp_server(world):
+    return {"name": "wiki", "config": McpConfig(url=world.site.url, transport="sse")}
+
+
+async def _owners_mcp_server(world):
+    await world.owner.send(a.SetMcpServer(**_mcp_server(world) | {"name": "mail"}))
+    return {"name": "mail"}
+
+
 def _provider(world):
     return ProviderConfig(type="custom", base_url=world.model.base_url)
 
@@ -128,6 +137,10 @@ ROWS = [
     Row(a.ListModelProviders, ANYONE, _only()),
     Row(a.ListProviderModels, SEE_AGENT, _with(provider=PROVIDER)),
     Row(a.ListProviderModels, OWNER_ALONE, _with(provider=PROVIDER, agent_id=None)),
+    Row(a.ListMcpServers, ANYONE),
+    Row(a.SetMcpServer, ANYONE, _mcp_server),
+    Row(a.RefreshMcpServer, OWNER_ALONE, _owners_mcp_server),
+    Row(a.DeleteMcpServer, OWNER_ALONE, _owners_mcp_server),
     Row(a.ListAgents, ANYONE),
     Row(a.CreateAgent, ANYONE, _own_definition),
     Row(a.GetAgent, SEE_AGENT),

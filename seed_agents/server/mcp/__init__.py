@@ -1,0 +1,1 @@
+"""Remote MCP servers, whose tools become callables of the agents that enable them."""
