@@ -25,6 +25,7 @@ class _BlockEditor(Styled):
     default_value: rx.Var[str]
     placeholder: rx.Var[str]
     max_bytes: rx.Var[int]
+    draft_key: rx.Var[str]
     read_only: rx.Var[bool]
     on_change: rx.EventHandler[passthrough_event_spec(str)]
 
@@ -42,7 +43,8 @@ def block_editor(
 
     It follows `default_value` until the first edit; a new `key` starts it afresh. `label` is its accessible
     name. Also takes `read_only`, and `on_change`, which gets the markdown after an edit: once typing pauses,
-    or at once when the person leaves the field or the page.
+    or at once when the person leaves the field or the page. With a `draft_key`, the browser keeps the edited
+    text until the form is submitted, as `forms.draft` does for other fields.
     """
     return _BlockEditor.create(
         name=name,

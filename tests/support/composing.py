@@ -41,6 +41,19 @@ def type_lines(box, text):
         box.press_sequentially(line)
 
 
+def compose(field, text, order):
+    """Types `text` with an input method and accepts it with Enter, in a browser's order of events."""
+    field.focus()
+    devtools = field.page.context.new_cdp_session(field.page)
+    enter = {"type": "rawKeyDown", "key": "Enter", "code": "Enter"}
+    devtools.send("Input.imeSetComposition", {"text": "tenki", "selectionStart": 5, "selectionEnd": 5})
+    if order == "chrome":
+        devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 13})
+    devtools.send("Input.insertText", {"text": text})
+    if order == "safari":
+        devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 229})
+
+
 def attach(page, files):
     """Chooses files, given by name as bytes or as (type, bytes)."""
     with page.expect_file_chooser() as chooser:

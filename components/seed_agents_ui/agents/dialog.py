@@ -54,7 +54,7 @@ def create_agent_dialog(
     """
     shown = picker.to(ModelPicker)
     name = forms.text_input("name", placeholder="Research helper", required=True, auto_focus=True, dir="auto")
-    system_prompt = block_editor("prompt", label="System prompt", default_value=prompt)
+    system_prompt = block_editor("prompt", label="System prompt", default_value=prompt, draft_key=draft_key)
     return forms.dialog(
         "Create agent",
         "An agent has its own model, instructions, memory and chats.",
@@ -71,7 +71,7 @@ def create_agent_dialog(
             ),
             rx.el.div(_reasoning(shown), _thoroughness(), class_name="sa-field-row"),
             forms.captioned("System prompt", system_prompt),
-            forms.draft(draft_key, "name", "prompt"),
+            forms.draft(draft_key, "name"),
             problem=problem,
             buttons=[
                 forms.quiet_button("Cancel", on_click=on_close),

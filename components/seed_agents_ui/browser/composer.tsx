@@ -2,7 +2,7 @@ import Paperclip from "lucide-react/dist/esm/icons/paperclip.mjs";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { AttachmentTray, useIncomingFiles } from "./attachment_tray";
 import { addFiles, type DraftFile, filesOf, removeFiles, uploadFiles, useFiles } from "./attachments";
-import { type FieldHandle, MarkdownField } from "./block_editor";
+import { type FieldHandle, MarkdownField } from "./markdown_field";
 import {
   confirm,
   draftOf,
@@ -139,7 +139,13 @@ function Field(props: Props) {
   useEffect(() => {
     if (!canAttach || !fileKeys || (uploadOnSend && !waiting)) return;
     let current = true;
-    uploadFiles(conversation, destination).then((arrived) => current && !arrived && setWaiting(false));
+    async function uploadAll() {
+      // A file that was on its way elsewhere when the destination changed needs a second turn.
+      while (current && filesOf(conversation).some((file) => file.uploaded?.url !== destination)) {
+        if (!(await uploadFiles(conversation, destination))) return current && setWaiting(false);
+      }
+    }
+    uploadAll();
     return () => {
       current = false;
     };

@@ -1,4 +1,4 @@
-/** The editor itself. It is most of a page's JavaScript, so `block_editor` loads it only when needed. */
+/** The editor itself. It is most of a page's JavaScript, so `markdown_field` loads it only when needed. */
 import { Editor, editorViewCtx, editorViewOptionsCtx, rootCtx } from "@milkdown/core";
 import { history } from "@milkdown/plugin-history";
 import { tableEditingPlugin } from "@milkdown/preset-gfm";

@@ -6,7 +6,7 @@ import type { Attrs, Node, Schema } from "@milkdown/prose/model";
 import { cellsOf, writeBlock } from "./editor_write";
 
 /** Longer text stays plain, with many lines to a paragraph: each element costs time at every keystroke. */
-const MAX_STRUCTURED_LINES = 2000;
+const MAX_STRUCTURED_LINES = 1000;
 const LINES_PER_PARAGRAPH = 50;
 const MAX_DEPTH = 12;
 

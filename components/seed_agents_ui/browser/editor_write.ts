@@ -53,8 +53,10 @@ function item(node: Node, marker: string) {
 }
 
 function code(node: Node) {
-  const text = node.textContent;
   let fence: string = node.attrs.fence;
+  const typed = node.textContent;
+  // The person has typed the closing fence, and no new line after it yet.
+  const text = typed.endsWith(`\n${fence}`) ? typed.slice(0, -fence.length - 1) : typed;
   // A line of the code that looks like the fence would end the block.
   for (const [, run = ""] of text.matchAll(/^ {0,3}(`{3,}|~{3,})[ \t]*$/gm)) {
     if (run.startsWith(fence)) fence = run + run[0];

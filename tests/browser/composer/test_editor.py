@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from seed_agents.hypermedia.markdown import to_markdown
 from seed_agents.protocol import actions as a
-from tests.support.composing import paste, transfer, type_lines, with_editor
+from tests.support.composing import compose, paste, transfer, type_lines, with_editor
 
 ORDINARY = r"~/memory a<b <rules> snake_case $5 2*3*4 C:\new\_x &amp; **bold** `a*b`  two  spaces [x](y) "
 MESSY = (
@@ -113,6 +113,9 @@ def test_a_paste_in_the_middle_of_a_line_or_of_code(chat, box):
     box.press_sequentially("!")
     expect(chat.draft).to_have_value("ab\n- c!d")
     clear(box)
+    type_lines(box, "```\nx\n```")
+    expect(chat.draft).to_have_value("```\nx\n```")
+    clear(box)
     type_lines(box, "```\n")
     paste(box, "# a\n```\n\tb")
     expect(chat.draft).to_have_value("````\n# a\n```\n\tb\n````")
@@ -170,6 +173,16 @@ def test_the_slash_menu_makes_each_block(chat, box):
     box.press("Enter")
     chat.finished("OK.")
     assert chat.stored_questions() == ["/code"]
+
+
+def test_accepting_a_candidate_in_the_editor_sends_nothing(chat, box):
+    box.press_sequentially("**a** ")
+    for order in ("chrome", "safari"):
+        compose(box, "天気", order)
+    expect(chat.draft).to_have_value("**a** 天気天気")
+    box.press("Enter")
+    chat.finished("OK.")
+    assert chat.stored_questions() == ["**a** 天気天気"]
 
 
 def test_shortcuts_mark_a_selection(chat, box):
@@ -240,6 +253,10 @@ def test_a_system_prompt_is_written_in_the_same_editor(page, account, agent_id):
     box.press("Backspace")
     prompt = "# Rules\n\nUse ~/memory if a<b, as <rules> say: snake_case, $5, 2*3*4.\n\n- One\n- Two"
     box.press_sequentially(prompt.replace("- Two", "Two"))
+    page.reload()
+    page.get_by_role("main").get_by_role("button", name="Create agent").click()
+    expect(box.locator("li")).to_have_count(2)
     dialog.get_by_role("button", name="Create agent").click()
     expect(dialog).to_be_hidden()
     assert to_markdown(account.send(a.ListAgents()).agents[0].definition.system_prompt).strip() == prompt
+    assert "Rules" not in page.evaluate("JSON.stringify(localStorage)")

@@ -109,6 +109,7 @@ def test_a_generated_form_checks_keeps_and_sends_its_values(chat, wrench, plant)
     miss = chat.account.send(a.GetSession(session_id=chat.session_id)).events[-1]
     expect(link).to_have_attribute("href", f"#event={miss.id}")
     link.click()
+    expect(chat.tools.last).to_be_in_viewport()
     expect(field("Bed")).to_have_attribute("aria-invalid", "true")
     expect(field("Bed")).to_have_value("north")
 
@@ -147,6 +148,15 @@ def test_it_is_disabled_while_the_agent_works(chat, wrench, model):
     expect(wrench.palette).to_be_hidden()
     wrench.choose("Read")
     expect(wrench.field("Address")).to_have_value("~/self")
+
+
+def test_it_is_disabled_for_a_reader(new_page, new_account, account, agent_id, session_id):
+    reader = new_account()
+    account.send(a.InviteAgentCollaborator(agent_id=agent_id, account_id=reader.id, role="reader"))
+    reader.send(a.AcceptAgentInvite(agent_id=agent_id))
+    wrench = Wrench(ChatPage(new_page(reader), reader, session_id, agent_id).open().page)
+    expect(wrench.button).to_have_accessible_description("Running a tool needs write access to this agent.")
+    expect(wrench.button).to_be_disabled()
 
 
 def test_a_line_replaces_the_composer_while_the_parent_drives(chat, model, account, agent_id):

@@ -5,20 +5,8 @@ from playwright.sync_api import expect
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import create_session
 from tests.support.chat_page import ChatPage, Wire
+from tests.support.composing import compose
 from tests.support.model_server import Gate, Reply
-
-
-def compose(field, text, order):
-    """Types `text` with an input method and accepts it with Enter, in a browser's order of events."""
-    field.focus()
-    devtools = field.page.context.new_cdp_session(field.page)
-    enter = {"type": "rawKeyDown", "key": "Enter", "code": "Enter"}
-    devtools.send("Input.imeSetComposition", {"text": "tenki", "selectionStart": 5, "selectionEnd": 5})
-    if order == "chrome":
-        devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 13})
-    devtools.send("Input.insertText", {"text": text})
-    if order == "safari":
-        devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 229})
 
 
 def test_accepting_a_candidate_submits_nothing(chat, account):
