@@ -110,6 +110,14 @@ function behaviour(host: Host): EditorProps {
       beforeinput(view, event) {
         if (event.inputType !== "insertText" || !event.data || !/[\r\n]./s.test(event.data)) return false;
         event.preventDefault();
+        // The editor hears of a new selection later than this event can arrive.
+        for (const range of event.getTargetRanges()) {
+          const from = view.posAtDOM(range.startContainer, range.startOffset);
+          const to = view.posAtDOM(range.endContainer, range.endOffset);
+          const { doc, tr, selection } = view.state;
+          if (selection instanceof AllSelection && from !== to) continue;
+          view.dispatch(tr.setSelection(TextSelection.between(doc.resolve(from), doc.resolve(to))));
+        }
         insertText(view, event.data);
         return true;
       },

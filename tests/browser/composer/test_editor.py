@@ -185,6 +185,13 @@ def test_accepting_a_candidate_in_the_editor_sends_nothing(chat, box):
     assert chat.stored_questions() == ["**a** 天気天気"]
 
 
+def test_lines_inserted_at_once_replace_what_is_selected(chat, box):
+    for text in ("Old", "New\n\n- a\n  - b", "Newer\nstill"):
+        chat.title.focus()
+        box.fill(text)
+        expect(chat.draft).to_have_value(text)
+
+
 def test_shortcuts_mark_a_selection(chat, box):
     box.press_sequentially("word ")
     box.press("Shift+Home")

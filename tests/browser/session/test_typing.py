@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import create_session
 from tests.support.chat_page import ChatPage, Wire
-from tests.support.composing import compose
+from tests.support.composing import compose, with_editor
 from tests.support.model_server import Gate, Reply
 
 
@@ -56,7 +56,7 @@ def test_live_updates_leave_a_draft_and_a_title_being_edited_alone(chat, model):
 
 def test_the_box_grows_and_sends_exactly_what_was_typed(chat):
     chat.open().send("   ")
-    one_line = chat.box.bounding_box()["height"]
+    one_line = with_editor(chat.box).bounding_box()["height"]
     chat.box.fill("  2*3*4 <b>&amp;</b>")
     chat.box.press("Shift+Enter")
     chat.box.press_sequentially("# $5 _x_")
