@@ -91,13 +91,15 @@ def _source(fields: Fields, offer: Any, preview: Any) -> rx.Component:
     choices = (
         _kept(fields.draft.type),
         *options({"schedule": "On a schedule"}, disabled=is_webhook),
-        *options({"webhook": "A webhook is called"}, disabled=offer.no_webhooks != ""),
+        *options(
+            {"webhook": "A webhook is called"}, disabled=offer.no_webhooks != "", title=offer.no_webhooks
+        ),
         *options({"run-completed": "A run finishes", **on_seed}, disabled=is_webhook),
     )
     outcomes = {"": "Any", "succeeded": "Succeeded", "failed": "Failed", "canceled": "Canceled"}
     return rx.el.section(
         fields.select("type", "When", *choices),
-        hint(offer.no_webhooks),
+        hint(rx.cond(is_webhook | (fields.draft.name == ""), offer.no_webhooks, "")),
         shown_for(KEPT, hint(_NOT_EDITABLE)),
         shown_for("schedule", *_schedule(fields, preview)),
         shown_for("webhook", hint(rx.cond(is_webhook, "", "Its URL appears once you create it."))),
@@ -145,8 +147,8 @@ def _source(fields: Fields, offer: Any, preview: Any) -> rx.Component:
 def _schedule(fields: Fields, preview: Any) -> list[rx.Component]:
     kinds = {"weekly": "On days of the week", "interval": "At an interval", "once": "Once"}
     upcoming = rx.el.div(
-        rx.cond(preview.times, rx.el.ol(rx.foreach(preview.times, lambda time: rx.el.li(time)))),
         hint(preview.note),
+        rx.cond(preview.times, rx.el.ol(rx.foreach(preview.times, lambda time: rx.el.li(time)))),
         role="status",
         aria_label="Next firings",
         class_name="sa-trigger-preview",
@@ -206,7 +208,13 @@ def _continuation(fields: Fields, offer: Any) -> rx.Component:
         shown_for("tool", fields.text("tool", "Tool", list="sa-trigger-tools"), tools),
         shown_for(
             "script",
-            fields.code("script", "Script", "JavaScript. No model is asked.", rows=8, placeholder=_SCRIPT),
+            fields.code(
+                "script",
+                "Script",
+                "JavaScript. ctx.call(tool, input) uses a tool.",
+                rows=8,
+                placeholder=_SCRIPT,
+            ),
         ),
         shown_for(
             "tool script",

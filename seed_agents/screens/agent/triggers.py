@@ -119,7 +119,7 @@ def _one() -> rx.Component:
         section(
             _opened.name,
             _opened.summary,
-            forms.problem_note(_opened.last_error),
+            forms.problem_note(rx.cond(_opened.last_error, f"Last error: {_opened.last_error}", "")),
             rx.cond(TriggersState.webhook.note, webhook_card(TriggersState.webhook)),
             _form(delete, submit="Save"),
             action=trigger_switch(_opened, _switch, ~_can_write),

@@ -53,7 +53,7 @@ class TriggersState(rx.State):
 
     @rx.event(background=True)
     async def watch(self) -> None:
-        asked_for = self.router.url.query_parameters.get("trigger", "")
+        asked_for = self._in_address()
         await publish(self, problem="", form_problem=FormProblem())
         await follow_tab(self, "triggers", lambda feed: self._show(feed, asked_for), *HINTS)
 
@@ -112,6 +112,9 @@ class TriggersState(rx.State):
         except PROBLEMS as error:
             await publish(self, problem=explain(error))
 
+    def _in_address(self) -> str:
+        return self.router.url.query_parameters.get("trigger", "")
+
     def _refresh_preview(self) -> None:
         if self._previewed:
             self.preview = views.preview_of(self._previewed, self._saved, now_ms())
@@ -122,6 +125,10 @@ class TriggersState(rx.State):
         saved = triggers.get(asked_for)
         shown = await _details_of(feed, saved, names) if saved or asked_for == NEW else {}
         opened = rows.get(asked_for, TriggerRow())
+        async with self:
+            # A save can end after the person has gone elsewhere.
+            if self._in_address() != asked_for:
+                return
         await publish(self, rows=[*rows.values()], asked_for=asked_for, opened=opened, _saved=saved, **shown)
         async with self:
             self._refresh_preview()

@@ -92,7 +92,7 @@ def preview_of(draft: TriggerDraft, saved: TriggerInfo | None, now: int) -> Sche
     start = _interval_start(schedule, saved) or now
     times = [_moment(at, zone) for at in islice(firings_after(schedule, now, start), PREVIEWED)]
     when_on = " once it is turned on" if saved and not saved.enabled else ""
-    note = f"When it fires next{when_on}, in {zone}." if times else f"That time has passed in {zone}."
+    note = f"Fires next{when_on} ({zone})" if times else f"That time has passed in {zone}."
     return SchedulePreview(times, note)
 
 
