@@ -8,20 +8,11 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.runs import queue, waits
 from seed_agents.server.scripts import signals
+from seed_agents.server.scripts.one_call import ONE_CALL
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.triggers import threads
 from seed_agents.server.triggers.substitution import substituted
-
-# As a script, the call is journaled, outlasts a restart and shows up among the agent's runs.
-_ONE_CALL = """\
-export default async function ({tool, input}, ctx) {
-  const output = await ctx.call(tool, input);
-  if (tool === "execute" && output.success === false) {
-    throw new Error(`${output.summary} ${output.stderr.slice(-500)}`);
-  }
-  return output;
-}"""
 
 
 def carry_out(tx: Transaction, trigger: Row, firing: Row, chain: list[str]) -> JsonMap:
@@ -34,7 +25,7 @@ def carry_out(tx: Transaction, trigger: Row, firing: Row, chain: list[str]) -> J
                 arguments = substituted(continuation.get("input", "$event"), event)
             except Refusal as refusal:
                 return {"status": "error", "error": refusal.message}
-            return _start(tx, trigger, chain, _ONE_CALL, {"tool": continuation["tool"], "input": arguments})
+            return _start(tx, trigger, chain, ONE_CALL, {"tool": continuation["tool"], "input": arguments})
         case "script":
             about = {"id": trigger.id, "name": trigger.name, "firingId": firing.id}
             argument = {"event": event, "input": continuation.get("input"), "trigger": about}

@@ -3,6 +3,7 @@ from seed_agents.server.triggers.completions import LONGEST_CHAIN
 from tests.support.agents_server import create_agent, create_session, message, refusal, watching
 from tests.support.delegation import calling, converse, delegate, finish, move
 from tests.support.model_server import HttpError
+from tests.support.scripts import ScriptRun
 from tests.support.triggers import Trigger
 
 QUIET = {"kind": "wake", "signal": "nobody"}
@@ -79,3 +80,12 @@ async def test_moving_to_a_new_chat_does_not_escape_the_guard(client, model, age
     await client.send(message(session_id, "Go"))
     assert len(await all_quiet(client, agent_id)) == 3
     assert await summaries(trigger) == ["“Go” succeeded"]
+
+
+async def test_deleting_a_busy_agent_leaves_no_work_of_its_triggers(client, model, agent_id, session_id):
+    await Trigger.create(client, agent_id, completed(status="canceled"))
+    run = await ScriptRun(client, session_id).start(model, "await ctx.waitForEvent({})")
+    await run.parked(reason="event")
+    await client.send(a.DeleteAgent(agent_id=agent_id))
+    assert (await client.send(a.ListSessions())).sessions == []
+    assert len(model.turns) == 1

@@ -16,6 +16,8 @@ from seed_agents.server.triggers import editing, threads
 from seed_agents.server.triggers.schedules import fire_those_due
 from tests.support.agents_server import AgentsServer, create_agent, refusal, session_reaches
 from tests.support.model_server import Gate, Reply
+from tests.support.processes import appears
+from tests.support.running_code import execute
 from tests.support.triggers import HOURLY, Trigger, creating, scheduled, weekly
 
 HOUR = 3_600_000
@@ -117,6 +119,10 @@ async def test_each_source_fires_once_across_a_kill(tmp_path, model):
                 client, agent_id, {"type": "run-completed", "titleMatch": "hook"}, name="Next"
             )
             await hook.post({"n": 1}, "first")
+            code = execute("import time; print(1, file=open('ran', 'a'), flush=True); time.sleep(60)")
+            tool = await Trigger.create(client, agent_id, continuation={"kind": "tool", **code.arguments})
+            await tool.post({})
+            await appears(ran := tmp_path / "server" / "memory" / agent_id / "ran")
             await gate.wait_async()
             server.kill()
             gate.release()
@@ -126,6 +132,8 @@ async def test_each_source_fires_once_across_a_kill(tmp_path, model):
             server.start()
 
             assert (await hook.post({"n": 1}, "first")).json() == {"accepted": True, "duplicate": True}
+            assert "Interrupted" in (await tool.fired("error")).trigger.last_error
+            assert ran.read_text().count("1") <= 1
             for trigger in (hook, after, hourly):
                 reply = await trigger.fired("created")
                 await session_reaches(client, reply.sessions[0].id, status="idle")
