@@ -61,11 +61,10 @@ class World:
 
 
 @pytest.fixture
-async def world(server, site, model, client, role):
-    async with server.client() as other:
-        made = World(server, site, model, client, client if role == "owner" else other, role)
-        await made.renew()
-        yield made
+async def world(server, site, model, client, other, role):
+    made = World(server, site, model, client, client if role == "owner" else other, role)
+    await made.renew()
+    return made
 
 
 def test_every_action_and_kind_of_key_has_a_row():
