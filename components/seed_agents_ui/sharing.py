@@ -85,9 +85,14 @@ def member_list(members: Any, *, can_manage: Any, on_role: Any, on_remove: Any) 
     return item_list(rx.foreach(members, row), role="list", aria_label="Members")
 
 
-def access_switch(icon: str, label: str, statement: Any, **switch: Any) -> rx.Component:
+def access_switch(
+    icon: str, label: str, statement: Any, *, on: Any, can_manage: Any, **switch: Any
+) -> rx.Component:
     """A row of an `item_list`. `statement` says what the switch lets people do, or why it cannot be used."""
-    return item(rx.icon(icon, size=16), label, statement, rx.switch(aria_label=label, **switch))
+    # A disabled switch hardly shows which way it is.
+    word = rx.cond(on, rx.badge("On"), rx.badge("Off", color_scheme="gray"))
+    control = rx.cond(can_manage, rx.switch(checked=on, aria_label=label, **switch), word)
+    return item(rx.icon(icon, size=16), label, statement, control, role="group", aria_label=label)
 
 
 def link_row(url: Any) -> rx.Component:

@@ -52,6 +52,10 @@ class RunChanged(KeyedFrame):
     value: RunInfo
 
 
+ACCESS_HINTS = ("agent-collaborators-changed", "agent-invites-changed")
+"""After either, a role may differ. Seed's own server sends the person concerned only the second."""
+
+
 class Hint(WireModel):
     """Says that something should be read again."""
 
@@ -112,7 +116,7 @@ class PartialAppended(KeyedFrame):
 
 _MODELS: dict[tuple[str, str], type[Frame]] = {
     ("connected", ""): Connected,
-    ("error", ""): ErrorFrame,
+    **{("error", scope): ErrorFrame for scope in ("", "agents", "sessions", "runs")},
     **{("subscribed", scope): Subscribed for scope in ("account", "agents", "sessions", "runs")},
     ("change", "account"): AccountChanged,
     ("change", "agents"): AgentChanged,

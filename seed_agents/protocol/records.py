@@ -58,7 +58,11 @@ class AgentInfo(Timestamped):
 
     @property
     def can_chat(self) -> bool:
-        return self.access_role != "reader"
+        return self.can_write or self.access_role == "chatter"
+
+    @property
+    def can_write(self) -> bool:
+        return self.access_role in (None, "owner", "writer")
 
 
 class Collaborator(Timestamped):

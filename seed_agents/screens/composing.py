@@ -45,7 +45,7 @@ def session_composer(conversation: rx.Var[str], *, busy: Any, with_wrench: bool 
     palette = [rx.cond(is_open, _palette())] if with_wrench else []
     read_only = in_place_of_composer(
         "You can read this chat, but not write in it.",
-        link="See who can",
+        link="Members",
         href=f"{SessionState.heading.agent_href}&tab=collaborators",
     )
     writable = rx.cond(ready & (ComposingState.parent_href != ""), driven, rx.fragment(*palette, field))

@@ -20,7 +20,7 @@ from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, rou
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.sending import TypedMessage, send_message, with_receipt
-from seed_agents.state.session_settings import Settings, can_write, settings_of
+from seed_agents.state.session_settings import Settings, settings_of
 from seed_agents.state.transcript.feed import SessionFeed, join_session
 from seed_agents.state.transcript.tabs import tabs
 from seed_agents.state.transcript.trigger import trigger_view
@@ -214,7 +214,7 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
             parent_href=feed.links.session(session.parent_session_id or ""),
             account_id=feed.client.account_id,
             can_chat=not agent or agent.can_chat,
-            can_write=not agent or can_write(agent),
+            can_write=not agent or agent.can_write,
             trigger=trigger_view(trigger, feed.links) if trigger else TriggerView(),
         )
     return view | {"busy": feed.busy, "settings": settings_of(feed)}

@@ -43,7 +43,7 @@ def settings_of(feed: SessionFeed) -> Settings:
     usual = agent.definition.thoroughness or "normal"
     level = session.thoroughness or usual
     too_old = feed.protocol == 1
-    obstacle = _TOO_OLD if too_old else "" if can_write(agent) else _READ_ONLY
+    obstacle = _TOO_OLD if too_old else "" if agent.can_write else _READ_ONLY
     options = [
         Option("", f"Agent’s default ({usual})"),
         *(Option(name, name.title()) for name in _THOROUGHNESS),
@@ -54,10 +54,6 @@ def settings_of(feed: SessionFeed) -> Settings:
         Badge(level.title(), bool(session.thoroughness)),
         Choice(session.thoroughness or "", options, obstacle or hint, locked=bool(obstacle)),
     )
-
-
-def can_write(agent: AgentInfo) -> bool:
-    return agent.access_role in (None, "owner", "writer")
 
 
 class SessionSettingsState(rx.State):
@@ -75,7 +71,7 @@ class SessionSettingsState(rx.State):
             ]
             await publish(self, model=_model_choice(session, agent, offered))
             await self._show_reasoning(feed, agent)
-            if can_write(agent):
+            if agent.can_write:
                 provider = agent.definition.model_provider
                 listed = await feed.client.send(ListProviderModels(provider=provider, agent_id=agent.id))
                 offered += [ModelChoice(provider=provider, model=each.id) for each in listed.models]
@@ -126,7 +122,7 @@ class SessionSettingsState(rx.State):
             levels = [Option(level, level.title()) for level in await _levels(feed, agent, model)]
             options = [Option("", "Model’s default"), *levels] if levels else []
             await publish(
-                self, reasoning=Choice(model.reasoning_level or "", options, locked=not can_write(agent))
+                self, reasoning=Choice(model.reasoning_level or "", options, locked=not agent.can_write)
             )
 
     async def _attempt(
@@ -178,6 +174,6 @@ def _model_choice(session: SessionInfo, agent: AgentInfo, offered: list[ModelCho
     return Choice(
         _value(session.model_override) if session.model_override else "",
         [Option(*pair) for pair in labels.items()],
-        "For this chat only, from its next reply." if can_write(agent) else _READ_ONLY,
-        locked=not can_write(agent),
+        "For this chat only, from its next reply." if agent.can_write else _READ_ONLY,
+        locked=not agent.can_write,
     )

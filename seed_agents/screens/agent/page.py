@@ -32,6 +32,7 @@ TABS = {
 }
 AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
 
+_role_label = rx.cond(AgentState.access.role == "chatter", "Visitor", AgentState.access.role.title())
 _is_current = AgentState.router.url.path.split("/").contains(AgentState.ref["id"]) & AgentState.ref["id"]
 _stage = rx.cond(_is_current, AgentState.stage, "loading")
 
@@ -61,7 +62,7 @@ def _ready() -> rx.Component:
         rx.el.h1(agent.name, dir="auto", class_name="sa-page-title"),
         rx.badge(rx.text(agent.model, truncate=True), color_scheme="gray", max_width="40%"),
         rx.spacer(),
-        rx.cond(~AgentState.access.is_owner, rx.badge(AgentState.access.role.title(), title="Your access")),
+        rx.cond(~AgentState.access.is_owner, rx.badge(_role_label, title="Your access")),
         border_bottom="0",
     )
     content = rx.match(

@@ -9,6 +9,7 @@ import reflex as rx
 
 from seed_agents.client import Refusal
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.frames import ACCESS_HINTS
 from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS
 from seed_agents.protocol.ids import clean_account_id, short_account_id
 from seed_agents.protocol.records import Collaborator
@@ -48,7 +49,7 @@ class CollaboratorsState(rx.State):
     @rx.event(background=True)
     async def watch(self) -> None:
         await publish(self, invitations_sent=0, member_problem="", public_problem="")
-        await follow_tab(self, "collaborators", self._show, "agent-collaborators-changed")
+        await follow_tab(self, "collaborators", self._show, *ACCESS_HINTS)
 
     @rx.event(background=True)
     async def invite(self, form: dict[str, Any], ref: AgentRef) -> None:
@@ -114,6 +115,6 @@ def _member_view(member: Collaborator, own_id: str) -> MemberView:
         account_id=member.account_id,
         name=short_account_id(member.account_id) + (" (you)" if member.account_id == own_id else ""),
         role=member.role,
-        detail="No access until they accept" if pending else _ROLE_ALLOWS.get(member.role, ""),
+        detail="Has not accepted yet" if pending else _ROLE_ALLOWS.get(member.role, ""),
         pending=pending,
     )

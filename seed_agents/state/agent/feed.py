@@ -10,7 +10,7 @@ import reflex as rx
 
 from seed_agents.client import AgentsClient, Refusal, SeedAgentsError, Unreachable
 from seed_agents.protocol.actions import GetAgent, UpdateAgent
-from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint, Subscribed
+from seed_agents.protocol.frames import ACCESS_HINTS, AccountChanged, AgentChanged, Frame, Hint, Subscribed
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.records import AgentDefinition, AgentInfo
 from seed_agents.state.connections import connect
@@ -21,7 +21,7 @@ from seed_agents.state.hub import Hub, each_change
 AgentRef = dict[str, str]
 """An agent's `server` and `id`. Handlers take one, as a late event may arrive when the tab shows another."""
 
-_AGENT_HINTS = ("agent-updated", "agent-deleted", "agent-collaborators-changed")
+_AGENT_HINTS = ("agent-updated", "agent-deleted", *ACCESS_HINTS)
 
 
 class AgentFeed(RereadingFeed):

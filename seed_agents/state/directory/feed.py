@@ -14,7 +14,7 @@ _STALE_AFTER = {
     "agent-updated": ["agents"],
     "agent-deleted": ["agents", "sessions"],
     "agent-collaborators-changed": ["agents", "sessions"],
-    "agent-invites-changed": ["invites"],
+    "agent-invites-changed": ["invites", "agents", "sessions"],
     "model-provider-changed": ["providers"],
 }
 

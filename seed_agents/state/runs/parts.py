@@ -14,7 +14,6 @@ from seed_agents.state.runs.handoff import chat_link, handoff_of
 from seed_agents.state.runs.lines import finish_of, lines_from
 from seed_agents.state.runs.placement import frozen_at
 from seed_agents.state.runs.tree import Tree, is_live
-from seed_agents.state.session_settings import can_write
 from seed_agents.state.transcript.tools import tool_use
 from seed_agents_ui.run_card import ContextUse, RunView
 
@@ -75,7 +74,7 @@ class Parts:
 
     @property
     def _may_act(self) -> bool:
-        return self._chat.agent is None or can_write(self._chat.agent)
+        return self._chat.agent is None or self._chat.agent.can_write
 
     def _context(self) -> ContextUse | None:
         return context_use(self._chat.log.events, self._feed.context_window)

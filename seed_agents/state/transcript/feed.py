@@ -8,6 +8,7 @@ from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsEr
 from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionReply, StopSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import (
+    ACCESS_HINTS,
     AccountChanged,
     EventAppended,
     PartialAppended,
@@ -162,7 +163,7 @@ class SessionFeed:
                     hint.reason == "agent-deleted" and about_agent
                 ):
                     raise Refusal("This chat was deleted.", 404)
-                if hint.reason in ("agent-updated", "agent-collaborators-changed") and about_agent:
+                if hint.reason in ("agent-updated", *ACCESS_HINTS) and about_agent:
                     await self._read_agent()
 
     def _hint_key(self) -> str:

@@ -94,9 +94,10 @@ def test_writers_and_readers_see_the_members_live_and_change_nothing(
     for tab in tabs:
         expect(tab.members).to_contain_text(["Owner", "Writer", "Reader"])
         expect(tab.members).to_have_count(3)
-        expect(tab.read).to_be_checked()
-        expect(tab.read).to_be_disabled()
-        expect(tab.chat).to_be_disabled()
+        expect(
+            tab.page.get_by_role("group", name="Public read").get_by_text("On", exact=True)
+        ).to_be_visible()
+        expect(tab.read.or_(tab.chat)).to_have_count(0)
         expect(tab.field.or_(tab.members.get_by_role("combobox"))).to_have_count(0)
         expect(tab.members.get_by_role("button", name="Remove")).to_have_count(0)
 

@@ -159,9 +159,8 @@ async def test_losing_access_cuts_what_is_open_and_nothing_else(client, model, a
             await client.send(a.RemoveAgentCollaborator(agent_id=agent_id, account_id=other.account_id))
         lost = [frame["key"] for frame in await heard.so_far() if frame.get("code") == "access_lost"]
         assert lost == keys["public" in role :]
-        with pytest.raises(Refusal) as ended:
+        with pytest.raises(Refusal, match="no longer have access"):
             await watch.until(lambda _: False)
-        assert ended.value.status == 404
 
         await client.send(message(session_id, "Now in private"))
         assert await heard.so_far() == []
