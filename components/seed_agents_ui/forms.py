@@ -129,3 +129,13 @@ def confirm(trigger: rx.Component, title: Any, text: Any, action: str, on_confir
 
 def quiet_button(*children: Any, **props: Any) -> rx.Component:
     return rx.button(*children, type="button", variant="soft", color_scheme="gray", **props)
+
+
+def text_button(*children: Any, **props: Any) -> rx.Component:
+    return rx.el.button(*children, type="button", class_name="sa-text-button", **props)
+
+
+def afresh(version: Any, fields: rx.Component) -> rx.Component:
+    """Makes uncontrolled `fields` anew, from their defaults, whenever `version` changes."""
+    # A key given to a component that uses state would end up inside it, where React ignores it.
+    return rx.foreach([rx.Var.create(version).to_string()], lambda key: rx.el.div(fields, key=key))

@@ -122,7 +122,7 @@ def _form(form: Any, problem: rx.Var[str], on_save: Any, on_back: Any) -> rx.Com
             rx.el.label(
                 rx.el.input(type="checkbox", name="skip_check"),
                 "Save it even though the check fails",
-                class_name="sa-provider-skip",
+                class_name="sa-checkbox",
             ),
         ),
         problem=problem,

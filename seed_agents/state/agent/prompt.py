@@ -1,0 +1,113 @@
+"""The Prompt tab, which saves as one types."""
+
+import asyncio
+from typing import Any, Literal
+from weakref import WeakValueDictionary
+
+import reflex as rx
+
+from seed_agents.client import Refusal
+from seed_agents.protocol.records import AgentDefinition
+from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
+from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.definitions import prompt_blocks, prompt_markdown
+from seed_agents.state.handlers import PROBLEMS, explain, publish
+
+Status = Literal["", "saving", "saved", "failed", "conflict"]
+
+# Saves run in the background, and a tab's must reach the server in the order they were typed.
+_one_at_a_time = WeakValueDictionary[str, asyncio.Lock]()
+
+
+class _Conflict(Refusal):
+    def __init__(self) -> None:
+        super().__init__("Someone else changed the prompt while you were editing it, so your version is not saved.")
+
+
+class PromptState(rx.State):
+    text: rx.Field[str] = rx.field("")
+    """What the editor starts from."""
+    edition: rx.Field[int] = rx.field(0)
+    """A new number starts the editor afresh."""
+    status: rx.Field[Status] = rx.field("")
+    problem: rx.Field[str] = rx.field("")
+    _agent_id: str = ""
+    _stored: dict[str, str] = {}
+    """By agent: the stored prompt that the editor's text is based on."""
+    _unsaved: dict[str, str] = {}
+    """By agent: text that could not be saved. It is shown again on coming back to the tab."""
+
+    @rx.event(background=True)
+    async def watch(self) -> None:
+        await follow_tab(self, "prompt", self._show)
+
+    @rx.event(background=True)
+    async def save(self, markdown: str, ref: AgentRef) -> None:
+        await self._save(ref, markdown, overwrite=False)
+
+    @rx.event(background=True)
+    async def save_again(self, ref: AgentRef) -> None:
+        if (markdown := self._unsaved.get(self._agent_id)) is not None and ref == ref | {"id": self._agent_id}:
+            await self._save(ref, markdown, overwrite=self.status == "conflict")
+
+    @rx.event(background=True)
+    async def discard(self, ref: AgentRef) -> None:
+        try:
+            async with open_agent(self, ref) as feed:
+                async with self:
+                    self._unsaved.pop(feed.agent_id, None)
+                    self._stored.pop(feed.agent_id, None)
+                await self._show(feed)
+        except PROBLEMS as error:
+            await publish(self, problem=explain(error))
+
+    def _lock(self) -> asyncio.Lock:
+        return _one_at_a_time.setdefault(self.router.session.client_token, asyncio.Lock())
+
+    async def _show(self, feed: AgentFeed) -> None:
+        async with self._lock():
+            agent_id, stored = feed.agent_id, prompt_markdown(feed.agent.definition.system_prompt)
+            async with self:
+                is_other_agent, self._agent_id = self._agent_id != agent_id, agent_id
+                if agent_id in self._unsaved:
+                    if is_other_agent:
+                        self._start_editor(self._unsaved[agent_id], "failed", "Your last edit was not saved.")
+                elif is_other_agent or self._stored.get(agent_id) != stored:
+                    self._stored[agent_id] = stored
+                    self._start_editor(stored, "", "")
+
+    def _start_editor(self, text: str, status: Status, problem: str) -> None:
+        self.text, self.status, self.problem = text, status, problem
+        self.edition += 1
+
+    async def _save(self, ref: AgentRef, markdown: object, *, overwrite: bool) -> None:
+        agent_id = ref.get("id") if isinstance(ref, dict) else None
+        if not isinstance(markdown, str) or not isinstance(agent_id, str) or agent_id not in self._stored:
+            return
+
+        def replace_prompt(current: AgentDefinition) -> dict[str, Any]:
+            if not overwrite and prompt_markdown(current.system_prompt) != self._stored[agent_id]:
+                raise _Conflict
+            return {"system_prompt": blocks}
+
+        async with self._lock():
+            await self._report(agent_id, status="saving", text=markdown)
+            try:
+                blocks = await prompt_blocks(markdown)
+                async with open_agent(self, ref) as feed:
+                    await feed.update(replace_prompt)
+                    stored = prompt_markdown(feed.agent.definition.system_prompt)
+            except PROBLEMS as error:
+                async with self:
+                    self._unsaved[agent_id] = markdown
+                status = "conflict" if isinstance(error, _Conflict) else "failed"
+                await self._report(agent_id, status=status, problem=explain(error))
+            else:
+                async with self:
+                    self._stored[agent_id] = stored
+                    self._unsaved.pop(agent_id, None)
+                await self._report(agent_id, status="saved", problem="")
+
+    async def _report(self, agent_id: str, **values: str) -> None:
+        if agent_id == self._agent_id:
+            await publish(self, **values)

@@ -1,0 +1,28 @@
+"""What a person typed, as the fields of an agent's definition, and back."""
+
+import asyncio
+
+from seed_agents.client import Refusal
+from seed_agents.hypermedia.markdown import to_blocks, to_markdown
+from seed_agents.protocol.blocks import BlockNode, RichText
+
+MAX_PROMPT_BYTES = 64 * 1024
+
+
+def agent_name(typed: str) -> str:
+    if not typed.strip():
+        raise Refusal("The agent needs a name.")
+    return typed.strip()
+
+
+async def prompt_blocks(markdown: object) -> list[BlockNode]:
+    """Blocks, because Seed's own server flattens nested lists when it converts markdown itself."""
+    if not isinstance(markdown, str) or not markdown.strip():
+        raise Refusal("The agent needs a system prompt.")
+    if len(markdown.encode(errors="replace")) > MAX_PROMPT_BYTES:
+        raise Refusal(f"A system prompt can hold {MAX_PROMPT_BYTES // 1024} KiB.")
+    return await asyncio.to_thread(to_blocks, markdown)
+
+
+def prompt_markdown(prompt: RichText) -> str:
+    return prompt if isinstance(prompt, str) else to_markdown(prompt)
