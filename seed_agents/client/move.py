@@ -28,7 +28,7 @@ async def move_agent(
 ) -> str:
     """Copies memory, custom tools and triggers under `definition`, and returns the new agent's id.
 
-    The original is deleted last, with its sessions. If anything fails before that, the copy is deleted instead.
+    The original is deleted last, with its sessions. If anything fails before that, the copy is deleted.
     """
     copy_id = (await target.send(a.CreateAgent(definition=_portable(definition)))).agent_id
     try:
@@ -46,7 +46,9 @@ async def move_agent(
         # Only now, so that nothing fires for half an agent; and never beside an original that stays.
         for trigger, trigger_id in zip(triggers, copies, strict=True):
             if trigger.enabled and not keep_original:
-                await target.send(a.UpdateAgentTrigger(trigger_id=trigger_id, patch=TriggerInput(enabled=True)))
+                await target.send(
+                    a.UpdateAgentTrigger(trigger_id=trigger_id, patch=TriggerInput(enabled=True))
+                )
     except BaseException:
         with suppress(SeedAgentsError):
             await asyncio.shield(target.send(a.DeleteAgent(agent_id=copy_id)))
@@ -56,7 +58,9 @@ async def move_agent(
             await source.send(a.DeleteAgent(agent_id=agent_id))
         except SeedAgentsError as error:
             # The delete may have run even so, which would make the copy the only one.
-            raise OriginalRemains(f"The agent was copied, but the original may still be there. {error}") from error
+            raise OriginalRemains(
+                f"The agent was copied, but the original may still be there. {error}"
+            ) from error
     return copy_id
 
 

@@ -1,25 +1,17 @@
 """The dialog that creates an agent."""
 
-import asyncio
-from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
 import reflex as rx
-from pydantic import Field
 from reflex.event import EventSpec
 
-from seed_agents.client import Refusal
-from seed_agents.hypermedia.markdown import to_blocks
-from seed_agents.protocol.actions import CreateAgent, ListModelProviders, ListProviderModels
-from seed_agents.protocol.providers import reasoning_levels
+from seed_agents.protocol.actions import CreateAgent
 from seed_agents.protocol.records import AgentDefinition
 from seed_agents.state import routes
-from seed_agents.state.connections import connect, find_server, known_servers
-from seed_agents.state.default_model import default_model
-from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
-from seed_agents.state.identity import current_sign_in
+from seed_agents.state.connections import connect, known_servers
 from seed_agents.state.definitions import agent_name, prompt_blocks
+from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.model_picking import ModelForm, ModelPicking
 from seed_agents_ui.agents.model_fields import Choice
 

@@ -45,15 +45,21 @@ class ModelPicking(rx.State, mixin=True):
         await publish(self, _source=source, _current=current, picker=ModelPicker(loading=True))
         try:
             client = await connect(self, server_url)
-            listed, health = await asyncio.gather(client.send(ListModelProviders(agent_id=agent_id)), client.health())
+            listed, health = await asyncio.gather(
+                client.send(ListModelProviders(agent_id=agent_id)), client.health()
+            )
         except PROBLEMS:
             if self._source == source:
                 await publish(self, picker=ModelPicker())
             raise
         if self._source != source:
             return
-        types = ({current.provider: ""} if current else {}) | {each.name: each.type for each in listed.providers}
-        picker = ModelPicker(providers=list(types), loading=bool(types), has_thoroughness=health.protocol >= 2)
+        types = ({current.provider: ""} if current else {}) | {
+            each.name: each.type for each in listed.providers
+        }
+        picker = ModelPicker(
+            providers=list(types), loading=bool(types), has_thoroughness=health.protocol >= 2
+        )
         await publish(self, _provider_types=types, picker=picker)
         await self._use_provider(prefer if prefer in types else next(iter(types), ""))
 
@@ -80,15 +86,21 @@ class ModelPicking(rx.State, mixin=True):
             return
         source, current = self._source, self._current
         kept = current.model if current and current.provider == name else ""
-        waiting = ModelPicker(list(self._provider_types), name, loading=True, has_thoroughness=self.picker.has_thoroughness)
+        waiting = ModelPicker(
+            list(self._provider_types), name, loading=True, has_thoroughness=self.picker.has_thoroughness
+        )
         await publish(self, picker=waiting)
         try:
             client = await connect(self, source[0])
             listed = (await client.send(ListProviderModels(provider=name, agent_id=source[1]))).models
             labels = ({kept: kept} if kept else {}) | {model.id: model.name for model in listed}
-            suggested = default_model(self._provider_types.get(name, ""), list(labels)) or next(iter(labels), "")
+            suggested = default_model(self._provider_types.get(name, ""), list(labels)) or next(
+                iter(labels), ""
+            )
             models = [Choice(*each) for each in labels.items()]
-            picker = replace(waiting, models=models, problem="" if listed else "This provider lists no models.")
+            picker = replace(
+                waiting, models=models, problem="" if listed else "This provider lists no models."
+            )
         except PROBLEMS as error:
             picker, suggested = replace(waiting, problem=explain(error)), ""
         async with self:

@@ -1,14 +1,13 @@
 """The dialog that creates an agent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.block_editor import block_editor
 from seed_agents_ui.agents.model_fields import Choice, ModelPicker, model_fields, options
+from seed_agents_ui.block_editor import block_editor
 
 
 def create_agent_dialog(
@@ -45,7 +44,12 @@ def create_agent_dialog(
                 servers.to(list).length() > 1,
                 forms.field("Server", forms.select(options(servers), value=server, on_change=on_server)),
             ),
-            model_fields(picker, on_provider=on_provider, on_model=on_model, provider_hint=forms.text_button("Add a provider", on_click=on_add_provider)),
+            model_fields(
+                picker,
+                on_provider=on_provider,
+                on_model=on_model,
+                provider_hint=forms.text_button("Add a provider", on_click=on_add_provider),
+            ),
             forms.captioned("System prompt", system_prompt),
             forms.draft(draft_key, "name"),
             problem=problem,
@@ -64,5 +68,3 @@ def create_agent_dialog(
         on_close=on_close,
         **props,
     )
-
-

@@ -45,8 +45,12 @@ def model_fields(
     """The form around them gets `model`, `reasoning_level` and `thoroughness`."""
     shown = picker.to(ModelPicker)
     return rx.fragment(
-        rx.el.div(_provider(shown, on_provider, provider_hint), _model(shown, on_model), class_name="sa-field-row"),
-        rx.el.div(_reasoning(shown, reasoning_level), _thoroughness(shown, thoroughness), class_name="sa-field-row"),
+        rx.el.div(
+            _provider(shown, on_provider, provider_hint), _model(shown, on_model), class_name="sa-field-row"
+        ),
+        rx.el.div(
+            _reasoning(shown, reasoning_level), _thoroughness(shown, thoroughness), class_name="sa-field-row"
+        ),
     )
 
 
@@ -76,11 +80,15 @@ def _model(picker: Any, on_model: Any) -> rx.Component:
 
 
 def _reasoning(picker: Any, current: Any) -> rx.Component:
-    levels = rx.foreach(picker.reasoning_levels, lambda level: rx.el.option(level.title(), value=level, key=level))
+    levels = rx.foreach(
+        picker.reasoning_levels, lambda level: rx.el.option(level.title(), value=level, key=level)
+    )
     choose = forms.select(
         rx.el.option("Model’s default", value=""), levels, name="reasoning_level", default_value=current
     )
-    return rx.cond(picker.reasoning_levels, forms.field("Reasoning", choose, "More is slower, and costs more."))
+    return rx.cond(
+        picker.reasoning_levels, forms.field("Reasoning", choose, "More is slower, and costs more.")
+    )
 
 
 def _thoroughness(picker: Any, current: Any) -> rx.Component:
@@ -91,6 +99,8 @@ def _thoroughness(picker: Any, current: Any) -> rx.Component:
         disabled=~picker.has_thoroughness,
     )
     hint = rx.cond(
-        picker.has_thoroughness, "How much work it may hand to other agents.", "This server is too old to set it."
+        picker.has_thoroughness,
+        "How much work it may hand to other agents.",
+        "This server is too old to set it.",
     )
     return forms.field("Thoroughness", choose, hint)

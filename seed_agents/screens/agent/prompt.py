@@ -24,7 +24,9 @@ def prompt_tab() -> rx.Component:
     is_conflict = PromptState.status == "conflict"
     choices = rx.flex(
         rx.button(rx.cond(is_conflict, "Keep my version", "Try again"), on_click=PromptState.save_again(ref)),
-        forms.quiet_button(rx.cond(is_conflict, "Use theirs", "Discard my edit"), on_click=PromptState.discard(ref)),
+        forms.quiet_button(
+            rx.cond(is_conflict, "Use theirs", "Discard my edit"), on_click=PromptState.discard(ref)
+        ),
         gap="var(--space-2)",
     )
     return page_body(

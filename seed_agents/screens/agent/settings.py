@@ -38,7 +38,9 @@ def _model_fields(state: Any) -> rx.Component:
 def _form() -> rx.Component:
     can_write = AgentState.access.can_write
     save = rx.flex(
-        rx.button("Save changes", type="submit", loading=SettingsState.saving, disabled=SettingsState.picker.loading),
+        rx.button(
+            "Save changes", type="submit", loading=SettingsState.saving, disabled=SettingsState.picker.loading
+        ),
         rx.text(rx.cond(SettingsState.saved, "Saved", ""), role="status", color_scheme="gray"),
         align="center",
         gap="var(--space-3)",
@@ -64,7 +66,8 @@ def _ownership() -> rx.Component:
     others = rx.foreach(
         SidebarState.servers,
         lambda server: rx.cond(
-            server.url != AgentState.agent.server_url, rx.menu.item(server.label, on_select=MoveState.open(server.url))
+            server.url != AgentState.agent.server_url,
+            rx.menu.item(server.label, on_select=MoveState.open(server.url)),
         ),
     )
     has_others = SidebarState.servers.length() > 1
@@ -120,7 +123,12 @@ def _move_dialog() -> rx.Component:
             problem=MoveState.problem,
             buttons=[
                 forms.quiet_button("Cancel", on_click=MoveState.close, disabled=moving),
-                rx.button("Move agent", type="submit", loading=moving, disabled=MoveState.picker.loading | (MoveState.picker.provider == "")),
+                rx.button(
+                    "Move agent",
+                    type="submit",
+                    loading=moving,
+                    disabled=MoveState.picker.loading | (MoveState.picker.provider == ""),
+                ),
             ],
             on_submit=lambda fields: MoveState.move(fields, AgentState.ref),
         ),

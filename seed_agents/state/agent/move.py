@@ -35,7 +35,9 @@ class MoveState(ModelPicking, rx.State):
         try:
             await self._offer_providers(str(server_url), prefer="")
             if not self.picker.providers:
-                raise Refusal("You have no model provider on that server. Add one from the Servers menu first.")
+                raise Refusal(
+                    "You have no model provider on that server. Add one from the Servers menu first."
+                )
         except PROBLEMS as error:
             await publish(self, problem=explain(error))
 

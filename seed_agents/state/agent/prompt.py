@@ -21,7 +21,9 @@ _one_at_a_time = WeakValueDictionary[str, asyncio.Lock]()
 
 class _Conflict(Refusal):
     def __init__(self) -> None:
-        super().__init__("Someone else changed the prompt while you were editing it, so your version is not saved.")
+        super().__init__(
+            "Someone else changed the prompt while you were editing it, so your version is not saved."
+        )
 
 
 class PromptState(rx.State):
@@ -47,7 +49,9 @@ class PromptState(rx.State):
 
     @rx.event(background=True)
     async def save_again(self, ref: AgentRef) -> None:
-        if (markdown := self._unsaved.get(self._agent_id)) is not None and ref == ref | {"id": self._agent_id}:
+        if (markdown := self._unsaved.get(self._agent_id)) is not None and ref == ref | {
+            "id": self._agent_id
+        }:
             await self._save(ref, markdown, overwrite=self.status == "conflict")
 
     @rx.event(background=True)

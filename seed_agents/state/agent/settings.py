@@ -45,11 +45,15 @@ class SettingsState(ModelPicking, rx.State):
     async def offer_models(self, ref: AgentRef) -> None:
         """Apart from `watch`, so that the tab does not wait for a slow provider."""
         stored = self.stored
-        current = ModelChoice(provider=stored.provider, model=stored.model, reasoning_level=stored.reasoning_level or None)
+        current = ModelChoice(
+            provider=stored.provider, model=stored.model, reasoning_level=stored.reasoning_level or None
+        )
         try:
             async with open_agent(self, ref) as feed:
                 url = feed.client.address.url
-                await self._offer_providers(url, prefer=stored.provider, agent_id=feed.agent_id, current=current)
+                await self._offer_providers(
+                    url, prefer=stored.provider, agent_id=feed.agent_id, current=current
+                )
         except PROBLEMS as error:
             await publish(self, problem=explain(error))
 
@@ -89,5 +93,9 @@ class SettingsState(ModelPicking, rx.State):
             definition.reasoning_level or "",
             definition.thoroughness or "normal",
         )
-        fresh = {"saved": False, "problem": "", "delete_problem": ""} if feed.agent_id != self.stored.agent_id else {}
+        fresh = (
+            {"saved": False, "problem": "", "delete_problem": ""}
+            if feed.agent_id != self.stored.agent_id
+            else {}
+        )
         await publish(self, stored=stored, **fresh)

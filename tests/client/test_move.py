@@ -1,0 +1,114 @@
+import pytest
+
+from seed_agents.client import Refusal, Unreachable
+from seed_agents.client.move import OriginalRemains, move_agent
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.records import ToolDocument
+from seed_agents.protocol.triggers import Schedule, TriggerInput, TriggerSource
+from tests.support.agents_server import definition, provider_for
+
+FILES = {"notes/회의록.txt": b"one\r\ntwo", "empty": b"", "big.bin": bytes(range(256)) * 9000}
+
+
+@pytest.fixture
+async def target(server, model):
+    """Another account shares nothing with the first, just as another server would not."""
+    async with server.client() as other:
+        await other.send(provider_for(model))
+        yield other
+
+
+@pytest.fixture(autouse=True)
+async def belongings(client, agent_id):
+    for path, content in FILES.items():
+        await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path=path, content=content))
+    tool = ToolDocument(
+        name="double",
+        description="Doubles.",
+        input={"type": "object"},
+        source="def main(input): return 2",
+        runtime="python",
+    )
+    await client.send(a.SaveAgentTool(agent_id=agent_id, tool=tool))
+    daily = TriggerSource(type="schedule", schedule=Schedule(kind="interval", every=24, unit="hours"))
+    after = TriggerSource(type="run-completed", agent_id=agent_id)
+    for name, source, enabled in (("Daily", daily, True), ("After", after, False)):
+        trigger = TriggerInput(name=name, source=source, prompt="Go.", enabled=enabled)
+        await client.send(a.CreateAgentTrigger(agent_id=agent_id, trigger=trigger))
+
+
+async def contents(client, agent_id):
+    entries = (await client.send(a.ListAgentMemory(agent_id=agent_id))).entries
+    files = [
+        (await client.send(a.ReadAgentMemoryFile(agent_id=agent_id, path=e.path))).file
+        for e in entries
+        if e.type == "file"
+    ]
+    tools = (await client.send(a.ListAgentTools(agent_id=agent_id))).tools
+    triggers = (await client.send(a.ListAgentTriggers(agent_id=agent_id))).triggers
+    return (
+        {file.path: file.data or (file.content or "").encode() for file in files},
+        [tool.source for tool in tools if tool.kind == "lambda"],
+        {each.name: (each.enabled, each.source.agent_id == agent_id) for each in triggers},
+    )
+
+
+WHOLE = (FILES, ["def main(input): return 2"], {"Daily": (True, False), "After": (False, True)})
+
+
+def failing(monkeypatch, client, kind, error):
+    send = client.send
+
+    async def send_or_fail(action):
+        if isinstance(action, kind):
+            raise error
+        return await send(action)
+
+    monkeypatch.setattr(client, "send", send_or_fail)
+
+
+async def test_everything_arrives_and_then_the_original_goes(client, agent_id, target):
+    copy_id = await move_agent(client, agent_id, target, definition())
+    assert await contents(target, copy_id) == WHOLE
+    assert (await client.send(a.ListAgents())).agents == []
+
+
+async def test_a_copy_beside_its_original_does_not_fire_too(client, agent_id, target):
+    copy_id = await move_agent(client, agent_id, target, definition(), keep_original=True)
+    assert await contents(client, agent_id) == WHOLE
+    assert (await contents(target, copy_id))[2]["Daily"] == (False, False)
+
+
+@pytest.mark.parametrize(
+    "step", [a.AppendFileUploadChunk, a.SaveAgentTool, a.CreateAgentTrigger, a.UpdateAgentTrigger]
+)
+async def test_a_failure_half_way_leaves_the_original_whole_and_no_copy(
+    client, agent_id, target, step, monkeypatch
+):
+    failing(monkeypatch, target, step, Refusal("No room"))
+    with pytest.raises(Refusal, match="No room"):
+        await move_agent(client, agent_id, target, definition())
+    assert await contents(client, agent_id) == WHOLE
+    assert (await target.send(a.ListAgents())).agents == []
+
+
+async def test_a_file_written_during_the_move_stops_it(client, agent_id, target, monkeypatch):
+    send = target.send
+
+    async def write_meanwhile(action):
+        if isinstance(action, a.SaveAgentTool):
+            await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="late.md", content="New"))
+        return await send(action)
+
+    monkeypatch.setattr(target, "send", write_meanwhile)
+    with pytest.raises(Refusal, match="changed during the move"):
+        await move_agent(client, agent_id, target, definition())
+    assert (await contents(client, agent_id))[0]["late.md"] == b"New"
+
+
+async def test_the_copy_stays_when_the_delete_may_have_run(client, agent_id, target, monkeypatch):
+    failing(monkeypatch, client, a.DeleteAgent, Unreachable("Gone quiet"))
+    with pytest.raises(OriginalRemains):
+        await move_agent(client, agent_id, target, definition())
+    [copy] = (await target.send(a.ListAgents())).agents
+    assert await contents(target, copy.id) == WHOLE
