@@ -36,7 +36,8 @@ async def move_agent(
         for number, file in enumerate(files, 1):
             on_progress(f"Copying file {number} of {len(files)}")
             place = a.MemoryTarget(agent_id=copy_id, path=file.path)
-            await upload(target, place, file.size, download(source, agent_id, file.path))
+            content = await download(source, agent_id, file.path)
+            await upload(target, place, content.size, content.chunks())
         on_progress("Copying tools and triggers")
         await _copy_tools(source, agent_id, target, copy_id)
         triggers = (await source.send(a.ListAgentTriggers(agent_id=agent_id))).triggers
