@@ -7,12 +7,16 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.agent.collaborators import collaborators_tab
+from seed_agents.screens.agent.prompt import prompt_tab
 from seed_agents.screens.agent.sessions import sessions_tab
+from seed_agents.screens.agent.settings import settings_tab
 from seed_agents.screens.agent.triggers import triggers_tab
 from seed_agents.state import routes
 from seed_agents.state.agent.collaborators import CollaboratorsState
 from seed_agents.state.agent.page import AgentState
+from seed_agents.state.agent.prompt import PromptState
 from seed_agents.state.agent.sessions import AgentSessionsState
+from seed_agents.state.agent.settings import SettingsState
 from seed_agents.state.agent.triggers.tab import TriggersState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
@@ -29,6 +33,8 @@ TABS = {
     "sessions": Tab(sessions_tab, AgentSessionsState.watch),
     "triggers": Tab(triggers_tab, TriggersState.watch),
     "collaborators": Tab(collaborators_tab, CollaboratorsState.watch),
+    "prompt": Tab(prompt_tab, PromptState.watch),
+    "settings": Tab(settings_tab, SettingsState.watch),
 }
 AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
 
