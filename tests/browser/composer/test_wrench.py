@@ -150,11 +150,14 @@ def test_it_is_disabled_while_the_agent_works(chat, wrench, model):
     expect(wrench.field("Address")).to_have_value("~/self")
 
 
-def test_it_is_disabled_for_a_reader(new_page, new_account, account, agent_id, session_id):
-    reader = new_account()
-    account.send(a.InviteAgentCollaborator(agent_id=agent_id, account_id=reader.id, role="reader"))
-    reader.send(a.AcceptAgentInvite(agent_id=agent_id))
-    wrench = Wrench(ChatPage(new_page(reader), reader, session_id, agent_id).open().page)
+def test_it_is_disabled_for_a_visitor_who_may_only_chat(new_page, new_account, account, agent_id):
+    account.send(a.SetAgentPublicRead(agent_id=agent_id, public_read=True))
+    account.send(a.SetAgentPublicChat(agent_id=agent_id, public_chat=True))
+    visitor = new_account()
+    session_id = visitor.send(a.CreateSession(agent_id=agent_id)).session_id
+    page = new_page(visitor)
+    page.goto(ChatPage(page, visitor, session_id, agent_id).url)
+    wrench = Wrench(page)
     expect(wrench.button).to_have_accessible_description("Running a tool needs write access to this agent.")
     expect(wrench.button).to_be_disabled()
 
