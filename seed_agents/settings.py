@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
         default_factory=lambda: user_data_path("seed-agents", appauthor=False)
     )
+    allowed_hosts: str = ""
+    """Private hosts that people may configure when not on loopback: `host` or `host:port`, with commas."""
 
     @property
     def on_loopback(self) -> bool:

@@ -34,6 +34,21 @@ class LinkRow(Table, table=True):
     created_at: float
 
 
+class ServerRow(Table, table=True):
+    __tablename__ = "servers"  # pyright: ignore[reportAssignmentType]
+
+    account_id: str = Field(primary_key=True)
+    url: str = Field(primary_key=True)
+    created_at: float
+
+
+class PreferencesRow(Table, table=True):
+    __tablename__ = "preferences"  # pyright: ignore[reportAssignmentType]
+
+    account_id: str = Field(primary_key=True)
+    default_server: str
+
+
 def open_accounts(settings: Settings) -> Engine:
     url = sqlite_url(settings.data_dir / "accounts.sqlite")
     return open_database(url, Path(__file__).with_name("migrations"))

@@ -133,10 +133,10 @@ class Site(Service):
 
     def _check_servers(self) -> None:
         from seed_agents.protocol.errors import Malformed
-        from seed_agents.state.connections import known_servers
+        from seed_agents.state.connections import site_servers
 
         try:
-            known_servers()
+            site_servers()
         except Malformed as error:
             raise invalid_setting("SEED_AGENT_SERVER_URL", str(error)) from None
 

@@ -1,5 +1,6 @@
 """Where a server's routes are, given its URL as a person would paste it."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from seed_agents.settings import is_loopback
 
 # A Seed site mounts the API under one of these, without the `/api` and `/agents` steps.
 _SITE_MOUNTS = ("/hm/api/agents", "/hm/api/apps")
+_LOCALHOST = re.compile(r"^(https?://)localhost(?=[:/]|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,11 @@ class ServerAddress:
             raise Malformed("A server's address cannot hold a user name or password.")
         path = url.raw_path.decode().partition("?")[0].rstrip("/")
         return cls(f"{url.scheme}://{url.netloc.decode()}{'' if path == '/agents' else path}")
+
+    def is_same_as(self, other: "ServerAddress") -> bool:
+        """People write this machine's address in two ways."""
+        mine, theirs = (_LOCALHOST.sub(r"\g<1>127.0.0.1", each.url) for each in (self, other))
+        return mine == theirs
 
     @property
     def name(self) -> str:

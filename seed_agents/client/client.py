@@ -46,6 +46,7 @@ class AgentsClient:
         self.signer = Signer(signer) if isinstance(signer, KeyPair) else signer
         self._http = http or connection_pool(policy)
         self._owns_http = http is None
+        self._is_closed = False
         self._socket = SharedSocket(self.address, self.signer, policy, self._register_signer)
 
     @property
@@ -79,6 +80,7 @@ class AgentsClient:
         A lost connection yields `Disconnected`, and each new one `Subscribed`. Raises `Refusal` if the server
         turns the key down.
         """
+        self._check_open()
         watcher = Watcher(key, after_seq, self._events_after)
         self._socket.add(watcher)
         try:
@@ -93,6 +95,7 @@ class AgentsClient:
         return ask(self, session_id, text)
 
     async def aclose(self) -> None:
+        self._is_closed = True
         await self._socket.aclose()
         if self._owns_http:
             await self._http.aclose()
@@ -123,9 +126,12 @@ class AgentsClient:
             case _:
                 raise self._not_an_agents_server(response)
 
-    async def _request(self, method: str, url: str, **options: Any) -> httpx.Response:
-        if self._http.is_closed:
+    def _check_open(self) -> None:
+        if self._is_closed or self._http.is_closed:
             raise Unreachable(f"The connection to {self.address.name} was closed.")
+
+    async def _request(self, method: str, url: str, **options: Any) -> httpx.Response:
+        self._check_open()
         try:
             response = await self._http.request(method, url, **options)
         except httpx.TimeoutException as error:

@@ -16,10 +16,8 @@ class ServerSettings(Settings):
     port: int = 3050
     database_url: str | None = None
     """An SQLAlchemy URL. The default is an SQLite file in the data folder."""
-    allowed_hosts: str = ""
-    """Private hosts that providers may use when not bound to loopback: `host` or `host:port`, with commas."""
     allowed_web_hosts: str = ""
-    """Private hosts that agents may read and download from, in the same form."""
+    """Private hosts that agents may read and download from, in the form of `allowed_hosts`."""
     web_search: bool = True
     searxng_url: str | None = None
     """Without it, searches go to public engines through ddgs."""

@@ -1,12 +1,15 @@
-"""Which servers this site talks to, and the signed client for each."""
+"""Which servers an account talks to, and the signed client for each."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakValueDictionary
 
 import reflex as rx
 
-from seed_agents.accounts import SignIn
+from seed_agents import net
+from seed_agents.accounts import SignIn, shared_sign_ins
+from seed_agents.accounts.servers import ServerLists
 from seed_agents.client import AgentsClient, Refusal, ServerAddress, connection_pool
 from seed_agents.settings import WebSettings
 from seed_agents.state.identity import current_sign_in
@@ -16,6 +19,9 @@ from seed_agents.state.identity import current_sign_in
 class Server:
     address: ServerAddress
     is_embedded: bool = False
+    is_personal: bool = False
+    """The account added it, rather than the site's operator."""
+    is_default: bool = False
 
     @property
     def url(self) -> str:
@@ -27,7 +33,8 @@ class Server:
 
 
 @cache
-def known_servers() -> list[Server]:
+def site_servers() -> list[Server]:
+    """Those that every account has."""
     settings = WebSettings()
     embedded = [settings.local_server_url] if settings.local_server_url else []
     urls = embedded + settings.server_urls.replace(",", " ").split()
@@ -35,24 +42,40 @@ def known_servers() -> list[Server]:
     return [Server(address, is_embedded=index < len(embedded)) for index, address in enumerate(addresses)]
 
 
-def find_server(url: object = "") -> Server:
-    """The known server at `url`, or the first one if `url` is empty.
+def server_lists() -> ServerLists:
+    return ServerLists(shared_sign_ins().engine)
+
+
+async def known_servers(sign_in: SignIn) -> list[Server]:
+    """The site's, then the account's own. Unless there are none, exactly one is the default."""
+    saved = await asyncio.to_thread(server_lists().read, sign_in.account_id)
+    servers = list(site_servers())
+    for address in map(ServerAddress, saved.urls):
+        if not server_at(address, servers):
+            servers.append(Server(address, is_personal=True))
+    default = next((server for server in servers if server.url == saved.default), servers and servers[0])
+    return [replace(server, is_default=server is default) for server in servers]
+
+
+def server_at(address: ServerAddress, servers: list[Server]) -> Server | None:
+    return next((server for server in servers if server.address.is_same_as(address)), None)
+
+
+async def find_server(sign_in: SignIn, url: object = "") -> Server:
+    """The known server at `url`, or the default one if `url` is empty.
 
     A link must not be able to name any other: an envelope does not say which server it is for, so whoever
     received one could replay it at the real server.
     """
-    servers = known_servers()
-    if not servers:
-        raise Refusal(
-            "This site has no agents server. Its operator can name one in SEED_AGENT_SERVER_URL.", 503
-        )
-    if not url:
-        return servers[0]
-    address = ServerAddress.parse(str(url))
-    for server in servers:
-        if server.address == address:
+    servers = await known_servers(sign_in)
+    if url:
+        address = ServerAddress.parse(str(url))
+        if server := server_at(address, servers):
             return server
-    raise Refusal(f"This site is not connected to the agents server at {address.name}.", 403)
+        raise Refusal(f"The agents server at {address.name} is not one of your servers.", 403)
+    if not servers:
+        raise Refusal("You have no agents server yet. Add one in Settings.", 503)
+    return next(server for server in servers if server.is_default)
 
 
 # A client lives as long as something uses it, so the tabs of one sign-in share one socket per server.
@@ -60,13 +83,32 @@ _clients = WeakValueDictionary[tuple[str, str], AgentsClient]()
 _connections = cache(connection_pool)
 
 
+def personal_policy() -> net.Policy:
+    """Where the addresses that people add may lead."""
+    settings = shared_sign_ins().settings
+    allowed = frozenset(settings.allowed_hosts.replace(",", " ").split())
+    return net.Policy(allowed, allow_private=settings.on_loopback)
+
+
+def new_client(sign_in: SignIn, server: Server) -> AgentsClient:
+    policy = personal_policy() if server.is_personal else net.ANYWHERE
+    return AgentsClient(server.url, sign_in.signer, policy=policy, http=_connections(policy))
+
+
 def client_for(sign_in: SignIn, server: Server) -> AgentsClient:
     key = (sign_in.id, server.url)
     if (client := _clients.get(key)) is None:
-        client = _clients[key] = AgentsClient(server.url, sign_in.signer, http=_connections())
+        client = _clients[key] = new_client(sign_in, server)
     return client
+
+
+async def disconnect(account_id: str, server: Server) -> None:
+    """Whatever still holds one of the account's clients for `server` can sign nothing more with it."""
+    keys = [key for key, each in _clients.items() if (each.account_id, key[1]) == (account_id, server.url)]
+    await asyncio.gather(*(_clients.pop(key).aclose() for key in keys))
 
 
 async def connect(state: rx.State, server_url: object = "") -> AgentsClient:
     """The client for this browser's account. Raises a `SeedAgentsError` if there is none."""
-    return client_for(await current_sign_in(state), find_server(server_url))
+    sign_in = await current_sign_in(state)
+    return client_for(sign_in, await find_server(sign_in, server_url))

@@ -12,6 +12,7 @@ from seed_agents.state import routes
 from seed_agents.state.connections import connect, known_servers
 from seed_agents.state.definitions import agent_name, prompt_blocks
 from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.identity import current_sign_in
 from seed_agents.state.model_picking import ModelForm, ModelPicking
 from seed_agents_ui.agents.model_fields import Choice
 
@@ -73,7 +74,8 @@ class CreateAgentState(ModelPicking, rx.State):
     async def _use_server(self, url: object, provider: str) -> None:
         try:
             client = await connect(self, url)
-            servers = [Choice(server.url, server.label) for server in known_servers()]
+            known = await known_servers(await current_sign_in(self))
+            servers = [Choice(server.url, server.label) for server in known]
             await publish(self, servers=servers, server_url=client.address.url, problem="")
             await self._offer_providers(client.address.url, prefer=provider)
         except PROBLEMS as problem:

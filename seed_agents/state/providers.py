@@ -12,6 +12,7 @@ from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo
+from seed_agents.settings import WebSettings
 from seed_agents.state.connections import connect, find_server
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.directory.live import server_feeds
@@ -114,13 +115,12 @@ class ProvidersState(rx.State):
     @rx.event(background=True)
     async def look_for_ollama(self) -> None:
         with suppress(*PROBLEMS):
-            await current_sign_in(self)
-            await publish(self, ollama=_describe(await ollama_models(find_server())))
+            await publish(self, ollama=await self._ollama_beside(WebSettings().local_server_url))
 
     @rx.event(background=True)
     async def use_ollama(self) -> EventType[()] | None:
         try:
-            client = await connect(self)
+            client = await connect(self, WebSettings().local_server_url)
             saved = await _saved(client)
             if any(provider.type == "ollama" for provider in saved.values()):
                 return await publish(self, ollama="")
@@ -168,15 +168,15 @@ class ProvidersState(rx.State):
         await self._reload()
         return CreateAgentState.providers_changed(added)
 
+    async def _ollama_beside(self, server_url: object) -> str:
+        return _describe(await ollama_models(await find_server(await current_sign_in(self), server_url)))
+
     async def _reload(self) -> None:
         try:
             saved = list((await _saved(await connect(self, self._server_url))).values())
             await publish(self, providers=[_view(provider) for provider in saved])
             has_ollama = any(provider.type == "ollama" for provider in saved)
-            await publish(
-                self,
-                ollama="" if has_ollama else _describe(await ollama_models(find_server(self._server_url))),
-            )
+            await publish(self, ollama="" if has_ollama else await self._ollama_beside(self._server_url))
         except PROBLEMS as problem:
             await publish(self, problem=explain(problem))
 

@@ -49,7 +49,7 @@ def signed_route(sign_ins: SignIns, method: str, path: str, endpoint: _Endpoint)
         try:
             if not (sign_in := await sign_ins.find(request.headers)):
                 raise SignedOut
-            server = find_server(request.query_params.get("server", ""))
+            server = await find_server(sign_in, request.query_params.get("server", ""))
             return await endpoint(request, client_for(sign_in, server))
         except (SeedAgentsError, ValidationError, ClientDisconnect) as problem:
             return PlainTextResponse(explain(problem), _status_of(problem), {"cache-control": "no-store"})

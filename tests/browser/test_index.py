@@ -85,7 +85,7 @@ def test_a_link_cannot_make_us_sign_for_an_unlisted_server(page, agent_id, sessi
         routes.session_url(stranger.base_url, session_id, agent_id),
     ):
         page.goto(url)
-        expect(page.get_by_text("is not connected to the agents server")).to_be_visible()
+        expect(page.get_by_text("is not one of your servers")).to_be_visible()
     assert stranger.requests == []
 
 

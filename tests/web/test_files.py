@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from seed_agents import net
 from seed_agents.accounts import paths
 from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions as a
@@ -31,17 +32,18 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-async def client(server, visitor, monkeypatch):
+async def client(server, site, visitor, monkeypatch):
     """Acts as the account that `visitor` is signed in to."""
     monkeypatch.setenv("SEED_AGENT_SERVER_URL", server.url)
-    connections.known_servers.cache_clear()
+    monkeypatch.setattr(connections, "shared_sign_ins", lambda: site.sign_ins)
+    connections.site_servers.cache_clear()
     connections._connections.cache_clear()
     words = new_words()
     (await visitor.post(paths.WORDS, data={"words": words})).raise_for_status()
     async with AgentsClient(server.url, key_from_words(words)) as client:
         yield client
-    await connections._connections().aclose()
-    connections.known_servers.cache_clear()
+    await connections._connections(net.ANYWHERE).aclose()
+    connections.site_servers.cache_clear()
     connections._connections.cache_clear()
 
 

@@ -8,6 +8,7 @@ from seed_agents.state.connections import Server
 from seed_agents.state.directory.assistant import create_assistant
 from seed_agents.state.directory.rereading import RereadingFeed
 from seed_agents.state.directory.window import SessionWindow
+from seed_agents.state.hub import Changes
 
 _STALE_AFTER = {
     "agent-created": ["agents"],
@@ -20,7 +21,7 @@ _STALE_AFTER = {
 
 
 class ServerFeed(RereadingFeed):
-    def __init__(self, server: Server, client: AgentsClient) -> None:
+    def __init__(self, server: Server, client: AgentsClient, changes: Changes) -> None:
         super().__init__(
             client,
             f"account/{client.account_id}",
@@ -29,6 +30,7 @@ class ServerFeed(RereadingFeed):
             invites=self._read_invites,
         )
         self.server = server
+        self.changes = changes
         self.agents: dict[str, AgentInfo] = {}
         self.invites: list[Invite] = []
         self.providers: list[ProviderInfo] = []

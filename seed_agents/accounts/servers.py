@@ -1,0 +1,53 @@
+"""The agents servers that each account has added, and the one it prefers. Every method blocks."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Engine
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import Session, col, delete, func, select
+
+from seed_agents.accounts.tables import PreferencesRow, ServerRow
+from seed_agents.protocol.errors import Refusal
+
+MOST_SERVERS = 20
+
+
+@dataclass(frozen=True)
+class ServerList:
+    urls: list[str]
+    """Oldest first."""
+    default: str
+    """Empty until one is chosen. It may be one of the site's servers, which are not in `urls`."""
+
+
+class ServerLists:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def read(self, account_id: str) -> ServerList:
+        urls = select(ServerRow.url).filter_by(account_id=account_id).order_by(col(ServerRow.created_at))
+        with Session(self._engine) as session:
+            preferences = session.get(PreferencesRow, account_id)
+            return ServerList(list(session.exec(urls)), preferences.default_server if preferences else "")
+
+    def add(self, account_id: str, url: str) -> None:
+        row = insert(ServerRow).values(account_id=account_id, url=url, created_at=time.time())
+        count = select(func.count()).select_from(ServerRow).filter_by(account_id=account_id)
+        with Session(self._engine) as session, session.begin():
+            # Writing first takes the lock, so two at once cannot both pass the count.
+            session.exec(row.on_conflict_do_nothing())
+            if session.exec(count).one() > MOST_SERVERS:
+                raise Refusal(f"You can add up to {MOST_SERVERS} servers. Remove one first.")
+
+    def remove(self, account_id: str, url: str) -> None:
+        with Session(self._engine) as session, session.begin():
+            session.exec(delete(ServerRow).filter_by(account_id=account_id, url=url))
+            session.exec(delete(PreferencesRow).filter_by(account_id=account_id, default_server=url))
+
+    def prefer(self, account_id: str, url: str) -> None:
+        row = insert(PreferencesRow).values(account_id=account_id, default_server=url)
+        with Session(self._engine) as session, session.begin():
+            session.exec(
+                row.on_conflict_do_update(index_elements=["account_id"], set_={"default_server": url})
+            )

@@ -1,0 +1,67 @@
+"""Changing an account's list of servers. Every tab of the account hears of it."""
+
+import asyncio
+from collections.abc import Callable
+from weakref import WeakValueDictionary
+
+import httpx
+
+from seed_agents import net
+from seed_agents.accounts import SignIn
+from seed_agents.client import Refusal, ServerAddress, Unreachable
+from seed_agents.state import connections
+from seed_agents.state.connections import Server, find_server, known_servers, server_at, server_lists
+from seed_agents.state.hub import Changes
+
+_CHECK_SECONDS = 8
+
+_changes = WeakValueDictionary[str, Changes]()
+
+
+def list_changes(account_id: str) -> Changes:
+    return _changes.setdefault(account_id, Changes())
+
+
+async def add_server(sign_in: SignIn, address: ServerAddress, *, even_if_down: bool = False) -> None:
+    """Raises `Unreachable` if it does not answer as an agents server. That check signs nothing."""
+    if listed := server_at(address, await known_servers(sign_in)):
+        raise Refusal(f"You already have that server: {listed.label}.")
+    try:
+        async with asyncio.timeout(_CHECK_SECONDS):
+            await _refuse_if_forbidden(address)
+            if not even_if_down:
+                await connections.new_client(sign_in, Server(address, is_personal=True)).health()
+    except TimeoutError:
+        if not even_if_down:
+            raise Unreachable(f"The agents server at {address.name} did not answer in time.") from None
+    await _change(sign_in, server_lists().add, address.url)
+
+
+async def remove_server(sign_in: SignIn, url: str) -> None:
+    server = await find_server(sign_in, url)
+    if not server.is_personal:
+        raise Refusal(f"{server.label} comes with this site, so only its operator can remove it.")
+    await _change(sign_in, server_lists().remove, server.url)
+    await connections.disconnect(sign_in.account_id, server)
+
+
+async def make_default(sign_in: SignIn, url: str) -> None:
+    await _change(sign_in, server_lists().prefer, (await find_server(sign_in, url)).url)
+
+
+async def _change(sign_in: SignIn, write: Callable[[str, str], None], url: str) -> None:
+    await asyncio.to_thread(write, sign_in.account_id, url)
+    list_changes(sign_in.account_id).announce()
+
+
+async def _refuse_if_forbidden(address: ServerAddress) -> None:
+    """Each connection is checked too. This tells a person at once, and not as if the server were down."""
+    url = httpx.URL(address.url)
+    try:
+        await connections.personal_policy().resolve(
+            url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+        )
+    except net.AddressRefused as refused:
+        raise Refusal(f"{refused} This site's operator can allow it in SEED_AGENTS_ALLOWED_HOSTS.") from None
+    except net.AddressError:
+        return
