@@ -8,6 +8,7 @@ and pooling all still go by name.
 import asyncio
 import socket
 import ssl
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -91,6 +92,16 @@ def httpx2_transport(policy: Policy, limits: "httpx2.Limits | None") -> "httpx2.
 def ssl_context() -> ssl.SSLContext:
     """Shared, because loading the trusted roots takes tens of milliseconds. Follows `SSL_CERT_FILE`."""
     return httpx.create_ssl_context()
+
+
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
+    """httpcore keeps a cause as its argument. `__context__` is no use: it may be an earlier attempt."""
+    while error:
+        if isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        else:
+            yield error
+            error = error.__cause__ or next((it for it in error.args if isinstance(it, Exception)), None)
 
 
 async def _look_up(host: str, port: int) -> list[str]:

@@ -11,7 +11,7 @@ export function ReturnFocus() {
   return null;
 }
 
-/** Keeps what is typed in the named fields of the form around it, until that form is submitted. */
+/** Keeps what is typed in the named fields of the form around it, until that form is submitted or reset. */
 export function FormDraft({ draftKey, fields }: { draftKey: string; fields: string[] }) {
   const marker = useRef<HTMLSpanElement>(null);
   const names = fields.join(" ");
@@ -26,7 +26,7 @@ export function FormDraft({ draftKey, fields }: { draftKey: string; fields: stri
       const key = `sa-form:${draftKey}:${name}`;
       field.value = read(key) || field.value;
       field.addEventListener("input", () => write(key, field.value), options);
-      form.addEventListener("submit", () => write(key, ""), options);
+      for (const end of ["submit", "reset"]) form.addEventListener(end, () => write(key, ""), options);
     }
     return () => listening.abort();
   }, [draftKey, names]);

@@ -10,6 +10,7 @@ from seed_agents.screens.agent.collaborators import collaborators_tab
 from seed_agents.screens.agent.prompt import prompt_tab
 from seed_agents.screens.agent.sessions import sessions_tab
 from seed_agents.screens.agent.settings import settings_tab
+from seed_agents.screens.agent.tools import tools_tab
 from seed_agents.screens.agent.triggers import triggers_tab
 from seed_agents.state import routes
 from seed_agents.state.agent.collaborators import CollaboratorsState
@@ -17,6 +18,7 @@ from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.prompt import PromptState
 from seed_agents.state.agent.sessions import AgentSessionsState
 from seed_agents.state.agent.settings import SettingsState
+from seed_agents.state.agent.tools.tab import ToolsState
 from seed_agents.state.agent.triggers.tab import TriggersState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
@@ -32,6 +34,7 @@ class Tab:
 TABS = {
     "sessions": Tab(sessions_tab, AgentSessionsState.watch),
     "triggers": Tab(triggers_tab, TriggersState.watch),
+    "tools": Tab(tools_tab, ToolsState.watch),
     "collaborators": Tab(collaborators_tab, CollaboratorsState.watch),
     "prompt": Tab(prompt_tab, PromptState.watch),
     "settings": Tab(settings_tab, SettingsState.watch),

@@ -53,7 +53,7 @@ async def bindings(context: ToolContext) -> list[Binding]:
         Binding(
             each.tool,
             partial(_run, each),
-            check=partial(asyncio.to_thread, results.schema_problems, each.tool.input),
+            check=partial(_check, each.tool.input),
         )
         for each in await context.server.db.read(of_agent, context.agent)
     ]
@@ -65,6 +65,10 @@ def _tool(name: str, server: str, listed: JsonMap) -> Tool:
     return Tool(
         name, name, description, listed["inputSchema"], summary=summary, output=listed.get("outputSchema")
     )
+
+
+async def _check(schema: JsonMap, arguments: JsonMap) -> list[str]:
+    return await asyncio.to_thread(results.schema_problems, schema, arguments)
 
 
 async def _run(remote: RemoteTool, context: ToolContext, arguments: JsonMap) -> JsonMap:

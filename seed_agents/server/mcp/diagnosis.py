@@ -1,14 +1,13 @@
 """Why a connection or a request failed, in words that say what to do."""
 
 import ssl
-from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 import httpx2
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from pydantic import ValidationError
 
-from seed_agents.net import AddressError
+from seed_agents.net import AddressError, causes_of
 from seed_agents.protocol.model import describe
 from seed_agents.server.mcp.target import McpFailure
 from seed_agents.server.mcp.traffic import LARGEST_REPLY, Unacceptable
@@ -18,7 +17,7 @@ _SDK_FILLER = "Server returned an error response"
 
 
 def explain(error: BaseException, refusal: httpx2.Response | None) -> str:
-    causes = list(_causes(error))
+    causes = list(causes_of(error))
 
     def found(*kinds: type[BaseException]) -> BaseException | None:
         return next((cause for cause in causes if isinstance(cause, kinds)), None)
@@ -59,13 +58,3 @@ def _refused(response: httpx2.Response) -> str:
     if status in (404, 405):
         return _NOT_MCP
     return f"It answered with HTTP {status} {httpx2.codes.get_reason_phrase(status)}".strip() + "."
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        if isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-            continue
-        yield error
-        # httpcore drops the cause, and keeps it as the argument.
-        error = error.__cause__ or next((it for it in error.args if isinstance(it, BaseException)), None)

@@ -4,14 +4,14 @@ import json
 import re
 import ssl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
 
-from seed_agents.net import AddressError, AddressRefused
+from seed_agents.net import AddressError, AddressRefused, causes_of
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
 
@@ -30,7 +30,7 @@ _TOO_LONG = re.compile(
 
 def diagnose(endpoint: Endpoint, error: Exception, model: str | None = None) -> ModelFailure:
     """SDKs wrap errors in layers of their own, so this looks for a known cause at any depth."""
-    causes, who = list(_causes(error)), endpoint.label
+    causes, who = list(causes_of(error)), endpoint.label
 
     def caused_by(*kinds: type[BaseException]) -> Any:
         return next((cause for cause in causes if isinstance(cause, kinds)), None)
@@ -147,10 +147,3 @@ def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
     # Google gives the wait in the body.
     delay = re.search(r"retryDelay\W+(\d{1,9}(?:\.\d+)?)s", body)
     return float(delay[1]) if delay else None
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """httpcore keeps a cause as its argument. `__context__` is no use: it may be an earlier attempt."""
-    while error:
-        yield error
-        error = error.__cause__ or next((each for each in error.args if isinstance(each, Exception)), None)

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 import reflex as rx
@@ -66,6 +66,19 @@ class AgentFeed(RereadingFeed):
             self.children[session_id] = SessionWindow(parent_id=session_id)
             self.reread("sessions")
         return self.children[session_id]
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(super().run())
+            tasks.create_task(self._hear_account())
+
+    async def _hear_account(self) -> None:
+        """Hints about what the account's agents share, such as MCP servers, come on its own key alone."""
+        with suppress(SeedAgentsError):
+            async with aclosing(self.client.watch(f"account/{self.client.account_id}")) as frames:
+                async for frame in frames:
+                    if isinstance(frame, AccountChanged) and frame.value.agent_id is None:
+                        self._hear(frame)
 
     def _windows(self) -> list[SessionWindow]:
         return [self.sessions, self.recent, *self.children.values()]

@@ -105,6 +105,7 @@ async def test_odd_schemas_break_neither_the_list_nor_the_chat(wiki, enable, res
         {"type": "object", "properties": {"a": {"type": "string", "pattern": "^(?!-)", "required": True}}},
         {"type": "object", "properties": {"n": {"maximum": 10**30, "exclusiveMinimum": True}}},
         {"type": "object", "default": deep},
+        {"type": "object", "properties": {"b": {"type": "object", "properties": 5}}},
     ]
     wiki.unchecked_list = [{"name": f"t{n}", "inputSchema": it} for n, it in enumerate(odd)] + [
         {"no": "name"}

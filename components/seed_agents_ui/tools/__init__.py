@@ -1,0 +1,1 @@
+"""What an agent can use: its grants, its own tools, and MCP servers."""
