@@ -3,9 +3,12 @@
 import asyncio
 import json
 
+import httpx
 import pytest
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol import cbor
+from seed_agents.protocol.envelope import seal
 from tests.support.agents_server import create_session, log_of, message, refusal, session_reaches
 from tests.support.delegation import (
     calling,
@@ -50,6 +53,16 @@ async def test_lists_and_counts_hold_a_visitors_own_chats_and_members_see_all(
         assert (await viewer.send(a.GetAgent(agent_id=agent_id))).session_count == len(expected)
     for action in (a.GetSession, a.StopSession, a.RetrySession):
         assert (await refusal(third, action(session_id=chats[2][0]))).status == 404
+
+
+async def test_an_old_client_is_given_only_the_visitors_chats_with_the_agent(
+    server, agent_id, session_id, visitor
+):
+    own = await create_session(visitor, agent_id)
+    asked = seal({"_": "GetAgent", "agentId": agent_id}, visitor.signer, protocol=None)
+    async with httpx.AsyncClient(trust_env=False, headers={"Content-Type": "application/cbor"}) as http:
+        reply = await http.post(f"{server.url}/api/message", content=asked)
+    assert [session["id"] for session in cbor.decode(reply.content)["sessions"]] == [own]
 
 
 async def test_the_agents_key_brings_a_visitor_nothing_of_other_chats(client, agent_id, visitor, third):
