@@ -21,7 +21,7 @@ class ServerSettings(Settings):
     web_search: bool = True
     searxng_url: str | None = None
     """Without it, searches go to public engines through ddgs."""
-    max_tool_rounds: int = Field(default=200, ge=1)
+    max_tool_rounds: int = Field(default=2000, ge=1)
     """How many model requests a run and its children make before they pause for a person."""
     max_run_tokens: int = Field(default=5_000_000, ge=1)
     """How many tokens they use before they do."""

@@ -15,7 +15,7 @@ _NOTHING = Usage().to_wire()
 
 
 def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
-    """Count a model request or the start of a script. If the budget is spent, park the run instead.
+    """Count a model request or the start of a script. False if the budget is spent.
 
     Counting before the request keeps children that start together from all taking the last round.
     """
@@ -27,13 +27,17 @@ def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
     ):
         runs.change_to(tx, root.id, tree_rounds=root.tree_rounds + 1)
         return True
+    return False
+
+
+def pause(tx: Transaction, run: Row) -> None:
+    root = _root_of(tx, run)
     rounds = "1 round" if root.tree_rounds == 1 else f"{root.tree_rounds:,} rounds"
-    label = f"Paused after {rounds} and {tokens:,} tokens"
-    root = runs.change_to(tx, root.id, budget=since | {"label": label})
+    label = f"Paused after {rounds} and {_tree_tokens(root):,} tokens"
+    root = runs.change_to(tx, root.id, budget=(root.budget or {}) | {"label": label})
     waits.park(tx, run, {"reason": waits.BUDGET_PAUSE, "label": label})
     if root.status == "waiting" and root.open_calls:
         waits.park_on_children(tx, root)
-    return False
 
 
 def resume(tx: Transaction, run: Row) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Row
 
 from seed_agents.server.live.turn import LiveTurn
-from seed_agents.server.runs import budget, calls, obligations, waits
+from seed_agents.server.runs import budget, calls, endings, obligations, waits
 from seed_agents.server.runs.model_step import ask_model
 from seed_agents.server.runs.queue import RunOver, executing
 from seed_agents.server.runs.tool_step import run_calls
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable
 
     from seed_agents.server.server import Server
+
+OVER_BUDGET = {
+    "code": "budget-spent",
+    "message": "This took more work than one message may. Ask for a part of it.",
+}
 
 
 def begin(tx: Transaction, settings: ServerSettings, run_id: str, segment: int) -> Row | None:
@@ -42,13 +47,24 @@ async def take(server: Server, run: Row) -> bool | None:
 
 def _has_work(tx: Transaction, settings: ServerSettings, run: Row) -> bool:
     if run.kind != "agent":
-        return run.started_at is not None or budget.take_round(tx, run, settings)
+        return run.started_at is not None or _gets_a_round(tx, run, settings)
     if calls.pending(run):
         return True
     if run.open_calls:
         waits.park_on_children(tx, run)
         return False
-    return not obligations.end_if_decided(tx, run) and budget.take_round(tx, run, settings)
+    return not obligations.end_if_decided(tx, run) and _gets_a_round(tx, run, settings)
+
+
+def _gets_a_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
+    if budget.take_round(tx, run, settings):
+        return True
+    # A visitor may not resume, so a pause would leave them waiting for an owner who is not there.
+    if run.visitor:
+        endings.fail(tx, run, OVER_BUDGET)
+    else:
+        budget.pause(tx, run)
+    return False
 
 
 async def _take_turn_step(server: Server, run: Row) -> bool:

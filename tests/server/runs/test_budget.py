@@ -6,10 +6,11 @@ import pytest
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.frames import AccountChanged
-from tests.support.agents_server import AgentsServer, log_of, message, watching
+from tests.support.agents_server import AgentsServer, create_session, log_of, message, watching
 from tests.support.delegation import calling, converse, delegate, ended, run_where, session_of, start, tree_of
 from tests.support.model_server import ToolCall
 from tests.support.scripts import script
+from tests.support.sharing import share
 
 LOOK = ToolCall("read", {"address": "~/self"})
 
@@ -123,3 +124,16 @@ async def test_a_new_message_has_a_budget_of_its_own(client, model, session_id):
     await ended(client, root_id)
     assert model.turns[-1].messages[-1]["role"] == "user"
     assert (await log_of(client, session_id))[-1].content == "Finished."
+
+
+async def test_a_visitor_who_could_not_resume_is_told_and_can_go_on(server, client, model, agent_id):
+    converse(model, {"Go": [calling(delegate("Leaf")), "Done."], "Leaf": [calling(LOOK)]})
+    async with server.client() as visitor:
+        await share(client, agent_id, visitor, "visitor")
+        session_id = await create_session(visitor, agent_id)
+        root_id = await start(visitor, session_id, "Go")
+        await ended(visitor, root_id)
+        assert [run.error.code for run in await tree_of(visitor, root_id)] == ["budget-spent"] * 2
+        assert "more work than one message may" in (await log_of(visitor, session_id))[-1].message
+        await visitor.send(message(session_id, "Less, then."))
+        assert (await log_of(visitor, session_id))[-1].content == "Done."
