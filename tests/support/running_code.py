@@ -16,3 +16,7 @@ async def results_of(client, model, session_id, *calls):
     log = await log_of(client, session_id)
     assert log[-1].content == "Done."
     return [event for event in log if event.type == "tool_result"][-len(calls) :]
+
+
+def memory_of(server, agent_id):
+    return server.data_dir / "server" / "memory" / agent_id

@@ -11,6 +11,8 @@ from seed_agents.protocol.tools.work import PLAN
 from seed_agents.server.store import events, runs
 from seed_agents.server.store.database import Transaction
 
+CUT_OFF = "the server restarted while this ran. It may have taken effect, in whole or in part."
+
 
 def pending(run: Row) -> list[JsonMap]:
     """The calls that the run itself has yet to carry out."""

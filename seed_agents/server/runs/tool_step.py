@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from seed_agents.server.server import Server
 
 LOOKUPS_AT_ONCE = 8
-CUT_OFF = "the server restarted while this ran. It may have taken effect, in whole or in part."
 
 
 def logged_call(part: ToolCallPart) -> JsonMap:
@@ -50,7 +49,7 @@ async def run_calls(server: Server, live: LiveTurn) -> bool:
     if first["name"] in verbs.NAMES:
         await verbs.carry_out(server, live.run, list(takewhile(_is_run_verb, waiting)))
     elif first.get("started"):
-        await server.db.write(_close, live.run.id, first["id"], calls.interrupted(CUT_OFF))
+        await server.db.write(_close, live.run.id, first["id"], calls.interrupted(calls.CUT_OFF))
     else:
         context, batch = await context_for(server, live.run), [first]
         effect = await effect_of(context, first["name"], first["input"])

@@ -9,7 +9,7 @@ from sqlalchemy import Row
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.runs import children, endings, plans, waits
+from seed_agents.server.runs import calls, children, endings, plans, waits
 from seed_agents.server.runs.queue import executing
 from seed_agents.server.scripts import limits, signals
 from seed_agents.server.scripts import messages as m
@@ -26,6 +26,7 @@ from seed_agents.server.tools.context import ToolError
 CALLS_AT_A_TIME = 25
 PASSING_STATUSES = (429, 502, 503, 504)
 CHILD_CANCELED = {"code": "canceled", "message": "The sub-agent was canceled."}
+INTERRUPTED = {"code": "interrupted", "message": calls.interrupted(calls.CUT_OFF)["error"], "retryable": True}
 
 
 def read(tx: Transaction, run_id: str, replay: Replay) -> None:

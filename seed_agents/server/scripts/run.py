@@ -18,10 +18,8 @@ from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import Notice
 from seed_agents.server.runs import endings
-from seed_agents.server.runs.tool_step import CUT_OFF
 from seed_agents.server.scripts import ledger
 from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
-from seed_agents.server.scripts.one_call import ONE_CALL
 from seed_agents.server.scripts.pending import Pending
 from seed_agents.server.scripts.process import ProcessDied, started
 from seed_agents.server.scripts.script import Script
@@ -58,7 +56,8 @@ class Pump:
         self._key = f"runs/{run.root_run_id}"
         self._partial_id = str(uuid4())
         self._tools: dict[int, asyncio.Task[None]] = {}
-        self._cut_off = False
+        self._cut_off: set[int] = set()
+        """The calls that may have been under way when the last pump of this run died."""
         self._news = asyncio.Event()
         # Something may have ended while the run was parked.
         self._news.set()
@@ -67,8 +66,9 @@ class Pump:
         self._server.hub.add(self._key, self)
         try:
             await self._server.db.read(ledger.read, self._run.id, self._script.replay)
-            # A script can be written to bear a repeated call. A trigger's bare call cannot.
-            self._cut_off = self._run.source_text == ONE_CALL and bool(self._script.replay.open)
+            # A run never parks with a tool call open, and those further down the line had not begun.
+            begun = Pending(self._script.replay.open).tools[:TOOLS_AT_ONCE]
+            self._cut_off = {call["callSeq"] for call in begun}
             await self._script.begin(self._run.source_text, self._run.input, self._run.id)
             while await self._turn():
                 pass
@@ -143,14 +143,16 @@ class Pump:
 
         show()
         page_characters.set(READ_CHARACTERS)
+        seq = call["callSeq"]
         try:
             context = await context_for(self._server, self._run, show_output=show)
-            if self._cut_off and await effect_of(context, call["tool"], call["input"]) == "once":
-                raise Refusal(f"Interrupted: {CUT_OFF}")
-            output = await invoke(context, call["tool"], call["input"], strict=True)
-            entry = ledger.result_entry(call["callSeq"], output=output)
+            if seq in self._cut_off and await effect_of(context, call["tool"], call["input"]) == "once":
+                entry = ledger.result_entry(seq, error=ledger.INTERRUPTED)
+            else:
+                output = await invoke(context, call["tool"], call["input"], strict=True)
+                entry = ledger.result_entry(seq, output=output)
         except Refusal as refusal:
-            entry = ledger.result_entry(call["callSeq"], error=ledger.error_of(refusal))
+            entry = ledger.result_entry(seq, error=ledger.error_of(refusal))
         await self._server.db.write(ledger.record_result, self._run.id, entry)
 
     def _publish(self, patch: JsonMap) -> None:

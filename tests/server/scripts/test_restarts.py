@@ -6,7 +6,8 @@ import pytest
 
 from tests.support.agents_server import AgentsServer, create_session
 from tests.support.model_server import Gate, Reply
-from tests.support.processes import all_end
+from tests.support.processes import all_end, appears
+from tests.support.running_code import memory_of
 from tests.support.scripts import ScriptRun, by_brief, script_processes
 from tests.support.website import Page
 
@@ -77,21 +78,27 @@ async def test_every_kind_of_wait_survives(server, client, model, agent_id, endi
     assert asleep.wait.wake_at == min(entry["wakeAt"] for entry in before["long timer"] if "wakeAt" in entry)
 
 
-async def test_only_the_call_that_a_kill_cut_off_runs_again(server, start, site):
+async def test_only_a_call_that_was_cut_off_and_is_safe_to_repeat_runs_again(server, start, site):
     quick, slow = Page("Quick", "text/plain"), Page("Slow", "text/plain", held=True)
-    body = (
-        "return Promise.all(input.urls.map(async (address) => (await ctx.call('read', {address})).markdown))"
-    )
+    body = """
+    const shell = (code) => ctx.call('execute', {runtime: 'shell', code, description: 'Try it out'})
+    const pages = input.urls.map(async (address) => (await ctx.call('read', {address})).markdown)
+    const cut = shell('echo ran >> runs.txt; sleep 600').catch(({code, retryable}) => [code, retryable])
+    return [...await Promise.all([...pages, cut]), (await shell('cat runs.txt')).stdout]"""
     run = await start(body, input={"urls": [site.add(quick), site.add(slow)]})
     await run.journals(kind="result")
+    await appears(memory_of(server, (await run.info()).agent_id) / "runs.txt")
     assert await asyncio.to_thread(slow.requested.wait, 30)
     server.kill()
     quick.requested.clear()
     slow.release.set()
     await asyncio.to_thread(server.start)
-    assert await run.output() == ["Quick", "Slow"]
+    assert await run.output() == ["Quick", "Slow", ["interrupted", True], "ran\n"]
     assert not quick.requested.is_set()
-    assert [entry["kind"] for entry in await run.journal()] == ["call", "call", "result", "result"]
+    assert [entry["kind"] for entry in await run.journal()] == ["call"] * 3 + ["result"] * 3 + [
+        "call",
+        "result",
+    ]
 
 
 async def test_starting_over_for_ever_pauses_for_a_person(start):

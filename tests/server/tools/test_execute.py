@@ -17,13 +17,9 @@ from tests.support.agents_server import (
 )
 from tests.support.model_server import Reply, ToolCall
 from tests.support.processes import all_end, appears
-from tests.support.running_code import execute, results_of
+from tests.support.running_code import execute, memory_of, results_of
 
 LONG = "echo ran >> runs.txt; sleep 600 & touch started; wait"
-
-
-def memory_of(server, agent_id):
-    return server.data_dir / "server" / "memory" / agent_id
 
 
 def jailed_by(server):
