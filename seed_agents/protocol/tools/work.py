@@ -1,7 +1,6 @@
 """The verbs with which a model organises its work."""
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.script_guide import SCRIPT_GUIDE
 from seed_agents.protocol.tools.contract import Tool, field, object_of
 
 HANDOFF_LISTS = {
@@ -12,6 +11,8 @@ HANDOFF_LISTS = {
     "cautions": "Cautions",
 }
 """The lists that a handoff may have, with their headings."""
+
+SCRIPT_GUIDE_ADDRESS = "~/tools/write/scripts"
 
 _TEXT = {"type": "string"}
 _SEQ = {"type": "integer", "minimum": 1}
@@ -37,7 +38,11 @@ DELEGATE = Tool(
         includeAgentSystemPrompt=field("boolean", "False drops your own instructions in favour of those."),
         model=field("string", "By default, yours."),
         reasoningLevel=field("string", "Such as low or high, for a model that has levels."),
-        script=field("string", SCRIPT_GUIDE),
+        script=field(
+            "string",
+            "JavaScript for loops, fan-out, timers and waiting on a person. "
+            f"Read `{SCRIPT_GUIDE_ADDRESS}` before you write one.",
+        ),
         input={"description": "The script's first argument."},
         **{"await": field("boolean", "False leaves it working in the background, and gives you no result.")},
     ),

@@ -11,7 +11,13 @@ from sqlalchemy import Row
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.protocol.tools import TOOLS, Tool
-from seed_agents.protocol.tools.work import CONTINUE_SESSION, DELEGATE, PLAN, RETURN_RESULT
+from seed_agents.protocol.tools.work import (
+    CONTINUE_SESSION,
+    DELEGATE,
+    PLAN,
+    RETURN_RESULT,
+    SCRIPT_GUIDE_ADDRESS,
+)
 from seed_agents.server.runs import briefs, calls, children, obligations, plans
 from seed_agents.server.runs.continuation import continue_session
 from seed_agents.server.runs.queue import executing
@@ -65,7 +71,8 @@ async def _arguments(run: Row, call: JsonMap) -> JsonMap:
         if "script" in arguments and run.visitor:
             raise ToolError(f"Running a script {NOT_FOR_VISITORS}")
         if "script" in arguments and (found := await problems_in(arguments["script"])):
-            raise ToolError("\n".join(["The script did not start.", *found]))
+            guide = f"The guide is at `{SCRIPT_GUIDE_ADDRESS}`."
+            raise ToolError("\n".join(["The script did not start.", *found, guide]))
         return arguments
     if run.output_schema is None:
         raise ToolError("Nobody is waiting for a structured result. Reply in words.")

@@ -2,6 +2,7 @@
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import TOOLS
+from seed_agents.server.scripts import guide as scripts
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools import authoring, catalog
 from seed_agents.server.tools.context import ToolContext, ToolError
@@ -18,6 +19,7 @@ GUIDES = {
         "- `options.delete`: true, to remove a file, or a folder with all it holds\n"
         "A download or attachment written to a path that ends in `/` keeps its own name in that folder."
     ),
+    "scripts": scripts.GUIDE,
     "tools": authoring.GUIDE,
     "triggers": triggers.GUIDE,
 }

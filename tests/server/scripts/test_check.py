@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from seed_agents.protocol.script_guide import SCRIPT_GUIDE
 from seed_agents.server.scripts.check import problems_in
+from seed_agents.server.scripts.guide import GUIDE
 from tests.support.scripts import script
 
 ACCEPTED = {
@@ -13,7 +13,7 @@ ACCEPTED = {
     "longer names": script("const dueDate = Math.round(1), $fetch = Math.randomly; return typeof Date"),
     "an arrow": "const main = async (input, ctx) => 1\nexport {main as default} // the end",
     "as saved on Windows": "\ufeff" + script("return 1").replace("\n", "\r\n"),
-    "the guide's example": re.search(r"^export default.*?^}", SCRIPT_GUIDE, re.S | re.M)[0],
+    "the guide's example": re.search(r"^export default.*?^}", GUIDE, re.S | re.M)[0],
 }
 REFUSED = {
     "clock": (script("\nreturn `${Date.now()}`"), r"Line 3: `Date`.*ctx\.now.*\n +return `"),

@@ -38,6 +38,16 @@ async def test_an_agent_can_read_itself(results_of):
     assert {"name": "Gardener", "systemPrompt": "Be brief."}.items() <= result.output["definition"].items()
 
 
+async def test_the_script_guide_is_read_on_demand_and_not_sent_with_every_request(model, results_of):
+    broken = ToolCall("delegate", {"script": "export default ("})
+    refused, guide = await results_of(broken, read("~/tools/write/scripts"))
+    assert "~/tools/write/scripts" in refused.error
+    assert "ctx.waitForEvent" in guide.output["markdown"]
+    offered = json.dumps(model.turns[0].body["tools"], separators=(",", ":"))
+    assert "~/tools/write/scripts" in offered
+    assert "ctx." not in offered
+
+
 async def test_status_describes_the_chat_but_leaves_a_typed_title(client, session_id, results_of):
     [result] = await results_of(ToolCall("status", {"title": "Beds", "description": "Planning."}))
     session = (await client.send(a.GetSession(session_id=session_id))).session

@@ -1,7 +1,7 @@
-"""What a model is told about writing a script for `delegate`."""
+"""What a model reads at `~/tools/write/scripts`."""
 
-SCRIPT_GUIDE = """\
-JavaScript that coordinates tools and sub-agents, for loops, fan-out, timers and waiting on a person:
+GUIDE = """\
+The `script` of `delegate` is JavaScript that coordinates tools and sub-agents:
 
 export default async function (input, ctx) {
   const notes = await ctx.step('Research', () => ctx.parallel(input.topics.map(
@@ -26,7 +26,7 @@ or null on timeout.
 - ctx.continueAsNew(state): starts over with `state` as the input and an empty journal.
 
 After a wait or a restart the script runs again from the top, and finished calls return what they returned \
-before; one that a restart cut off runs again. There is no Date, Math.random, setTimeout, fetch or \
-import. Values are JSON. Sub-agents still \
-working when the script returns are cancelled. Limits: 2 s of computing between calls, 64 MiB of memory, \
-about 2,500 calls, a 1 MiB result."""
+before. If a restart cuts off a call that is not safe to repeat, such as `execute`, it throws with the code \
+`interrupted`, and may have taken effect. There is no Date, Math.random, setTimeout, fetch or import. Values \
+are JSON. Sub-agents still working when the script returns are cancelled. Limits: 2 s of computing between \
+calls, 64 MiB of memory, about 2,500 calls, a 1 MiB result."""
