@@ -158,6 +158,9 @@ class SigningIdentity(Timestamped):
     icon: str | None = None
     server_url: str | None = None
     dev: bool | None = None
+    unpublished: bool | None = None
+    """Its site lacks the latest profile. Only our server sends this and `publish_error`."""
+    publish_error: str | None = None
 
 
 class MemoryEntry(WireModel):

@@ -15,6 +15,7 @@ from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.server.api.call import check_size
 from seed_agents.server.endpoints import check_choice
 from seed_agents.server.rich_text import in_both_forms
+from seed_agents.server.store import identities
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 
@@ -62,6 +63,7 @@ def stored_form(tx: Transaction, owner: str, draft: Draft, agent: Row | None) ->
         "system_prompt": draft.blocks,
     }
     fields = definition.model_copy(update=cleaned).to_wire()
+    _check_new_keys(tx, owner, fields, agent)
     prompt = draft.markdown
     # Clients send back the blocks they were given with every edit, which must not reword the markdown.
     if agent and fields["systemPrompt"] == cbor.decode(agent.definition)["systemPrompt"]:
@@ -79,7 +81,14 @@ def refuse_owners_choices(draft: Draft, agent: Row) -> None:
 
 
 def _signing_keys(definition: AgentDefinition) -> set[str]:
-    return set(filter(None, [definition.signing_key, *(definition.signing_keys or ())]))
+    return set(identities.names_in(definition.to_wire()))
+
+
+def _check_new_keys(tx: Transaction, owner: str, fields: JsonMap, agent: Row | None) -> None:
+    had = identities.names_in(cbor.decode(agent.definition)) if agent else []
+    for name in identities.names_in(fields):
+        if name not in had and not identities.records.find(tx, owner, name):
+            raise Refusal(f"You have no signing identity named “{name[:100]}” on this server.")
 
 
 def clean_choice(choice: ModelChoice) -> JsonMap:

@@ -68,6 +68,22 @@ class Provider(Stamped, table=True):
     config: dict = Field(sa_type=Cbor)
 
 
+class Identity(Stamped, table=True):
+    account: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    id: str
+    account_id: str
+    label: str | None
+    icon: str | None
+    sealed: bytes
+    needs_home: bool = False
+    publish_at: int | None = Field(sa_type=BigInteger, index=True)
+    """When to try next. Set while the site lacks the latest profile."""
+    failures: int = 0
+    publish_error: str | None
+    new_icon: bytes | None
+
+
 class McpServer(Stamped, table=True):
     account: str = Field(primary_key=True)
     name: str = Field(primary_key=True)
@@ -309,6 +325,9 @@ class Trigger(Stamped, table=True):
     sealed_secret: bytes | None
     next_fire_at: int | None = Field(sa_type=BigInteger, index=True)
     """Set while it is an enabled schedule."""
+    listening_since: int | None = Field(sa_type=BigInteger, index=True)
+    """Set while it is an enabled activity trigger."""
+    open_to_strangers: bool | None
     last_fired_at: int | None = Field(sa_type=BigInteger)
     last_error: str | None
 
@@ -330,6 +349,22 @@ class Firing(Table, table=True):
     """The root run that it started."""
     error: str | None
     activity: dict = Field(sa_type=Cbor)
+    author: str | None
+    """This and the rest are for events on the Seed network."""
+    thread: str | None
+    stranger: bool | None
+
+
+class FeedPosition(Table, table=True):
+    id: int = Field(primary_key=True)
+    seen: list = Field(sa_type=Cbor)
+    """The ids of the latest events that have been handled, oldest first."""
+
+
+class FeedListener(Table, table=True):
+    """A script that may be waiting for activity. Its journal says for what."""
+
+    run_id: str = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
 
 
 metadata = Table.metadata
@@ -352,3 +387,6 @@ user_calls = metadata.tables["usercall"]
 custom_tools = metadata.tables["customtool"]
 triggers = metadata.tables["trigger"]
 firings = metadata.tables["firing"]
+identities = metadata.tables["identity"]
+feed_positions = metadata.tables["feedposition"]
+feed_listeners = metadata.tables["feedlistener"]

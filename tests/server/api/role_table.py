@@ -13,6 +13,7 @@ from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import McpConfig, ProviderConfig, ToolDocument
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.support.agents_server import PROVIDER, definition, message, refusal
+from tests.support.identities import import_key
 from tests.support.model_server import HttpError
 from tests.support.tool_calls import attach, read
 from tests.support.website import Page
@@ -83,6 +84,17 @@ async def _owners_mcp_server(world):
     return {"name": "mail"}
 
 
+async def _owners_identity(world):
+    return {"name": (await import_key(world.owner)).name, "label": "Renamed"}
+
+
+def _signing_with(field, wrap):
+    async def build(world):
+        return {"definition": definition(**{field: wrap((await import_key(world.owner)).name)})}
+
+    return build
+
+
 def _provider(world):
     return ProviderConfig(type="custom", base_url=world.model.base_url)
 
@@ -132,6 +144,9 @@ ROWS = [
     Row(a.RegisterSigner, ANYONE, _signer),
     Row(a.SetSecret, ANYONE, _with(name="key", value=b"secret")),
     Row(a.SetModelProvider, ANYONE, lambda world: {"name": "Mine", "provider": _provider(world)}),
+    Row(a.ListSigningIdentities, SEE_AGENT),
+    Row(a.ImportSigningIdentity, ANYONE, lambda _: {"seed": KeyPair.generate().seed}),
+    Row(a.DeleteSigningIdentity, OWNER_ALONE, _owners_identity),
     Row(a.DeleteModelProvider, OWNER_ALONE, _owners_provider),
     Row(a.ListModelProviders, SEE_AGENT),
     Row(a.ListModelProviders, ANYONE, _only()),
@@ -145,8 +160,8 @@ ROWS = [
     Row(a.CreateAgent, ANYONE, _own_definition),
     Row(a.GetAgent, SEE_AGENT),
     Row(a.UpdateAgent, EDIT_AGENT, lambda world: {"definition": definition(world.model.name, name="Pruner")}),
-    Row(a.UpdateAgent, OWN_AGENT, _with(definition=definition(signing_keys=["key"]))),
-    Row(a.UpdateAgent, OWN_AGENT, _with(definition=definition(signing_key="key"))),
+    Row(a.UpdateAgent, OWN_AGENT, _signing_with("signing_keys", lambda name: [name])),
+    Row(a.UpdateAgent, OWN_AGENT, _signing_with("signing_key", str)),
     Row(a.UpdateAgent, OWN_AGENT, _with(definition=definition(mcp_servers=["mail"])), spoils=True),
     Row(a.DeleteAgent, OWN_AGENT, spoils=True),
     Row(a.ListAgentCollaborators, SEE_AGENT),

@@ -17,6 +17,7 @@ from tests.support.agents_server import (
     watching,
 )
 from tests.support.delegation import start
+from tests.support.identities import import_key
 from tests.support.model_server import scripted_model
 from tests.support.sharing import everything_heard, invite, share
 
@@ -195,10 +196,11 @@ async def test_a_writers_turn_uses_the_owners_provider_and_key(client, other):
 
 
 async def test_a_writer_keeps_the_signing_keys_and_may_take_an_mcp_server_away(client, model, other):
-    agent_id = await create_agent(client, model, signing_keys=["a", "b"], mcp_servers=["mail"])
+    keys = [(await import_key(client)).name for _ in range(2)]
+    agent_id = await create_agent(client, model, signing_keys=keys, mcp_servers=["mail"])
     await share(client, agent_id, other, "writer")
     assert (await refusal(other, a.UpdateAgent(agent_id=agent_id, definition=definition()))).status == 403
-    kept = definition(name="Pruner", signing_keys=["b", "a"], mcp_servers=[])
+    kept = definition(name="Pruner", signing_keys=keys[::-1], mcp_servers=[])
     saved = (await other.send(a.UpdateAgent(agent_id=agent_id, definition=kept))).agent
     assert (saved.definition.name, saved.account, saved.access_role) == (
         "Pruner",
