@@ -42,5 +42,9 @@ def sidebar_label(text: Any) -> rx.Component:
     return rx.el.span(text, dir="auto", class_name="sa-sidebar-label")
 
 
+def sidebar_aside(text: Any) -> rx.Component:
+    return rx.el.span(text, title=text, class_name="sa-sidebar-aside")
+
+
 def sidebar_note(text: Any) -> rx.Component:
     return rx.el.p(text, class_name="sa-sidebar-note")

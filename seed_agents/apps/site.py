@@ -7,8 +7,9 @@ import reflex as rx
 
 from seed_agents.screens.agent.page import AGENT_WATCHERS, agent_screen, agent_title_or
 from seed_agents.screens.frame import frame
-from seed_agents.screens.home import index_screen
+from seed_agents.screens.home import index_screen, server_screen
 from seed_agents.screens.not_found import not_found_screen
+from seed_agents.screens.servers import settings_screen
 from seed_agents.screens.session import chat_title_or, session_screen
 from seed_agents.state import routes
 from seed_agents.state.composing import ComposingState
@@ -16,6 +17,7 @@ from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
 from seed_agents.state.invites import InvitesState
 from seed_agents.state.runs.page import RunsState
+from seed_agents.state.servers import ServersState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents.web.edge import edge
@@ -31,11 +33,13 @@ def _add_page(
     route: str, screen: Callable[[], rx.Component], *watchers: Any, title: Any = "Seed Agents"
 ) -> None:
     # Watchers go in on_load, which Reflex cancels when the page is left and reruns on reconnection.
-    on_load = [Identity.load, *watchers, SidebarState.watch]
+    on_load = [Identity.load, ServersState.watch, *watchers, SidebarState.watch]
     app.add_page(lambda: with_typeface(frame(screen())), route=route, title=title, on_load=on_load)
 
 
 _add_page(routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
+_add_page(routes.SERVER, server_screen, HomeState.watch)
+_add_page(routes.SETTINGS, settings_screen, title="Settings · Seed Agents")
 _add_page(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
 _add_page(
     routes.SESSION,

@@ -24,9 +24,10 @@ class ServerAddress:
         problem = Malformed("A server's address is a URL that starts with http:// or https://.")
         try:
             url = httpx.URL(text.strip())
-        except httpx.InvalidURL:
+            host = url.host
+        except (httpx.InvalidURL, UnicodeError):
             raise problem from None
-        if url.scheme not in ("http", "https") or not url.host:
+        if url.scheme not in ("http", "https") or not host:
             raise problem
         if url.userinfo:
             raise Malformed("A server's address cannot hold a user name or password.")

@@ -27,6 +27,7 @@ def _providers() -> rx.Component:
         providers=ProvidersState.providers,
         form=ProvidersState.form,
         problem=ProvidersState.problem,
+        server=ProvidersState.server_label,
         offer=ollama_offer(),
         on_choose=ProvidersState.choose,
         on_edit=ProvidersState.edit,

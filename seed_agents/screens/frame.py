@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.dialogs import dialogs
+from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import account_menu, signed_in_only
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
@@ -17,7 +18,7 @@ from seed_agents_ui.shell import shell
 
 
 def frame(content: rx.Component) -> rx.Component:
-    return signed_in_only(rx.fragment(shell(_sidebar(), content), dialogs()))
+    return signed_in_only(rx.fragment(shell(_sidebar(), unless_server_is_unlisted(content)), dialogs()))
 
 
 def _sidebar() -> rx.Component:
@@ -26,7 +27,7 @@ def _sidebar() -> rx.Component:
         type="button",
         aria_label="New agent",
         title="New agent",
-        on_click=CreateAgentState.open,
+        on_click=CreateAgentState.open_on(""),
         class_name="sa-icon-button",
     )
     return parts.sidebar(
@@ -52,6 +53,12 @@ def _sidebar() -> rx.Component:
             parts.sidebar_button(
                 rx.icon("plug", size=16), "Model providers", on_click=ProvidersState.open("")
             ),
+            parts.sidebar_link(
+                rx.icon("settings", size=16),
+                "Settings",
+                href=routes.SETTINGS,
+                current=SidebarState.router.url.path == routes.SETTINGS,
+            ),
             account_menu(),
         ],
     )
@@ -61,6 +68,7 @@ def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:
     waiting = rx.match(
         SidebarState.status,
         ("online", parts.sidebar_note(when_empty)),
+        ("none", parts.sidebar_note("Add a server in Settings.")),
         ("unreachable", parts.sidebar_note("Waiting for a server to answer.")),
         rx.skeleton(height="16px", margin="8px"),
     )
@@ -68,7 +76,8 @@ def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:
 
 
 def _agent(agent: Any) -> rx.Component:
-    return _link(agent, agent_avatar(agent.name, agent.color), parts.sidebar_label(agent.name))
+    where = rx.cond(agent.has_namesake, parts.sidebar_aside(agent.server_label))
+    return _link(agent, agent_avatar(agent.name, agent.color), parts.sidebar_label(agent.name), where)
 
 
 def _chat(chat: Any) -> rx.Component:

@@ -1,4 +1,4 @@
-"""The index."""
+"""The index, and the same for one server."""
 
 from typing import Any
 
@@ -7,82 +7,163 @@ import reflex as rx
 from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.screens.dialogs import ollama_offer
 from seed_agents.screens.invites import invites_section
+from seed_agents.screens.servers import servers_menu
+from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.home import HomeState
 from seed_agents.state.providers import KINDS, ProvidersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import forms
+from seed_agents_ui.agents.lists import agent_list, agents_menu
 from seed_agents_ui.providers import provider_picker
-from seed_agents_ui.servers import server_health
-from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder
+from seed_agents_ui.servers import server_health, server_notice
+from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, section
+
+_server = HomeState.server
+_create = CreateAgentState.open_on(_server.url)
 
 
 def index_screen() -> rx.Component:
     greeting = rx.heading("What shall we work on?", as_="h2", size="6", align="center")
-    create = rx.button(
-        rx.icon("plus", size=14), "Create agent", size="1", variant="soft", on_click=CreateAgentState.open
+    no_server = empty_state(
+        "server",
+        "Add an agents server",
+        "Agents live on a server, and this site comes without one. Add yours to begin.",
+        rx.button("Add a server", on_click=rx.redirect(routes.SETTINGS)),
     )
-    return _page(
-        [rx.el.h1("Agents", class_name="sa-page-title"), rx.spacer(), _servers_menu(), create],
-        rx.fragment(
-            rx.cond(
-                HomeState.agent.id,
-                rx.fragment(greeting, new_chat(HomeState.agent, "index", _agent_picker())),
-                _no_agent(
-                    "No agent to chat with", "You can only read those shared with you. Make one of your own."
-                ),
-            ),
-            chats_section(
-                "Recent chats",
-                HomeState.sessions,
-                has_more=HomeState.has_more,
-                loading_more=HomeState.loading_more,
-                on_more=HomeState.load_more,
-                when_empty=rx.cond(HomeState.agent.id, NO_CHATS_YET, "No chats to show."),
-            ),
+    ready = rx.fragment(_new_chat(greeting, place="index"), _chats())
+    return rx.fragment(
+        page_header(
+            agents_menu("Agents", SidebarState.agents), rx.spacer(), servers_menu(), _create_button()
         ),
+        _notice(routes.INDEX),
+        page_body(invites_section(), _body(routes.INDEX, ready, no_server)),
+    )
+
+
+def server_screen() -> rx.Component:
+    is_found = (HomeState.page == routes.SERVER) & (HomeState.stage != "no_server")
+    header = page_header(
+        rx.el.h1(_server.label, class_name="sa-page-title"),
+        server_health(_server),
+        rx.spacer(),
+        servers_menu(),
+        _create_button(),
+    )
+    providers = forms.quiet_button(
+        rx.icon("plug", size=14), "Providers", size="1", on_click=ProvidersState.open(_server.url)
+    )
+    about = rx.cond(_server.status == "online", _server.detail, _server.url)
+    agents = section(
+        "Agents", about, rx.cond(HomeState.agents, agent_list(HomeState.agents)), action=providers
+    )
+    no_server = empty_state(
+        "search-x",
+        "This link names no server",
+        "Its address may have been cut short.",
+        rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
+    )
+    ready = rx.fragment(_new_chat(place=_server.href), _chats())
+    return rx.fragment(
+        rx.cond(is_found, header, page_header()),
+        _notice(routes.SERVER),
+        page_body(
+            rx.cond(is_found, agents), _body(routes.SERVER, ready, no_server), padding_top="var(--space-5)"
+        ),
+    )
+
+
+def _create_button() -> rx.Component:
+    return rx.button(
+        rx.icon("plus", size=14),
+        rx.text("Create agent", display=["none", "inline"]),
+        size="1",
+        variant="soft",
+        aria_label="Create agent",
+        disabled=_server.url == "",
+        on_click=_create,
+    )
+
+
+def _notice(route: str) -> rx.Component:
+    is_news = (HomeState.page == route) & (HomeState.stage != "unavailable") & (HomeState.problem != "")
+    return server_notice(rx.cond(is_news, f"{HomeState.problem} Trying again…", ""))
+
+
+def _body(route: str, ready: rx.Component, no_server: rx.Component) -> rx.Component:
+    unavailable = empty_state(
+        "cloud-off",
+        "No agents server is answering" if route == routes.INDEX else "Server unreachable",
+        f"{HomeState.problem} This page keeps trying.",
+        rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
+    )
+    no_agent = _no_agent("No agents yet", "Give one a name, a model and instructions, and then chat with it.")
+    return rx.fragment(
+        rx.match(
+            rx.cond(HomeState.page == route, HomeState.stage, "loading"),
+            ("ready", ready),
+            ("no_server", no_server),
+            ("no_provider", _first_run()),
+            ("no_agent", no_agent),
+            ("unavailable", unavailable),
+            placeholder(),
+        )
+    )
+
+
+def _new_chat(*above: rx.Component, place: Any) -> rx.Component:
+    return rx.cond(
+        HomeState.agent.id,
+        rx.fragment(*above, new_chat(HomeState.agent, place, _agent_picker())),
+        _no_agent("No agent to chat with", "You can only read those shared with you. Make one of your own."),
+    )
+
+
+def _chats() -> rx.Component:
+    return chats_section(
+        "Recent chats",
+        HomeState.sessions,
+        has_more=HomeState.has_more,
+        loading_more=HomeState.loading_more,
+        on_more=HomeState.load_more,
+        when_empty=rx.cond(HomeState.agent.id, NO_CHATS_YET, "No chats to show."),
     )
 
 
 def _agent_picker() -> rx.Component:
-    options = rx.foreach(
-        SidebarState.agents, lambda agent: rx.cond(agent.can_chat, rx.el.option(agent.name, value=agent.href))
-    )
+    def option(agent: Any) -> rx.Component:
+        label = rx.cond(agent.has_namesake, f"{agent.name} · {agent.server_label}", agent.name)
+        return rx.cond(agent.can_chat, rx.el.option(label, value=agent.href))
+
     picker = forms.select(
-        options, value=HomeState.agent.href, on_change=HomeState.choose_agent, aria_label="Agent", quiet=True
+        rx.foreach(HomeState.agents, option),
+        value=HomeState.agent.href,
+        on_change=HomeState.choose_agent,
+        aria_label="Agent",
+        quiet=True,
     )
-    return rx.cond(SidebarState.agents.length() > 1, picker)
-
-
-def _page(header: list[rx.Component], ready: rx.Component) -> rx.Component:
-    problem = rx.cond(HomeState.problem, HomeState.problem, "This site's operator has not named one.")
-    body = rx.match(
-        HomeState.stage,
-        ("ready", rx.fragment(forms.problem_note(HomeState.problem), ready)),
-        ("no_provider", _first_run()),
-        (
-            "no_agent",
-            _no_agent("No agents yet", "Give one a name, a model and instructions, and then chat with it."),
-        ),
-        ("unavailable", empty_state("cloud-off", "No agents server is answering", problem)),
-        placeholder(),
-    )
-    return rx.fragment(page_header(*header), page_body(invites_section(), body))
+    return rx.cond(HomeState.agents.length() > 1, picker)
 
 
 def _first_run() -> rx.Component:
     return rx.vstack(
         rx.heading("Connect a model to begin", as_="h2", size="6"),
         rx.text(
-            "Choose where your agents do their thinking. An Assistant will be ready as soon as you do, "
-            "and you can add more providers later.",
+            rx.cond(
+                _server.is_embedded,
+                "Choose where your agents do their thinking. An Assistant will be ready as soon as you do, "
+                "and you can add more providers later.",
+                f"Choose where your agents on {_server.label} do their thinking. "
+                "That server keeps the key, and you can add more providers later.",
+            ),
             color_scheme="gray",
             size="3",
             margin_bottom="var(--space-3)",
         ),
-        forms.problem_note(HomeState.problem),
-        ollama_offer(),
-        provider_picker(list(KINDS.values()), on_choose=lambda kind: ProvidersState.open_to_add("", kind)),
+        rx.cond(_server.is_embedded, ollama_offer()),
+        provider_picker(
+            list(KINDS.values()), on_choose=lambda kind: ProvidersState.open_to_add(_server.url, kind)
+        ),
         on_mount=ProvidersState.look_for_ollama,
         align="stretch",
         width="100%",
@@ -92,29 +173,4 @@ def _first_run() -> rx.Component:
 
 
 def _no_agent(title: str, text: str) -> rx.Component:
-    create = rx.button("Create agent", on_click=CreateAgentState.open)
-    return empty_state("bot", title, text, create)
-
-
-def _servers_menu() -> rx.Component:
-    def entry(server: Any) -> rx.Component:
-        return rx.fragment(
-            rx.flex(
-                rx.text(server.label, truncate=True),
-                server_health(server),
-                justify="between",
-                align="center",
-                gap="12px",
-                padding="6px 12px",
-                font_size="var(--font-size-1)",
-                color="var(--gray-11)",
-            ),
-            rx.menu.item("Model providers", on_select=ProvidersState.open(server.url)),
-        )
-
-    return rx.menu.root(
-        rx.menu.trigger(forms.quiet_button(rx.icon("server", size=14), "Servers", size="1")),
-        rx.menu.content(
-            rx.foreach(SidebarState.servers, entry), align="end", variant="soft", min_width="220px"
-        ),
-    )
+    return empty_state("bot", title, text, rx.button("Create agent", on_click=_create))

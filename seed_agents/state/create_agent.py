@@ -34,9 +34,10 @@ class CreateAgentState(ModelPicking, rx.State):
     _request_id: str = ""
 
     @rx.event(background=True)
-    async def open(self) -> None:
+    async def open_on(self, server_url: str) -> None:
+        """An empty `server_url` means the default server."""
         await publish(self, is_open=True, saving=False, _request_id=str(uuid4()))
-        await self._use_server(self.server_url, self.picker.provider)
+        await self._use_server(server_url, self.picker.provider)
 
     @rx.event
     def close(self) -> None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from seed_agents.client import SeedAgentsError
 from seed_agents.protocol.model import describe
+from seed_agents.state import routes
 
 PROBLEMS = (SeedAgentsError, ValidationError)
 """What a handler catches and shows. Anything else is a bug."""
@@ -38,5 +39,9 @@ def route_id(state: rx.State) -> str:
     return unquote(state.router.url.path.rstrip("/").rpartition("/")[2])
 
 
+def route_is(state: rx.State, route: str) -> bool:
+    return state.router.url.path.rstrip("/") == route
+
+
 def route_server(state: rx.State) -> str:
-    return state.router.url.query_parameters.get("server", "")
+    return state.router.url.query_parameters.get("url" if route_is(state, routes.SERVER) else "server", "")

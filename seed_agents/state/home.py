@@ -1,66 +1,100 @@
-"""The index: a new chat above the recent ones, or the next step on a first run."""
+"""The index, and a server's page: a new chat above the recent ones, or the next step on a first run."""
 
-import asyncio
 from contextlib import suppress
 from typing import Literal
 
 import reflex as rx
 
-from seed_agents.client import SeedAgentsError
+from seed_agents.client import SeedAgentsError, ServerAddress
+from seed_agents.state import routes
 from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow, server_feeds
-from seed_agents.state.handlers import publish
+from seed_agents.state.directory.window import PAGE_SIZE, behind
+from seed_agents.state.handlers import publish, route_is, route_server
 from seed_agents_ui.agents.avatar import AgentView
+from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
 
-Stage = Literal["loading", "unavailable", "no_provider", "no_agent", "ready"]
+Stage = Literal["loading", "no_server", "unavailable", "no_provider", "no_agent", "ready"]
 
 
 class HomeState(rx.State):
+    page: rx.Field[str] = rx.field("")
+    """The route that the other vars describe. They outlive a page."""
     stage: rx.Field[Stage] = rx.field("loading")
     problem: rx.Field[str] = rx.field("")
+    server: rx.Field[ServerView] = rx.field(default_factory=ServerView)
+    """Where a provider or an agent is added."""
+    agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
     agent: rx.Field[AgentView] = rx.field(default_factory=AgentView)
     """Whom a new chat is with."""
     sessions: rx.Field[list[SessionView]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
+    _rows: int = PAGE_SIZE
 
     @rx.event(background=True)
     async def watch(self) -> None:
+        if self.page != self._route():
+            await publish(self, _rows=PAGE_SIZE)
         await follow(self, self._show)
 
-    @rx.event(background=True)
-    async def choose_agent(self, href: str) -> None:
-        with suppress(SeedAgentsError):
-            async with server_feeds(self) as feeds:
-                for agent in views.agent_views(feeds):
-                    if agent.href == href and agent.can_chat:
-                        await publish(self, agent=agent)
+    @rx.event
+    def choose_agent(self, href: str) -> None:
+        for agent in self.get_value("agents"):
+            if agent.href == href and agent.can_chat:
+                self.agent = agent
 
     @rx.event(background=True)
     async def load_more(self) -> None:
-        await publish(self, loading_more=True)
-        try:
+        with suppress(SeedAgentsError):
             async with server_feeds(self) as feeds:
-                await asyncio.gather(*(feed.load_more(feed.sessions) for feed in feeds if not feed.problem))
-        except SeedAgentsError as error:
-            await publish(self, problem=str(error))
-        finally:
-            await publish(self, loading_more=False)
+                await publish(self, _rows=len(self.sessions) + PAGE_SIZE)
+                await self._show(feeds)
+
+    def _route(self) -> str:
+        return routes.SERVER if route_is(self, routes.SERVER) else routes.INDEX
 
     async def _show(self, feeds: list[ServerFeed]) -> None:
+        if self._route() == routes.SERVER:
+            feeds = _at(route_server(self), feeds)
+        working = [feed for feed in feeds if not feed.problem]
+        # A server that is down is read as deep as the others when it is back.
+        short = behind([feed.sessions for feed in feeds], self._rows)
+        loading = [feed for feed in working if any(feed.sessions is window for window in short)]
+        for feed in loading:
+            feed.read_sessions_down_to(self._rows)
+        agents, sessions = views.agent_views(feeds), views.session_views(feeds, self._rows + 1)
+        stage = _stage(feeds)
         await publish(
             self,
-            stage=_stage(feeds),
-            problem=" ".join(f"{feed.problem} Trying again…" for feed in feeds if feed.problem),
-            agent=_agent_to_offer(views.agent_views(feeds), self.agent, feeds),
-            sessions=views.session_views(feeds),
-            has_more=any(feed.sessions.cursor for feed in feeds if not feed.problem),
+            page=self._route(),
+            stage=stage,
+            problem=" ".join(feed.problem for feed in feeds if feed.problem),
+            server=views.server_view(max(feeds, key=_readiness)) if feeds else ServerView(),
+            agents=agents,
+            agent=_agent_to_offer(agents, self.agent, sessions),
+            sessions=sessions[: self._rows],
+            has_more=len(sessions) > self._rows or any(feed.sessions.cursor for feed in working),
+            loading_more=bool(loading),
         )
 
 
+def _at(url: str, feeds: list[ServerFeed]) -> list[ServerFeed]:
+    with suppress(SeedAgentsError):
+        address = ServerAddress.parse(url)
+        return [feed for feed in feeds if feed.server.address.is_same_as(address)]
+    return []
+
+
+def _readiness(feed: ServerFeed) -> tuple[bool, ...]:
+    return feed.loaded and not feed.problem, feed.server.is_default
+
+
 def _stage(feeds: list[ServerFeed]) -> Stage:
+    if not feeds:
+        return "no_server"
     answering = [feed for feed in feeds if feed.loaded]
     if not answering:
         return "unavailable" if all(feed.problem for feed in feeds) else "loading"
@@ -69,8 +103,8 @@ def _stage(feeds: list[ServerFeed]) -> Stage:
     return "no_agent" if any(feed.providers for feed in answering) else "no_provider"
 
 
-def _agent_to_offer(agents: list[AgentView], current: AgentView, feeds: list[ServerFeed]) -> AgentView:
+def _agent_to_offer(agents: list[AgentView], current: AgentView, sessions: list[SessionView]) -> AgentView:
     """The one already chosen, so that a draft never changes its recipient; else the one last talked to."""
-    latest = [session.agent_href for session in views.session_views(feeds, limit=1)]
+    latest = [session.agent_href for session in sessions[:1]]
     by_href = {agent.href: agent for agent in agents if agent.can_chat}
     return next((by_href[href] for href in (current.href, *latest, *by_href) if href in by_href), AgentView())

@@ -13,7 +13,7 @@ from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo
 from seed_agents.settings import WebSettings
-from seed_agents.state.connections import connect, find_server
+from seed_agents.state.connections import connect, find_server, known_servers
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.directory.live import server_feeds
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
@@ -41,6 +41,8 @@ class ProvidersState(rx.State):
     problem: rx.Field[str] = rx.field("")
     ollama: rx.Field[str] = rx.field("")
     """The models of a running Ollama that the account does not use yet."""
+    server_label: rx.Field[str] = rx.field("")
+    """Empty where there is only one server."""
     _server_url: str = ""
     _closes_after_saving: bool = False
 
@@ -173,6 +175,9 @@ class ProvidersState(rx.State):
 
     async def _reload(self) -> None:
         try:
+            sign_in = await current_sign_in(self)
+            label = (await find_server(sign_in, self._server_url)).label
+            await publish(self, server_label=label if len(await known_servers(sign_in)) > 1 else "")
             saved = list((await _saved(await connect(self, self._server_url))).values())
             await publish(self, providers=[_view(provider) for provider in saved])
             has_ollama = any(provider.type == "ollama" for provider in saved)

@@ -3,9 +3,15 @@
 from urllib.parse import quote, urlencode
 
 INDEX = "/hm/agents"
+SETTINGS = f"{INDEX}/settings"
+SERVER = f"{INDEX}/server"
 AGENT = f"{INDEX}/agent/[agent_id]"
 SESSION = f"{INDEX}/session/[session_id]"
 AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "settings")
+
+
+def server_page_url(server_url: str) -> str:
+    return f"{SERVER}?{urlencode({'url': server_url})}"
 
 
 def agent_url(server_url: str, agent_id: str, **query: str) -> str:

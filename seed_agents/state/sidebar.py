@@ -11,10 +11,12 @@ from seed_agents_ui.agents.avatar import AgentView
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
 
+_BEST_FIRST = ("online", "checking", "unreachable")
+
 
 class SidebarState(rx.State):
     status: rx.Field[str] = rx.field("checking")
-    """The best of the servers' statuses."""
+    """The best of the servers' statuses, or `none`."""
     servers: rx.Field[list[ServerView]] = rx.field(default_factory=list)
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
     chats: rx.Field[list[SessionView]] = rx.field(default_factory=list)
@@ -27,10 +29,10 @@ class SidebarState(rx.State):
             statuses = {server.status for server in servers}
             await publish(
                 self,
-                status=next((best for best in ("online", "checking") if best in statuses), "unreachable"),
+                status=next((best for best in _BEST_FIRST if best in statuses), "none"),
                 servers=servers,
                 agents=views.agent_views(feeds),
-                chats=views.session_views(feeds, limit=PAGE_SIZE),
+                chats=views.session_views(feeds, PAGE_SIZE),
                 open_id=route_id(self),
             )
 

@@ -18,6 +18,10 @@ class AgentView:
     color: str = "gray"
     href: str = ""
     can_chat: bool = True
+    server_label: str = ""
+    """Empty where there is only one server."""
+    has_namesake: bool = False
+    """Another server has an agent of this name."""
 
 
 def agent_color(agent_id: str) -> str:

@@ -11,7 +11,7 @@ from seed_agents.protocol.records import SessionInfo
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import AgentState, follow_tab
 from seed_agents.state.directory import views
-from seed_agents.state.directory.window import SessionWindow, merge
+from seed_agents.state.directory.window import SessionWindow, newest
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents_ui.sessions import SessionView
 
@@ -58,7 +58,7 @@ def _rows(
     beneath: dict[str, set[str]],
     depth: int,
 ) -> Iterator[SessionView]:
-    for _, session in merge([window]):
+    for _, session in newest([window]):
         is_open = session.id in expanded
         yield replace(
             views.session_view(feed.client.address.url, session, feed.agent),

@@ -1,8 +1,12 @@
 """What one server holds for one sign-in."""
 
-from seed_agents.client import AgentsClient
+import asyncio
+from contextlib import suppress
+
+from seed_agents.client import AgentsClient, SeedAgentsError
 from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModelProviders
 from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
+from seed_agents.protocol.health import Health
 from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo
 from seed_agents.state.connections import Server
 from seed_agents.state.directory.assistant import create_assistant
@@ -10,6 +14,7 @@ from seed_agents.state.directory.rereading import RereadingFeed
 from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Changes
 
+_SLOW_SECONDS = 5
 _STALE_AFTER = {
     "agent-created": ["agents"],
     "agent-updated": ["agents"],
@@ -28,6 +33,7 @@ class ServerFeed(RereadingFeed):
             agents=self._read_agents,
             providers=self._read_providers,
             invites=self._read_invites,
+            health=self._read_health,
         )
         self.server = server
         self.changes = changes
@@ -35,6 +41,12 @@ class ServerFeed(RereadingFeed):
         self.invites: list[Invite] = []
         self.providers: list[ProviderInfo] = []
         self.sessions = SessionWindow()
+        self.health: Health | None = None
+
+    def read_sessions_down_to(self, count: int) -> None:
+        if count > self.sessions.depth:
+            self.sessions.depth = count
+            self.reread("sessions")
 
     def _windows(self) -> list[SessionWindow]:
         return [self.sessions]
@@ -47,13 +59,24 @@ class ServerFeed(RereadingFeed):
                 self.reread(*_STALE_AFTER[reason])
 
     async def _read(self, parts: set[str]) -> None:
-        await super()._read(parts)
+        # The read goes on, but the page stops waiting for it.
+        slow = f"The agents server at {self.server.address.name} is slow to answer."
+        notice = asyncio.get_running_loop().call_later(_SLOW_SECONDS, self._report, slow)
+        try:
+            await super()._read(parts)
+        finally:
+            notice.cancel()
         needs_assistant = self.server.is_embedded and "providers" in parts and not self.agents
         if needs_assistant and await create_assistant(self.client, self.providers):
             await self._read_agents()
 
     async def _read_agents(self) -> None:
         self.agents = {agent.id: agent for agent in (await self.client.send(ListAgents())).agents}
+
+    async def _read_health(self) -> None:
+        # It is only shown, so the server is usable without it.
+        with suppress(SeedAgentsError):
+            self.health = await self.client.health()
 
     async def _read_invites(self) -> None:
         self.invites = (await self.client.send(ListAgentInvites())).invites

@@ -1,12 +1,18 @@
 """Feeds as the view models that components take."""
 
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
 from seed_agents.protocol.records import AgentInfo, SessionInfo
 from seed_agents.state import routes
 from seed_agents.state.directory.feed import ServerFeed
-from seed_agents.state.directory.window import merge
+from seed_agents.state.directory.window import newest
 from seed_agents_ui.agents.avatar import AgentView, agent_color
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
+
+_LONGEST_VERSION = 40
 
 
 def agent_view(server_url: str, agent: AgentInfo) -> AgentView:
@@ -23,8 +29,19 @@ def agent_view(server_url: str, agent: AgentInfo) -> AgentView:
 
 def agent_views(feeds: list[ServerFeed]) -> list[AgentView]:
     """By name: an order that does not shift under the pointer whenever an agent is busy."""
-    views = [agent_view(feed.server.url, agent) for feed in feeds for agent in feed.agents.values()]
-    return sorted(views, key=lambda view: (view.name.casefold(), view.id))
+    servers_with = Counter(
+        name for feed in feeds for name in {each.definition.name.casefold() for each in feed.agents.values()}
+    )
+    views = [
+        replace(
+            agent_view(feed.server.url, agent),
+            server_label=feed.server.label if len(feeds) > 1 else "",
+            has_namesake=servers_with[agent.definition.name.casefold()] > 1,
+        )
+        for feed in feeds
+        for agent in feed.agents.values()
+    ]
+    return sorted(views, key=lambda view: (view.name.casefold(), view.server_url, view.id))
 
 
 def status_of(session: SessionInfo) -> str:
@@ -45,21 +62,32 @@ def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None)
     )
 
 
-def session_views(feeds: list[ServerFeed], limit: int | None = None) -> list[SessionView]:
-    # A server that is down cannot load more, so its horizon must not hide the others' sessions.
-    feeds = [feed for feed in feeds if not (feed.problem and feed.sessions.cursor and len(feeds) > 1)]
+def session_views(feeds: list[ServerFeed], count: int) -> list[SessionView]:
     return [
         session_view(feeds[index].server.url, session, feeds[index].agents.get(session.agent_id))
-        for index, session in merge([feed.sessions for feed in feeds])[:limit]
+        for index, session in newest([feed.sessions for feed in feeds], count)
     ]
 
 
 def server_view(feed: ServerFeed) -> ServerView:
-    status = "unreachable" if feed.problem else "online" if feed.loaded else "checking"
+    server = feed.server
     return ServerView(
-        url=feed.server.url,
-        label=feed.server.label,
-        status=status,
-        problem=feed.problem,
-        is_embedded=feed.server.is_embedded,
+        url=server.url,
+        label=server.label,
+        status="unreachable" if feed.problem else "online" if feed.loaded else "checking",
+        href=routes.server_page_url(server.url),
+        detail=feed.problem or " · ".join(_facts(feed)),
+        is_embedded=server.is_embedded,
+        is_default=server.is_default,
+        is_removable=server.is_personal,
     )
+
+
+def _facts(feed: ServerFeed) -> Iterator[str]:
+    yield feed.server.url
+    if not feed.server.address.can_carry_secrets:
+        yield "not encrypted"
+    if health := feed.health:
+        if health.version:
+            yield f"version {health.version[:_LONGEST_VERSION]}"
+        yield f"protocol {health.protocol}"

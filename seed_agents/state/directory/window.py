@@ -28,6 +28,8 @@ class SessionWindow:
     any_depth: bool = False
     sessions: dict[str, SessionInfo] = field(default_factory=dict)
     cursor: SessionCursor | None = None
+    depth: int = PAGE_SIZE
+    """How many a reload reads at least."""
 
     @property
     def horizon(self) -> Position | None:
@@ -43,7 +45,7 @@ class SessionWindow:
         if self.parent_id:
             wanted = _MOST_CHILDREN
         else:
-            wanted = _LARGEST_PAGE if self.any_depth else max(len(self.sessions), PAGE_SIZE)
+            wanted = _LARGEST_PAGE if self.any_depth else max(len(self.sessions), self.depth)
         sessions: dict[str, SessionInfo] = {}
         cursor = None
         while True:
@@ -78,16 +80,19 @@ class SessionWindow:
             raise
 
 
-def merge(windows: Sequence[SessionWindow]) -> list[tuple[int, SessionInfo]]:
-    """Sessions newest first, each with the index of its window.
-
-    The list stops at the highest horizon: below that, a session not yet read could belong between two shown.
-    """
-    floor = max((window.horizon for window in windows if window.horizon), default=(0, ""))
-    shown = [
+def newest(windows: Sequence[SessionWindow], count: int | None = None) -> list[tuple[int, SessionInfo]]:
+    """Sessions newest first, each with the index of its window. Exact if no window is `behind`."""
+    held = [
         (index, session)
         for index, window in enumerate(windows)
         for session in window.sessions.values()
-        if position(session) >= floor
+        if position(session) >= (window.horizon or (0, ""))
     ]
-    return sorted(shown, key=lambda entry: position(entry[1]), reverse=True)
+    return sorted(held, key=lambda entry: position(entry[1]), reverse=True)[:count]
+
+
+def behind(windows: Sequence[SessionWindow], count: int) -> list[SessionWindow]:
+    """Those that may not have read a session which belongs among the `count` newest."""
+    shown = newest(windows, count)
+    floor = position(shown[-1][1]) if len(shown) == count else (0, "")
+    return [window for window in windows if window.horizon and window.horizon > floor]

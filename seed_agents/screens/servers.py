@@ -1,0 +1,96 @@
+"""Managing servers: the Settings page, the servers menu, and the offer to add a link's server."""
+
+from typing import Any
+
+import reflex as rx
+
+from seed_agents.state import routes
+from seed_agents.state.providers import ProvidersState
+from seed_agents.state.servers import ServersState
+from seed_agents.state.sidebar import SidebarState
+from seed_agents_ui import forms
+from seed_agents_ui.servers import server_form, server_heading, server_list, trust_warning
+from seed_agents_ui.shell import empty_state, page_body, page_header, section
+
+
+def settings_screen() -> rx.Component:
+    listed = server_list(
+        SidebarState.servers, on_default=ServersState.make_default, on_remove=ServersState.remove
+    )
+    none = rx.cond(
+        SidebarState.status == "none", rx.text("You have no servers yet."), rx.skeleton(height="58px")
+    )
+    return rx.fragment(
+        page_header(rx.el.h1("Settings", class_name="sa-page-title")),
+        page_body(
+            section(
+                "Agent Servers",
+                "Where your agents live. You see the chats of all of them; new agents go to the default.",
+                rx.cond(SidebarState.servers, listed, none),
+                forms.afresh(
+                    ServersState.added, server_form(on_add=ServersState.add, busy=ServersState.checking)
+                ),
+                _outcome(),
+                trust_warning(),
+            )
+        ),
+    )
+
+
+def servers_menu() -> rx.Component:
+    def entries(server: Any) -> rx.Component:
+        return rx.el.div(
+            server_heading(server),
+            rx.menu.item("Open Server", on_select=rx.redirect(server.href)),
+            rx.menu.item("Providers", on_select=ProvidersState.open(server.url)),
+            rx.menu.separator(),
+            role="group",
+            aria_label=server.label,
+        )
+
+    return rx.menu.root(
+        rx.menu.trigger(forms.quiet_button(rx.icon("server", size=14), "Servers", size="1")),
+        rx.menu.content(
+            rx.foreach(SidebarState.servers, entries),
+            rx.menu.item("Manage Agent Servers", on_select=rx.redirect(routes.SETTINGS)),
+            align="end",
+            variant="soft",
+            min_width="240px",
+            max_width="min(340px, 90vw)",
+        ),
+        modal=False,
+    )
+
+
+def unless_server_is_unlisted(content: rx.Component) -> rx.Component:
+    """The page's `on_load` includes `ServersState.watch`."""
+    offer = empty_state(
+        "server",
+        "This link is to a server that is not one of yours",
+        rx.fragment(
+            "It leads to ",
+            rx.text.strong(ServersState.unlisted, color="var(--gray-12)"),
+            ". Whoever runs that address runs the server. Nothing is sent there unless you add it.",
+        ),
+        trust_warning(),
+        _outcome(),
+        rx.flex(
+            rx.link("Go to your chats", href=routes.INDEX, size="2"),
+            rx.button("Add this server", on_click=ServersState.add_linked, loading=ServersState.checking),
+            align="center",
+            gap="var(--space-4)",
+            margin_top="var(--space-2)",
+        ),
+    )
+    return rx.cond(ServersState.unlisted, rx.fragment(page_header(), page_body(offer)), content)
+
+
+def _outcome() -> rx.Component:
+    anyway = rx.text(
+        f"If you are sure of {ServersState.down}, ",
+        forms.text_button("add it anyway", on_click=ServersState.add_anyway),
+        ". It is used as soon as it answers.",
+        color_scheme="gray",
+        overflow_wrap="anywhere",
+    )
+    return rx.fragment(forms.problem_note(ServersState.problem), rx.cond(ServersState.down, anyway))
