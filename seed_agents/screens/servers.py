@@ -39,13 +39,17 @@ def settings_screen() -> rx.Component:
 
 def servers_menu() -> rx.Component:
     def entries(server: Any) -> rx.Component:
-        return rx.el.div(
+        return rx.fragment(
             server_heading(server),
-            rx.menu.item("Open Server", on_select=rx.redirect(server.href)),
-            rx.menu.item("Providers", on_select=ProvidersState.open(server.url)),
+            rx.menu.item(
+                "Open Server", on_select=rx.redirect(server.href), aria_label=f"Open Server {server.label}"
+            ),
+            rx.menu.item(
+                "Providers",
+                on_select=ProvidersState.open(server.url),
+                aria_label=f"Providers on {server.label}",
+            ),
             rx.menu.separator(),
-            role="group",
-            aria_label=server.label,
         )
 
     return rx.menu.root(

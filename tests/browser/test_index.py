@@ -115,7 +115,7 @@ def test_two_servers_are_added_merged_lost_and_removed(page, account, agent_id, 
     page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Servers").click()
-    page.get_by_role("group", name=name).get_by_role("menuitem", name="Open Server").click()
+    page.get_by_role("menuitem", name=f"Open Server {name}").click()
     expect(page.get_by_role("main").get_by_role("region", name="Agents")).to_contain_text("protocol 2")
     expect(titles).to_have_text([f"Chat {n}" for n in reversed(read)])
     settings.get_by_role("button", name=f"Remove {name}").click()
@@ -124,9 +124,7 @@ def test_two_servers_are_added_merged_lost_and_removed(page, account, agent_id, 
     expect(page.get_by_role("navigation").get_by_role("link", name="Gardener")).to_have_count(1)
 
 
-def test_an_agent_moves_to_a_server_that_a_link_offered(
-    page, account, agent_id, model, remote, remote_client
-):
+def test_an_agent_moves_to_a_server_added_from_a_link(page, account, agent_id, model, remote, remote_client):
     there = account.run(lambda: create_agent(remote_client, model, name="Cook"))
     account.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="beds/north.md", content="Kale"))
     page.goto(routes.agent_url(remote.url, there))
@@ -164,8 +162,7 @@ def test_a_server_that_never_answers_holds_up_nothing(page, account, agent_id):
     expect(notice(page)).to_contain_text(name)
     expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_role("button", name="Servers").click()
-    expect(page.get_by_role("group", name=name)).to_contain_text("Unreachable")
-    expect(page.get_by_role("group", name="Built-in server")).not_to_contain_text("Online")
+    expect(page.locator(".sa-server-heading")).to_have_text(["Built-in server", f"{name}Unreachable"])
 
 
 def test_the_site_alone_asks_for_a_server_and_then_a_model(new_page, account, remote, tmp_path):

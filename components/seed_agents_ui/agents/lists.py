@@ -26,7 +26,7 @@ def agents_menu(title: str, agents: Any) -> rx.Component:
 
     button = rx.el.button(title, rx.icon("chevron-down", size=14), type="button")
     menu = rx.menu.root(
-        rx.el.h1(rx.menu.trigger(button), class_name="sa-page-title"),
+        rx.menu.trigger(button),
         rx.menu.content(
             rx.cond(agents, rx.foreach(agents, entry), rx.menu.item("No agents yet", disabled=True)),
             variant="soft",
@@ -34,7 +34,7 @@ def agents_menu(title: str, agents: Any) -> rx.Component:
         ),
         modal=False,
     )
-    return _Styled.create(menu, class_name="sa-agents-title")
+    return _Styled.create(rx.el.h1(menu, class_name="sa-page-title"), class_name="sa-agents-title")
 
 
 def agent_list(agents: Any) -> rx.Component:
