@@ -6,10 +6,17 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, HttpUrl
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _HOST_HEADER = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d+)?")
+
+
+def _site_url(text: str) -> str:
+    return str(HttpUrl(text.strip())).rstrip("/")
+
+
+SiteUrl = Annotated[str, AfterValidator(_site_url)]
 
 
 def is_loopback(host: str) -> bool:
@@ -28,6 +35,10 @@ class Settings(BaseSettings):
     data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
         default_factory=lambda: user_data_path("seed-agents", appauthor=False)
     )
+    hm_server_url: SiteUrl = "https://hyper.media"
+    """The Seed site to read from and publish to."""
+    ipfs_server_url: SiteUrl | None = None
+    """The gateway to fetch files from, if not that site."""
     allowed_hosts: str = ""
     """Private hosts that people may configure when not on loopback: `host` or `host:port`, with commas."""
 

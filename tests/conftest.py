@@ -1,12 +1,20 @@
 """One real agents server for the whole run. Each test gets an account and a scripted model of its own."""
 
+import os
 from contextlib import closing
 
 import pytest
 
 from tests.support.agents_server import AgentsServer, create_agent, create_session
 from tests.support.model_server import scripted_model
+from tests.support.product import closed_url
+from tests.support.seed_site import SeedSite
 from tests.support.website import Website
+
+
+def pytest_configure():
+    # Settings made in this process must not name a real Seed site either.
+    os.environ["SEED_AGENTS_HM_SERVER_URL"] = os.environ["SEED_AGENTS_IPFS_SERVER_URL"] = closed_url()
 
 
 @pytest.fixture(scope="session")
@@ -17,8 +25,18 @@ def site():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, site):
-    with AgentsServer(tmp_path_factory.mktemp("server"), **site.server_settings) as running:
+def seed_site():
+    """The Seed site that `server` and the browser tests' product read from and publish to."""
+    with closing(SeedSite()) as running:
+        yield running
+    assert running.objections == []
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, site, seed_site):
+    with AgentsServer(
+        tmp_path_factory.mktemp("server"), **site.server_settings, **seed_site.server_settings
+    ) as running:
         yield running
     assert "Traceback" not in running.command.stderr, running.command.stderr
 

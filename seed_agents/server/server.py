@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from seed_agents.database import sqlite_url
+from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
 from seed_agents.server.background import Background
 from seed_agents.server.endpoints import Endpoints
@@ -40,6 +41,7 @@ class Server:
         self.endpoints = Endpoints(settings, self.vault)
         self.folders = Folders(settings.server_dir)
         self.web_policy = Policy(frozenset(settings.allowed_web_hosts.split(",")))
+        self.site = Site.configured(settings)
         self.sandbox = Sandbox(
             Limits(memory_bytes=settings.exec_memory_mib * MIB),
             backend=settings.exec_backend,
@@ -68,6 +70,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         server.background.start(server.sandbox.abilities())
         stack.callback(server.db.close)
         stack.push_async_callback(close_connections)
+        stack.push_async_callback(server.site.aclose)
         stack.push_async_callback(server.mcp.aclose)
         await stack.enter_async_context(server.runner.running())
         await stack.enter_async_context(server.wrench.running())

@@ -32,6 +32,10 @@ def _held_closed():
     return closed
 
 
+def closed_url():
+    return f"http://127.0.0.1:{_held_closed().getsockname()[1]}"
+
+
 class Command:
     """One run of the command, with none of the developer's own settings but the cache."""
 
@@ -42,8 +46,9 @@ class Command:
             if not name.startswith("SEED_AGENT") or name == "SEED_AGENTS_CACHE_DIR"
         }
         # Otherwise a first run would find the developer's own Ollama, and a search would reach real engines.
-        nowhere = f"http://127.0.0.1:{_held_closed().getsockname()[1]}"
+        nowhere = closed_url()
         inherited |= {"SEED_AGENTS_OLLAMA_URL": nowhere, "SEED_AGENTS_SEARXNG_URL": nowhere}
+        inherited["SEED_AGENTS_HM_SERVER_URL"] = nowhere
         self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
         self.process = subprocess.Popen(
             [*program, *map(str, arguments)],

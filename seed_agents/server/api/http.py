@@ -98,6 +98,8 @@ async def health(request: Request) -> Response:
         version=VERSION,
         protocol=PROTOCOL,
         min_client_protocol=MIN_CLIENT_PROTOCOL,
+        hm_server_url=request.state.server.site.url,
+        ipfs_server_url=request.state.server.site.ipfs_url,
         web_tools=WebTools(search=request.state.server.settings.web_search, read_browser=False),
         subscription_auth=False,
         code_exec=bool(abilities.runtimes),
