@@ -11,6 +11,7 @@ from tests.support.delegation import calling, converse, delegate, plan
 from tests.support.model_server import Gate, Reply
 from tests.support.run_page import frozen_card, pinned_card
 from tests.support.tool_calls import call, read, write
+from tests.support.tools_tab import ToolsTab
 from tests.support.website import Page, redirect
 
 SPACING = {
@@ -58,6 +59,12 @@ def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site,
     page.get_by_role("dialog").get_by_role("button", name="Create agent").click()
     expect(page).to_have_url(re.compile("/hm/agents/agent/"))
 
+    tools = ToolsTab(page.context.new_page())
+    tools.page.goto(page.url)
+    tools.page.get_by_role("link", name="Tools", exact=True).click()
+    tools.expect_grants(True, True, True, True)
+    expect(tools.page.get_by_text("No custom tools yet")).to_be_visible()
+
     chat = ChatPage(page, account, "", "")
     chat.send("What shall I plant?")
     expect(chat.questions).to_have_text("What shall I plant?")
@@ -81,6 +88,7 @@ def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site,
     chat.send("Write a tool for spacing, and use it.")
     chat.finished("Ten fit.")
     expect(chat.open_tool("metres: 4.6")).to_contain_text('"plants": 10')
+    expect(tools.row("spacing")).to_contain_text(SPACING["description"])
 
     wrench = Wrench(page)
     wrench.run("Write", Address="~/memory/beds.md", Content="North bed: kale")

@@ -153,6 +153,7 @@ class McpHost:
     def __init__(self):
         self._servers, self._numbers, self._stack = {}, itertools.count(), ExitStack()
         listener = self._stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self._portal = self._stack.enter_context(start_blocking_portal())
         config = uvicorn.Config(self._route, interface="asgi3", lifespan="off", log_config=None)

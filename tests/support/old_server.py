@@ -17,6 +17,7 @@ from starlette.websockets import WebSocketDisconnect
 from seed_agents.protocol import cbor
 from seed_agents.protocol.capability import read_capability
 from seed_agents.protocol.envelope import open_envelope
+from seed_agents.protocol.errors import Refusal
 
 KEY = "sessions/s"
 SESSION = {"id": "s", "account": "a", "agentId": "g", "status": "idle", "createdAt": 1, "updatedAt": 1}
@@ -66,7 +67,10 @@ class OldServer:
             self._signers.add(granted.delegate_id)
             reply = {"accountId": granted.account_id, "signerId": granted.delegate_id}
         else:
-            reply = self.answer(action)
+            try:
+                reply = self.answer(action)
+            except Refusal as refusal:
+                return Response(cbor.encode({"_": "Error", "message": refusal.message}), refusal.status)
         return Response(cbor.encode({"_": f"{action['_']}Response", **reply}))
 
     def answer(self, action):

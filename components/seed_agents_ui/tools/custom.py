@@ -96,7 +96,7 @@ def tool_editor(
         forms.field("Summary", line("summary", placeholder="Optional. One line for lists of tools.")),
         forms.field(
             "Source",
-            text("source", rows=9, required=True, placeholder=_SOURCE),
+            text("source", rows=8, required=True, placeholder=_SOURCE),
             "Python defines main(input); TypeScript exports a default function. It returns JSON.",
         ),
         Line.create(

@@ -19,7 +19,10 @@ def grant_row(
     on_info: Any,
     **props: Any,
 ) -> rx.Component:
-    """The switch works even while the server cannot honour it, as the grant holds once it can."""
+    """The switch works even while the server cannot honour it, as the grant holds once it can.
+
+    `beneath` is for the grant's own settings.
+    """
     note = caveat.to(Caveat)
     switch = rx.switch(checked=granted, on_change=on_change, disabled=read_only, aria_label=grant.label)
     return Line.create(

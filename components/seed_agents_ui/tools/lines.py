@@ -34,8 +34,8 @@ def chip(text: Any, color: str = "gray") -> rx.Component:
     return rx.cond(text, rx.badge(text, color_scheme=color))  # pyright: ignore[reportArgumentType]
 
 
-def help_note(text: Any) -> rx.Component:
-    return rx.cond(text, rx.el.p(text, class_name="sa-tool-help"))
+def help_note(text: Any, color: str = "amber") -> rx.Component:
+    return rx.cond(text, rx.el.p(text, data_accent_color=color, class_name="sa-tool-help"))
 
 
 def nothing_yet(icon: str, title: Any, text: Any) -> rx.Component:
@@ -46,10 +46,10 @@ def nothing_yet(icon: str, title: Any, text: Any) -> rx.Component:
 def contract_dialog(contract: rx.Var[ContractView], *, on_close: Any, **props: Any) -> rx.Component:
     shown = contract.to(ContractView)
     return forms.dialog(
-        rx.el.code(shown.name),
+        shown.name,
         "What the model is told about this tool.",
         Line.create(parts(shown.parts), class_name="sa-dialog-body sa-contract", tab_index=0),
-        is_open=shown.name != "",
+        is_open=shown.is_open,
         on_close=on_close,
         **{"max_width": "680px", **props},
     )

@@ -63,7 +63,7 @@ def mcp_servers(
         )
         return Line.create(
             rx.el.div(checkbox, opener, buttons, class_name="sa-item"),
-            help_note(server.caveat.help),
+            help_note(server.caveat.help, "red"),
             rx.cond(is_open, _tools(opened_tools, events.on_tool)),
             role="group",
             aria_label=name,
@@ -110,7 +110,7 @@ def _tools(tools: Any, on_tool: Any) -> rx.Component:
     return rx.cond(
         tools,
         rx.el.ul(rx.foreach(tools, line), class_name="sa-remote-tools"),
-        help_note("No tools have been found on it."),
+        help_note("No tools have been found on it.", "gray"),
     )
 
 

@@ -52,8 +52,8 @@ class McpServerView:
 @dataclass(frozen=True)
 class ContractView:
     name: str = ""
-    """Empty while no contract is open."""
     parts: Sequence[Part] = ()
+    is_open: bool = False
 
 
 @dataclass(frozen=True)

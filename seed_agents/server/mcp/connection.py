@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 import anyio
+import httpx2
 from mcp import Client, types
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
@@ -69,7 +70,7 @@ class Connection:
             self._settled.set()
 
     def close(self) -> None:
-        if not self.is_closed and self._traffic and self._traffic.refusal is not None:
+        if not self.is_closed and self._refusal is not None:
             self._failure = self._explain(Exception())
         self.is_closed = True
         self._scope.cancel()
@@ -119,26 +120,31 @@ class Connection:
                 yield deadline
         except TimeoutError:
             raise McpFailure(f"It did not answer in time. {caution}".strip()) from None
-        except SessionNotFoundError:
-            self.close()
-            raise SessionExpired("It ended the session.") from None
         except Exception as error:
-            refusal = self._traffic.refusal if self._traffic else None
+            status = self._refusal.status_code if self._refusal is not None else None
+            is_answer = type(error) is MCPError and (status or 0) < 500
             # Many servers answer 400, not 404, once they have forgotten a session.
-            if refusal is not None and refusal.status_code == 400:
+            is_forgotten = is_answer and status == 400 and "session" in str(error).lower()
+            if is_forgotten or isinstance(error, SessionNotFoundError):
                 self.close()
-            is_answer = type(error) is MCPError and refusal is None
+                raise SessionExpired("It ended the session.") from None
+            if status == 400 and self._client and self._client.session.initialize_result:
+                self.close()
             raise McpFailure(f"{self._explain(error)} {'' if is_answer else caution}".strip()) from None
 
+    @property
+    def _refusal(self) -> httpx2.Response | None:
+        return self._traffic.refusal if self._traffic else None
+
     def _explain(self, error: Exception) -> str:
-        return self._target.scrubbed(explain(error, self._traffic.refusal if self._traffic else None))
+        return self._target.scrubbed(explain(error, self._refusal))
 
     async def _connect(self, stack: AsyncExitStack) -> Client:
         try:
             return await stack.enter_async_context(self._session())
         except Exception:
             # The specification's test for a server that has only the older transport.
-            refusal = self._traffic and self._traffic.refusal
+            refusal = self._refusal
             if self._target.transport or not refusal or refusal.status_code not in (400, 404, 405):
                 raise
         self.transport = "sse"

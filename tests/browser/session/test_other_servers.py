@@ -6,12 +6,14 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect
 
+from seed_agents.protocol.errors import Refusal
 from seed_agents.state import routes
 from tests.support.agents_server import definition
 from tests.support.chat_page import ChatPage
 from tests.support.logs import call, logged, said
 from tests.support.old_server import SESSION, OldServer, old_server
 from tests.support.product import Product
+from tests.support.tools_tab import ToolsTab
 
 ACTIVITY = {"type": "comment", "commentId": {"id": "hm://z6Mk/c1"}}
 TRIGGER = {
@@ -36,6 +38,8 @@ class StuckServer(OldServer):
 
     def answer(self, action):
         agent = SESSION | {"id": "g", "definition": definition().to_wire(), "accessRole": self.role}
+        if action["_"] == "SaveAgentTool":
+            raise Refusal("Gone", 410)
         if action["_"] == "StopSession":
             self.session = SESSION
         lists = {
@@ -108,3 +112,16 @@ def test_a_setting_that_cannot_be_changed_says_why(open_as):
         expect(chat.page.get_by_role("dialog", name=name)).to_contain_text(reason)
         chat.page.keyboard.press("Escape")
     expect(chat.title).not_to_be_editable()
+
+
+def test_the_tools_tab_says_what_the_server_lacks(peer_and_site, new_page, account):
+    peer, site = peer_and_site
+    peer.role = "owner"
+    tab = ToolsTab(new_page(account, base_url=site.url)).open(peer.url, "g")
+    expect(tab.page.get_by_text("speaks protocol 1, which has no MCP")).to_be_visible()
+    expect(tab.page.get_by_role("button", name="Add server")).to_be_disabled()
+    tab.press("New tool")
+    tab.fill(Name="count", Description="Counts.", Source="def main(input): pass")
+    tab.press("Save tool")
+    expect(tab.problem).to_contain_text("keeps them as published Seed documents")
+    expect(tab.field("Source")).to_have_value("def main(input): pass")

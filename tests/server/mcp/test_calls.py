@@ -7,7 +7,8 @@ import re
 
 import pytest
 from mcp.shared.exceptions import MCPError
-from starlette.responses import Response
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.frames import AccountChanged
@@ -150,6 +151,15 @@ async def test_each_chat_keeps_a_session_and_gets_another_when_it_expires(
     later = (await use(call("wiki__whoami"))).output
     assert later["text"] != first["text"] and "ended this chat's session" in later["summary"]
     assert len(wiki.calls) == 4
+
+    async def forget_once(scope, receive, send):
+        error = {"code": -32000, "message": "Bad Request: No valid session ID provided"}
+        wiki.instead = None if Headers(scope=scope).get("mcp-method") else wiki.instead
+        await JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, 400)(scope, receive, send)
+
+    wiki.instead = forget_once
+    assert (await use(call("wiki__whoami"))).output["text"] != later["text"]
+    assert len(wiki.calls) == 5
 
 
 async def test_progress_shows_and_stop_cancels_while_other_chats_go_on(

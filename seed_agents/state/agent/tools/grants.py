@@ -14,7 +14,7 @@ SWITCHES = (
     GrantView(
         "publish",
         "Publish Seed content",
-        "Sign public documents, comments and IPFS files. Its private memory is always writable.",
+        "Sign public documents, comments and files. Private memory is always writable.",
         "send",
     ),
 )

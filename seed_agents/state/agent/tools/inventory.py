@@ -18,6 +18,7 @@ from seed_agents_ui.tools.views import Caveat, ContractView, CustomToolView, Mcp
 MCP_PROTOCOL = 2
 HINTS = ("agent-tools-changed", "mcp-servers-changed")
 _LONGEST_SUMMARY = 200
+_UNLISTED = "The server does not list this contract. One that is not ours may word it differently."
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,9 @@ class Inventory:
         if tool:
             source = Part("code", "Source", tool.source or "", tool.runtime or "")
             return _contract(name, tool.description, tool.input, tool.output, source)
-        known = TOOLS.get(name)
-        return _contract(name, known.description, known.input, known.output) if known else ContractView()
+        if known := TOOLS.get(name):
+            return _contract(name, known.description, known.input, known.output, Part("note", text=_UNLISTED))
+        return ContractView()
 
 
 async def read_tools(feed: AgentFeed) -> dict[str, ToolInfo]:
@@ -139,7 +141,7 @@ def _contract(
         Part("code", "Output schema", as_json(gives), "json"),
         *more,
     )
-    return ContractView(name, [part for part in shown if part.text])
+    return ContractView(name, [part for part in shown if part.text], is_open=True)
 
 
 def _first_line(text: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import reflex as rx
@@ -81,7 +82,7 @@ class ToolsState(rx.State):
 
     @rx.event
     def close_contract(self) -> None:
-        self.contract = ContractView()
+        self.contract = replace(self.get_value("contract"), is_open=False)
 
     @rx.event(background=True)
     async def delete_tool(self, name: str, ref: AgentRef) -> None:

@@ -1,6 +1,6 @@
 """The views of the tools that `call` reaches, and of any tool that has none of its own."""
 
-from seed_agents.state.transcript.fields import Fields, as_text, in_brief
+from seed_agents.state.transcript.fields import as_text, in_brief
 from seed_agents.state.transcript.links import host_of
 from seed_agents.state.transcript.tools.view import (
     Call,
@@ -16,7 +16,7 @@ from seed_agents.state.transcript.tools.view import (
     tally,
 )
 from seed_agents.state.transcript.wording import duration
-from seed_agents_ui.parts import Item
+from seed_agents_ui.parts import Part
 
 _RUNTIMES = {"python": ("Python", "python"), "ts": ("TypeScript", "typescript"), "shell": ("Shell", "bash")}
 _SUBJECT_FIELDS = ("description", "address", "query", "q", "title", "name", "url", "path")
@@ -78,8 +78,11 @@ def contract_miss(call: Call) -> View:
     )
 
 
-def _attached(call: Call, file: Fields) -> Item:
-    return item(file.text("name"), call.links.attachment(file.text("id")), file.text("mimeType"))
+def _attached(call: Call) -> Part | None:
+    files = [
+        item(it.text("name"), call.links.attachment(it.text("id"))) for it in call.output.each("attachments")
+    ]
+    return Part("downloads", text="Files", listed=files) if files else None
 
 
 def any_tool(call: Call) -> View:
@@ -88,7 +91,7 @@ def any_tool(call: Call) -> View:
     known = [
         data("Result", output.get("result")),
         code("Output", output.text("text")) or prose("Output", output.text("markdown")),
-        listing("Files", [_attached(call, file) for file in output.each("attachments")]),
+        _attached(call),
         code("Logs", output.text("logs")),
         changed_files(call),
     ]
