@@ -141,6 +141,7 @@ def _agent_picker() -> rx.Component:
         on_change=HomeState.choose_agent,
         aria_label="Agent",
         quiet=True,
+        style={"--sa-select-width": "min(320px, 50vw)"},
     )
     return rx.cond(HomeState.agents.length() > 1, picker)
 

@@ -90,11 +90,13 @@ def unless_server_is_unlisted(content: rx.Component) -> rx.Component:
 
 
 def _outcome() -> rx.Component:
-    anyway = rx.text(
-        f"If you are sure of {ServersState.down}, ",
-        forms.text_button("add it anyway", on_click=ServersState.add_anyway),
-        ". It is used as soon as it answers.",
-        color_scheme="gray",
+    anyway = rx.flex(
+        rx.text(f"If {ServersState.down} is right, it will be used once it answers.", color_scheme="gray"),
+        forms.quiet_button("Add it anyway", on_click=ServersState.add_anyway),
+        align="center",
+        justify="between",
+        gap="var(--space-3)",
         overflow_wrap="anywhere",
+        text_align="start",
     )
     return rx.fragment(forms.problem_note(ServersState.problem), rx.cond(ServersState.down, anyway))

@@ -154,7 +154,7 @@ def test_a_server_that_never_answers_holds_up_nothing(page, account, agent_id):
         expect(page.get_by_role("alert")).to_contain_text("not a server's address")
         add_server(page, name)
         expect(page.get_by_role("alert")).to_contain_text("did not answer in time")
-        page.get_by_role("button", name="add it anyway").click()
+        page.get_by_role("button", name="Add it anyway").click()
         expect(page.get_by_text("Checking")).to_be_visible()
         page.get_by_role("link", name="New chat").click()
         account.send(a.CreateSession(agent_id=agent_id, title="Unhindered"))
