@@ -5,8 +5,19 @@ must not come back as `**init**`. What blocks have no field for rides in optiona
 `level`, `number`, `align`, `title`), present only where the text departs from the default.
 """
 
+from ._front_matter import split_front_matter, with_front_matter
 from ._limits import MAX_COLUMNS, MAX_DEPTH, MarkdownLimitError
 from ._read import to_blocks
+from ._revise import revise
 from ._write import to_markdown
 
-__all__ = ["MAX_COLUMNS", "MAX_DEPTH", "MarkdownLimitError", "to_blocks", "to_markdown"]
+__all__ = [
+    "MAX_COLUMNS",
+    "MAX_DEPTH",
+    "MarkdownLimitError",
+    "revise",
+    "split_front_matter",
+    "to_blocks",
+    "to_markdown",
+    "with_front_matter",
+]

@@ -19,6 +19,10 @@ _MARKERS = {
 }
 
 
+STYLES = frozenset(_MARKERS)
+"""The annotations that markdown can show."""
+
+
 def present(**attributes: Any) -> dict[str, Any]:
     return {name: value for name, value in attributes.items() if value}
 

@@ -36,6 +36,18 @@ def read_inline(source: str, *, starts_line: bool) -> Styled:
     return resolved
 
 
+def read_image(source: str) -> tuple[Styled, Span] | None:
+    """The caption and link, if an image is all there is."""
+    if not source.startswith("!["):
+        return None
+    uncaptioned = source.startswith("![](")
+    styled = read_inline(f"[.{source[2:]}" if uncaptioned else source[1:], starts_line=False)
+    link = styled.spans[0] if styled.spans else None
+    if not link or (link.type, link.start, link.end) != ("Link", 0, len(styled.text)):
+        return None
+    return Styled("") if uncaptioned else replace(styled, spans=styled.spans[1:]), link
+
+
 def write_inline(styled: Styled, *, starts_line: bool) -> str:
     for candidate in (styled, styled.with_tags()):
         for escape in (False, True):

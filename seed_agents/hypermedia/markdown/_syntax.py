@@ -7,6 +7,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_inline import StateInline
 
+from ._comments import split_comment
 from ._limits import check_columns
 
 MENTION = "\ufffc"
@@ -78,7 +79,8 @@ def _outer_tag(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
 
 
 def _math(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if state.is_code_block(start) or getLine(state, start).rstrip() != "$$":
+    opening = getLine(state, start).rstrip()
+    if state.is_code_block(start) or (split_comment(opening)[0] if state.env.get("ids") else opening) != "$$":
         return False
     for line in range(start + 1, end):
         if _outdented(state, line) and not state.isEmpty(line):
@@ -86,6 +88,7 @@ def _math(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         if getLine(state, line).rstrip() == "$$":
             if not silent:
                 token = state.push("math", "", 0)
+                token.info = opening
                 token.content = state.getLines(start + 1, line, state.sCount[start], False)
                 state.line = line + 1
             return True
