@@ -5,17 +5,15 @@ from typing import Any
 import reflex as rx
 from reflex_components_lucide.icon import LUCIDE_LIBRARY
 
+from seed_agents_ui.block_editor import EDITOR_PACKAGES
 from seed_agents_ui.browser import Styled, module
+
+_PACKAGES = ["marked@18.4.5", "lowlight@3.3.0", "katex@0.19.6", LUCIDE_LIBRARY]
 
 
 class _MarkdownPart(Styled):
     library = module("markdown.tsx")
-    lib_dependencies: list[str] = [
-        "marked@18.4.5",
-        "lowlight@3.3.0",
-        "katex@0.19.6",
-        LUCIDE_LIBRARY,
-    ]
+    lib_dependencies: list[str] = _PACKAGES
     _stylesheet = "markdown.css"
 
 
@@ -25,6 +23,13 @@ class _Markdown(_MarkdownPart):
     _base_class = "sa-markdown"
 
     text: rx.Var[str]
+
+
+class _TypedText(_Markdown):
+    library = module("typed_text.tsx")
+    tag = "TypedText"
+    alias = "SeedTypedText"
+    lib_dependencies: list[str] = [*_PACKAGES, *EDITOR_PACKAGES]
 
 
 class _CodeBlock(_MarkdownPart):
@@ -48,6 +53,11 @@ class _CopyButton(_MarkdownPart):
 def markdown(text: rx.Var[str] | str, **props: Any) -> rx.Component:
     """Tables, highlighted code and maths. Raw HTML shows as text, and an image loads only on request."""
     return _Markdown.create(text=text, **props)
+
+
+def typed_text(text: rx.Var[str] | str, **props: Any) -> rx.Component:
+    """What a person wrote, as the block editor shows it: blocks are drawn, and other characters stay."""
+    return _TypedText.create(text=text, **props)
 
 
 def code_block(code: rx.Var[str] | str, language: rx.Var[str] | str, *, label: Any = "") -> rx.Component:

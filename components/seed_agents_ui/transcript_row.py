@@ -8,7 +8,7 @@ import reflex as rx
 
 from seed_agents_ui.account.parts import AccountAvatar
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.markdown import copy_button, markdown
+from seed_agents_ui.markdown import copy_button, markdown, typed_text
 from seed_agents_ui.parts import download_link, each, fold
 from seed_agents_ui.row_info import info_button
 from seed_agents_ui.tool_row import USUAL_ICONS, ToolUse, tool_row
@@ -89,7 +89,7 @@ def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
     return _Message.create(
         rx.el.div(
             rx.cond(origin & (origin.files.length() > 0), files),
-            rx.el.div(info, rx.el.div(row.text, class_name="sa-bubble", dir="auto"), class_name="sa-said"),
+            rx.el.div(info, typed_text(row.text, class_name="sa-bubble"), class_name="sa-said"),
             rx.cond(origin.context, context),
         ),
         rx.el.span(avatar, title=sender, data_account=sender, class_name="sa-sender"),

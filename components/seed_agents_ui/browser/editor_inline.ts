@@ -2,39 +2,15 @@
 import type { Node } from "@milkdown/prose/model";
 import { type Command, Plugin, TextSelection } from "@milkdown/prose/state";
 import { Decoration, DecorationSet } from "@milkdown/prose/view";
-
-const between = (mark: string, sign: string) =>
-  String.raw`(?<![\p{L}\p{N}\\/${sign}])${mark}(?![\s${sign}])[^${sign}\n]+(?<!\s)${mark}(?![\p{L}\p{N}${sign}])`;
-
-/** Each style's pattern, and the length of the markers at its two ends. */
-const STYLES: [name: string, pattern: string, marker: number][] = [
-  ["code", "`[^`\\n]+`", 1],
-  ["link", String.raw`\b(?:https?|hm|ipfs)://[^\s<>)\]]+`, 0],
-  ["strong", between(String.raw`\*\*`, "*"), 2],
-  ["em", between(String.raw`\*`, "*"), 1],
-  ["em", between("_", "_"), 1],
-  ["del", between("~~", "~"), 2],
-];
-const MARKUP = new RegExp(STYLES.map(([, pattern]) => `(${pattern})`).join("|"), "gu");
-/** A paragraph this long is a pasted log or file. */
-const MAX_STYLED_LENGTH = 4000;
+import { stylesOf } from "./inline_markup";
 
 function stylesIn(doc: Node, from: number, to: number) {
   const found: Decoration[] = [];
-  const style = (start: number, end: number, name: string) =>
-    found.push(Decoration.inline(start, end, { class: `sa-editor-${name}` }));
   doc.nodesBetween(from, to, (node, position) => {
     if (!node.isTextblock) return true;
-    const text = node.textContent;
-    if (node.type.spec.code || text.length > MAX_STYLED_LENGTH || text.includes("\n")) return false;
-    for (const match of text.matchAll(MARKUP)) {
-      const [name = "", , marker = 0] = STYLES[match.slice(1).findIndex(Boolean)] ?? [];
-      const start = position + 1 + match.index;
-      const end = start + match[0].length;
-      style(start + marker, end - marker, name);
-      if (!marker) continue;
-      style(start, start + marker, "marker");
-      style(end - marker, end, "marker");
+    if (node.type.spec.code) return false;
+    for (const [start, end, name] of stylesOf(node.textContent)) {
+      found.push(Decoration.inline(position + 1 + start, position + 1 + end, { class: `sa-editor-${name}` }));
     }
     return false;
   });

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
-from tests.support.agents_server import create_session
+from tests.support.agents_server import create_session, message
 from tests.support.chat_page import ChatPage, Wire
 from tests.support.composing import compose, with_editor
 from tests.support.model_server import Gate, Reply
@@ -59,15 +59,29 @@ def test_the_box_grows_and_sends_exactly_what_was_typed(chat):
     one_line = with_editor(chat.box).bounding_box()["height"]
     chat.box.fill("  2*3*4 <b>&amp;</b>")
     chat.box.press("Shift+Enter")
-    chat.box.press_sequentially("# $5 _x_")
+    chat.box.press_sequentially("#1 $5 _x_ \\* $6")
     assert chat.box.bounding_box()["height"] > one_line
 
     chat.page.get_by_role("button", name="Send").click()
     chat.finished("OK.")
-    typed = "  2*3*4 <b>&amp;</b>\n# $5 _x_"
+    typed = "  2*3*4 <b>&amp;</b>\n#1 $5 _x_ \\* $6"
     assert chat.stored_questions() == [typed]
     assert chat.questions.text_content() == typed
     assert chat.box.bounding_box()["height"] == one_line
+
+    lines = [
+        "- a_b_c\n- **$7** or $9",
+        "5. five\n7. seven",
+        "| x | y |\n|---|---|\n| <i> | 2 |\n| 3 | 4 | 5 |",
+        "```python\nif a < b:\n    pass\n```",
+    ]
+    chat.account.send(message(chat.session_id, "\n".join(lines)))
+    bubble = chat.questions.nth(1)
+    expect(bubble.locator("ul > li")).to_have_text(["a_b_c", "**$7** or $9"])
+    assert bubble.locator("ol").evaluate_all("lists => lists.map(list => list.start)") == [5, 7]
+    expect(bubble.locator("td")).to_have_text(["<i>", "2"])
+    expect(bubble).to_contain_text("| 3 | 4 | 5 |")
+    assert bubble.locator("pre").text_content() == "if a < b:\n    pass\n"
 
     chat.send("é" * 40_000)
     expect(chat.page.get_by_role("alert")).to_contain_text("64 KiB")
