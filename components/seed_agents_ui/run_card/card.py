@@ -5,6 +5,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents_ui.browser import Styled, module
 from seed_agents_ui.parts import each
 from seed_agents_ui.run_card.drawers import open_drawer
 from seed_agents_ui.run_card.lines import run_lines
@@ -18,7 +19,11 @@ class _Card(Box):
     _base_class = "sa-run"
 
 
-class _Pinned(Box):
+class _Pinned(Styled):
+    library = module("pinned_slot.tsx")
+    tag = "PinnedSlot"
+    alias = "SeedPinnedSlot"
+    _stylesheet = "run_card.css"
     _base_class = "sa-run-pinned"
 
 
@@ -53,6 +58,7 @@ def run_card(
     return _Card.create(
         kept(view.key, "folded", draw),
         role="group",
+        tab_index=-1,
         aria_label=f"Run: {view.title}",
         data_status=view.status,
         **props,
@@ -62,7 +68,7 @@ def run_card(
 def pinned_cards(
     runs: rx.Var[Sequence[RunView]], *, on_cancel: Any = None, on_signal: Any = None, **props: Any
 ) -> rx.Component:
-    """Together they take at most 40% of the window's height."""
+    """Together they take at most 40% of the window's height. When one leaves, its focus goes to the field below."""
     cards = keyed(runs, lambda run: run_card(run, on_cancel=on_cancel, on_signal=on_signal), RunView)
     return _Pinned.create(cards, **props)
 

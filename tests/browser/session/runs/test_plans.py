@@ -79,11 +79,14 @@ def test_a_plan_is_pinned_then_freezes_and_reloads_the_same(chat, model, pinned,
 def test_canceling_a_child_and_then_the_run(chat, model, pinned, frozen):
     two_children(model)
     chat.open().send("Pear or plum?")
-    pinned.button("Cancel Pears").click()
+    pinned.button("Cancel Pears").press("Enter")
     pinned.expect_lines(*asking("Canceled", "Running"))
-    pinned.button("Cancel run").click()
+    expect(pinned.root).to_be_focused()
+    pinned.button("Cancel run").press("Enter")
     expect(frozen.pill).to_have_text("Canceled")
-    expect(frozen.line("Plums")).to_have_attribute("data-status", "canceled")
+    stopped = [(label, "Canceled") for label in ("Ask", "Pears", "Plums")]
+    frozen.expect_lines(("Survey", "Done"), *stopped, ("Decide", "Not started"))
+    expect(chat.box).to_be_focused()
     expect(frozen.root.get_by_role("button", name="Cancel")).to_have_count(0)
     expect(pinned.root).to_have_count(0)
 
