@@ -31,7 +31,10 @@ async def deliver(call: Call, session: Row, draft: Path, name: str, claimed_type
 
 
 def find(tx: Transaction, _call: Call, action: a.ReadSessionAttachment) -> Row:
-    return attachments.require(tx, action.session_id, action.attachment_id)
+    """A continued chat opens with a copy of a message, whose files are its predecessor's."""
+    if found := attachments.find_visible(tx, action.session_id, action.attachment_id):
+        return found
+    raise Refusal("Attachment not found.", 404)
 
 
 async def read(call: Call, attachment: Row) -> JsonMap:

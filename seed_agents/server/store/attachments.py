@@ -34,6 +34,10 @@ def visible_from(tx: Transaction, session_id: str | None) -> list[Row]:
     return found
 
 
+def find_visible(tx: Transaction, session_id: str | None, attachment_id: str) -> Row | None:
+    return next((each for each in visible_from(tx, session_id) if each.id == attachment_id), None)
+
+
 def add(tx: Transaction, session_id: str, digest: str, name: str, mime_type: str | None, size: int) -> Row:
     """The id is the digest of the bytes, unless the session has those under another name already."""
     if sessions.lock(tx, session_id) is None:

@@ -98,9 +98,8 @@ async def read_attachment(context: ToolContext, attachment_id: str, arguments: J
 
 async def find_attachment(context: ToolContext, attachment_id: str) -> tuple[Row, Path]:
     wanted = attachment_id.strip().lower().removeprefix("attachment:")
-    for found in await context.server.db.read(attachments.visible_from, context.session_id):
-        if found.id == wanted:
-            return found, context.server.folders.attachment(context.agent.id, found.session_id, found.id)
+    if found := await context.server.db.read(attachments.find_visible, context.session_id, wanted):
+        return found, context.server.folders.attachment(context.agent.id, found.session_id, found.id)
     raise ToolError("This chat has no attachment with that id. Read `attachment:` for a list.", 404)
 
 

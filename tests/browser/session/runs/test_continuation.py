@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.support.delegation import calling, finish
+from tests.support.delegation import calling
 from tests.support.model_server import ToolCall
+from tests.support.tool_calls import attach, message_with, picture
 
 CONTINUE = ToolCall(
     "continue_session",
@@ -41,9 +42,11 @@ def test_the_tab_that_watches_follows_the_conversation_once(chat, model):
 
 def test_a_tab_that_comes_later_stays_and_is_shown_the_way(chat, model, account):
     model.script(calling(CONTINUE), "In summer.")
-    account.run(finish, account.client, chat.session_id, "When do I prune?")
+    photo = account.run(attach, account.client, chat.session_id, "tree.png", picture((40, 30)))
+    account.send(message_with(chat.session_id, photo))
     link = chat.open().page.get_by_role("note").get_by_role("link", name="Pruning")
     expect(link).to_be_visible()
     assert chat.session_id in chat.page.url
     link.click()
     chat.finished("In summer.")
+    expect(chat.questions.get_by_role("img", name="tree.png")).to_have_js_property("naturalWidth", 40)
