@@ -68,7 +68,7 @@ def run_card(
 def pinned_cards(
     runs: rx.Var[Sequence[RunView]], *, on_cancel: Any = None, on_signal: Any = None, **props: Any
 ) -> rx.Component:
-    """Together they take at most 40% of the window's height. When one leaves, its focus goes to the field below."""
+    """They take at most 40% of the window's height. A leaving card's focus goes to the field below."""
     cards = keyed(runs, lambda run: run_card(run, on_cancel=on_cancel, on_signal=on_signal), RunView)
     return _Pinned.create(cards, **props)
 

@@ -82,7 +82,8 @@ def lines_below(tree: Tree, run: RunInfo, link_to: LinkTo, depth: int = 0) -> It
                 yield _step_as_child(line, step, own)
                 yield from below
             case batch:
-                stalled = {status_of(tree, child) for child in batch if is_live(child)} == {"waiting"}
+                at_work = [*filter(is_live, batch)] or ([run] if line.status == "running" else [])
+                stalled = {status_of(tree, each) for each in at_work} == {"waiting"}
                 yield replace(line, detail=run_tally(batch), status="waiting" if stalled else line.status)
                 for child in batch:
                     yield from lines_from(tree, child, link_to, depth + 1)

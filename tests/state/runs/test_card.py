@@ -56,6 +56,13 @@ def test_a_failed_child_shows_on_its_open_step_and_nothing_spins_after_the_end()
     assert "without returning the result" in view.unmet
 
 
+@pytest.mark.parametrize("status", ["canceled", "failed", "waiting"])
+def test_the_step_that_a_run_was_on_stops_with_it(status):
+    wait = {"reason": "budget-pause"} if status == "waiting" else None
+    view = card(*tree_from(run("root", status, plan=plan_of(dig="running", sow="pending"), wait=wait)))
+    assert outline(view) == [(0, "Dig", status), (0, "Sow", "pending")]
+
+
 def test_tokens_are_added_up_whether_or_not_the_server_does():
     child = run("child", under="root", usage={"total": 1500})
     assert card(*tree_from(run(usage={"total": 20}), child)).tokens == "1.52k tokens"

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.chat_page import Wire, fill_history
+from tests.support.composing import Wrench
 from tests.support.delegation import calling, converse, finish, plan
 from tests.support.model_server import Gate, Reply
 from tests.support.run_page import scripted
@@ -33,7 +34,7 @@ def test_steps_progress_and_the_three_drawers(chat, model, pinned, frozen):
   }})"""
     model.script(calling(scripted(body)), "Ordered.")
     chat.open().send("Order them.")
-    pinned.expect_lines(("Order trees", "Waiting"), ("Save draft", "Done"), ("Confirm", "Running"))
+    pinned.expect_lines(("Order trees", "Waiting"), ("Save draft", "Done"), ("Confirm", "Waiting"))
     pinned.button("Answer").click()
     expect(pinned.root.get_by_role("progressbar")).to_have_attribute("value", "40")
     expect(pinned.line("Order trees")).to_contain_text("Calling")
@@ -60,6 +61,10 @@ def test_fifty_children_are_not_sent_again_and_keep_the_readers_place(chat, mode
     expect(pinned.line("Bed 9")).to_have_attribute("data-status", "running")
     whole = bytes_of_run_patches(wire.received)
     assert pinned.root.bounding_box()["height"] <= chat.page.viewport_size["height"] * 0.4 + 1
+    wrench = Wrench(chat.page)
+    wrench.choose("Run code")
+    expect(chat.page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
+    wrench.button.click()
 
     pinned.line("Bed 30").scroll_into_view_if_needed()
     place, seen = pinned.line("Bed 30").bounding_box()["y"], len(wire.received)
