@@ -76,7 +76,7 @@ def _view_of(feed: SessionFeed, *, driven: bool) -> dict[str, Any]:
 
 
 def _why_no_tools(feed: SessionFeed) -> str:
-    if feed.agent and feed.agent.access_role not in (None, "owner", "writer"):
+    if feed.agent and not feed.agent.can_write:
         return "Running a tool needs write access to this agent."
     return "The agent is working. Tools can run when it has finished." if feed.busy else ""
 

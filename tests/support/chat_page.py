@@ -99,7 +99,7 @@ class ChatPage:
 
     def line_in_view(self):
         """An element in the middle of the transcript, and where it is."""
-        line = self.log.evaluate_handle("""(log) => [...log.querySelectorAll("p, .sa-bubble")].find(
+        line = self.log.evaluate_handle("""(log) => [...log.querySelectorAll("p")].find(
             (each) => each.getBoundingClientRect().top > log.clientHeight / 2)""")
         return line, line.bounding_box()["y"]
 

@@ -1,6 +1,7 @@
 """Session logs written out by hand."""
 
 from seed_agents.protocol.events import SessionEvent
+from seed_agents.state.transcript.rows import pair_results, row_at
 
 
 def said(role, content="text", **fields):
@@ -22,3 +23,10 @@ def logged(*payloads):
         )
         for seq, payload in enumerate(payloads, 1)
     ]
+
+
+def to_rows(events, scene):
+    """Every row worked out afresh, which is what a `Log` must agree with."""
+    results = pair_results(events)
+    rows = (row_at(index, events, results, scene) for index in range(len(events)))
+    return sorted(filter(None, rows), key=lambda row: row.order)

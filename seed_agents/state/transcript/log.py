@@ -14,7 +14,7 @@ _LONGEST_TAIL = 2000
 
 
 class Log:
-    """Holds what `to_rows` gives for all its events, but redoes only the rows that a change can affect."""
+    """Holds what `row_at` gives for each of its events, but redoes only the rows that a change can affect."""
 
     def __init__(self) -> None:
         self.events: list[SessionEvent] = []

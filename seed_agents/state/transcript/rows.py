@@ -32,19 +32,10 @@ class Scene:
     output_tails: dict[int, str] = field(default_factory=dict)
 
 
-def to_rows(events: Sequence[SessionEvent], scene: Scene) -> list[Row]:
-    """The rows of any unbroken stretch of a log, in order. A row's key is its event's `seq`.
-
-    A result whose call lies before the stretch has no row here.
-    """
-    results = pair_results(events)
-    rows = (row_at(index, events, results, scene) for index in range(len(events)))
-    return sorted(filter(None, rows), key=lambda row: row.order)
-
-
 def row_at(
     index: int, events: Sequence[SessionEvent], results: Mapping[int, SessionEvent], scene: Scene
 ) -> Row | None:
+    """Its key is its event's `seq`. A result has no row, but shows in its call's."""
     event = events[index]
     row = Row(str(event.seq), event.seq, "system", event_id=event.id)
     match event.event:

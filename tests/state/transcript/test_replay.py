@@ -11,9 +11,8 @@ from seed_agents.protocol.records import SessionInfo
 from seed_agents.state.transcript import feed as feed_module
 from seed_agents.state.transcript import viewer as viewer_module
 from seed_agents.state.transcript.feed import SessionFeed
-from seed_agents.state.transcript.rows import to_rows
 from seed_agents.state.transcript.viewer import Viewer
-from tests.support.logs import call, logged, result, said
+from tests.support.logs import call, logged, result, said, to_rows
 
 CALL_IDS = st.sampled_from("abc")
 PAYLOADS = st.one_of(
