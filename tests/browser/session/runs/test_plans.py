@@ -79,7 +79,12 @@ def test_a_plan_is_pinned_then_freezes_and_reloads_the_same(chat, model, pinned,
 def test_canceling_a_child_and_then_the_run(chat, model, pinned, frozen):
     two_children(model)
     chat.open().send("Pear or plum?")
+    chat.tool("Pears").locator("summary").first.click()
+    in_its_row = chat.tool("Pears").locator(".sa-run-line")
+    expect(in_its_row).to_contain_text("Pears")
+    expect(in_its_row).to_have_attribute("data-status", "running")
     pinned.button("Cancel Pears").press("Enter")
+    expect(in_its_row).to_have_attribute("data-status", "canceled")
     pinned.expect_lines(*asking("Canceled", "Running"))
     expect(pinned.root).to_be_focused()
     pinned.button("Cancel run").press("Enter")
@@ -89,18 +94,6 @@ def test_canceling_a_child_and_then_the_run(chat, model, pinned, frozen):
     expect(chat.box).to_be_focused()
     expect(frozen.root.get_by_role("button", name="Cancel")).to_have_count(0)
     expect(pinned.root).to_have_count(0)
-
-
-def test_a_delegate_row_shows_its_own_child_at_work(chat, model):
-    _, plums, _ = two_children(model)
-    chat.open().send("Pear or plum?")
-    row = chat.tools.filter(has_text="Plums")
-    row.locator("summary").first.click()
-    line = row.locator(".sa-run-line")
-    expect(line).to_contain_text("Plums")
-    expect(line).to_have_attribute("data-status", "running")
-    plums.release()
-    expect(line).to_have_attribute("data-status", "done")
 
 
 def test_failures_show_on_the_card_and_retry_stays(chat, model, frozen):
