@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, OnErrorOmit
 
 from seed_agents.protocol.blocks import BlockNode
 from seed_agents.protocol.ids import BlockRef, HmId
@@ -160,7 +160,8 @@ class Hits(Paged):
 
 
 class Events(Paged):
-    events: list[Event] = []
+    events: list[OnErrorOmit[Event]] = []
+    """Anyone can publish a comment, so one that cannot be read must not spoil the page."""
 
 
 class Documents(Paged):

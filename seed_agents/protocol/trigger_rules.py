@@ -13,7 +13,8 @@ from seed_agents.protocol.triggers import Schedule, TriggerContinuation, Trigger
 
 T = TypeVar("T")
 
-SOURCE_TYPES = ("schedule", "webhook", "run-completed", "user-mention", "document-comment", "site-update")
+ACTIVITY_SOURCES = ("user-mention", "document-comment", "site-update")
+SOURCE_TYPES = ("schedule", "webhook", "run-completed", *ACTIVITY_SOURCES)
 CONTINUATION_KINDS = ("newThread", "wake", "tool", "script")
 WITHOUT_A_MODEL = ("tool", "script")
 EVENT_TYPES = ("doc-update", "comment")

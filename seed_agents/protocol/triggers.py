@@ -75,6 +75,8 @@ class TriggerInfo(Timestamped):
     last_error: str | None = None
     next_fire_at: int | None = None
     """Only our server sends it."""
+    open_to_strangers: bool | None = None
+    """Its owner has listed its tools, which lifts our server's limits on a chat that a stranger starts."""
 
 
 class Firing(WireModel):

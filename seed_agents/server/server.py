@@ -4,13 +4,16 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from seed_agents.database import sqlite_url
 from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
+from seed_agents.server.activity.poller import Poller
 from seed_agents.server.background import Background
 from seed_agents.server.endpoints import Endpoints
 from seed_agents.server.folders import Folders
+from seed_agents.server.identities.publishing import publish_those_due
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.mcp.pool import Pool
 from seed_agents.server.models import close_connections, warm_up
@@ -20,7 +23,7 @@ from seed_agents.server.sandbox.limits import MIB, Limits
 from seed_agents.server.sandbox.sandbox import Sandbox
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.signers import Signers
-from seed_agents.server.store import triggers
+from seed_agents.server.store import identities, triggers
 from seed_agents.server.store.database import Database
 from seed_agents.server.store.named import provider_types
 from seed_agents.server.store.vault import Vault
@@ -52,7 +55,9 @@ class Server:
         self.mcp = Pool(self)
         self.runner = Runner(self)
         self.wrench = Wrench(self)
-        self.schedules = Timers(self.db, triggers.soonest, fire_those_due)
+        self.schedules = Timers(self.db, triggers.soonest, partial(self.db.write, fire_those_due))
+        self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
+        self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
 
     def memory_of(self, agent_id: str) -> Memory:
         return Memory(self.folders.memory(agent_id))
@@ -76,7 +81,8 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)
         server.background.start(asyncio.to_thread(server.folders.sweep))
-        server.background.start(server.schedules.keep())
+        for keeper in (server.schedules, server.profiles, server.activity):
+            server.background.start(keeper.keep())
         for provider_type in await server.db.read(provider_types):
             server.warm_up(provider_type)
         yield server

@@ -29,6 +29,7 @@ class ServerSettings(Settings):
     exec_allow_network: bool = False
     exec_memory_mib: int = Field(default=1024, ge=64)
     exec_at_once: int = Field(default=8, ge=1)
+    activity_poll_seconds: float = Field(default=5, ge=0.05)
     model_retries: int = Field(default=3, ge=0)
 
     @property

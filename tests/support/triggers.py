@@ -51,11 +51,14 @@ class Trigger:
             return await http.post(options.pop("url", f"{self.url}/{self.secret}"), json=payload, **options)
 
     async def fired(self, *statuses):
-        """Waits for a history with these statuses, newest first. Only hints make it look again."""
+        """Waits for a history with these statuses, newest first."""
+        return await self.until(lambda reply: tuple(firing.status for firing in reply.firings) == statuses)
+
+    async def until(self, wanted):
+        """Only hints make it look again."""
         async with watching(self.client, f"agents/{self.info.agent_id}") as watch:
             while True:
-                reply = await self.get()
-                if tuple(firing.status for firing in reply.firings) == statuses:
+                if wanted(reply := await self.get()):
                     return reply
                 await hinted(watch, "trigger-updated")
 

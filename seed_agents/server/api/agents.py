@@ -13,6 +13,7 @@ from seed_agents.server.runs import endings
 from seed_agents.server.store import agents, collaborators, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.triggers import mentions
 
 
 def as_seen_by(tx: Transaction, call: Call, agent: Row) -> JsonMap:
@@ -29,6 +30,7 @@ def list_all(tx: Transaction, call: Call, _action: a.ListAgents) -> JsonMap:
 
 def create(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
     agent = agents.create(tx, call.account, **stored_form(tx, call.account, draft, None))
+    mentions.add_default(tx, call.server, agent)
     return {"agentId": agent.id}
 
 

@@ -1,7 +1,10 @@
 """Actions on signing identities."""
 
+from io import BytesIO
+
 from sqlalchemy import Row
 
+from seed_agents.hypermedia.files import file_blobs
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Refusal
@@ -9,11 +12,15 @@ from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call
 from seed_agents.server.identities import keys
+from seed_agents.server.identities.icons import as_icon
+from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store import agents, identities, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.identities import records
 
 MOST_IDENTITIES = 1000
+GRACE_MS = 1000
+"""A key that is made for an agent, and deleted because the agent is refused, leaves no profile behind."""
 
 
 def list_all(tx: Transaction, call: Call, _action: a.ListSigningIdentities) -> JsonMap:
@@ -22,8 +29,26 @@ def list_all(tx: Transaction, call: Call, _action: a.ListSigningIdentities) -> J
     return {"identities": [identities.info(each) for each in sorted(found, key=lambda row: row.created_at)]}
 
 
+def create(tx: Transaction, call: Call, action: a.CreateSigningIdentity) -> JsonMap:
+    return _add(tx, call, KeyPair.generate(), action.label, needs_home=True, publish_at=tx.now + GRACE_MS)
+
+
 def import_key(tx: Transaction, call: Call, action: a.ImportSigningIdentity) -> JsonMap:
-    return _add(tx, call, KeyPair(action.seed), label=action.label)
+    return _add(tx, call, KeyPair(action.seed), action.label)
+
+
+def changes_in(action: a.UpdateSigningIdentity) -> JsonMap:
+    changes: JsonMap = {"name": action.name, "label": one_line(action.label)}
+    if action.icon:
+        picture = as_icon(action.icon.data)
+        *_, root = file_blobs(BytesIO(picture))
+        changes |= {"new_icon": picture, "icon": f"ipfs://{root.cid}"}
+    return changes
+
+
+def update(tx: Transaction, call: Call, changes: JsonMap) -> JsonMap:
+    _own(tx, call, changes["name"])
+    return _save(tx, call, **changes, publish_at=tx.now, failures=0, publish_error=None)
 
 
 def delete(tx: Transaction, call: Call, action: a.DeleteSigningIdentity) -> JsonMap:
@@ -41,18 +66,21 @@ def _own(tx: Transaction, call: Call, name: str) -> Row:
     return identity
 
 
-def _add(tx: Transaction, call: Call, key: KeyPair, **values: object) -> JsonMap:
+def _add(tx: Transaction, call: Call, key: KeyPair, label: str | None, **values: object) -> JsonMap:
     name = identities.name_for(key.account_id)
     if existing := records.find(tx, call.account, name):
         raise Refusal(f"This server already has that key, as “{existing.label or name}”.", 409)
     if len(records.all(tx, call.account)) >= MOST_IDENTITIES:
         raise Refusal(f"An account can have at most {MOST_IDENTITIES:,} signing identities.")
     sealed = keys.seal(call.server.vault, call.account, key)
-    return _save(tx, call, name, account_id=key.account_id, sealed=sealed, **values)
+    return _save(
+        tx, call, name, account_id=key.account_id, sealed=sealed, label=label and one_line(label), **values
+    )
 
 
 def _save(tx: Transaction, call: Call, name: str, **values: object) -> JsonMap:
     identities.announce(tx, call.account)
+    tx.after_commit(call.server.profiles.changed.set)
     return {"identity": identities.info(records.put(tx, call.account, name, **values))}
 
 

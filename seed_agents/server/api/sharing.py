@@ -13,6 +13,7 @@ from seed_agents.server.store import agents, collaborators, runs, tables
 from seed_agents.server.store.collaborators import ACCEPTED, PENDING
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
+from seed_agents.server.triggers.strangers import is_stranger
 
 MAX_COLLABORATORS = 500
 INVITED_ROLES = ("reader", "writer")
@@ -101,7 +102,8 @@ def _switch(tx: Transaction, before: Row, public_read: bool, public_chat: bool) 
     agent = agents.replace(tx, before.id, public_read=public_read, public_chat=public_chat)
     collaborators.announce(tx, agent)
     tx.admit(collaborators.audience_of(tx, agent))
-    return agent, runs.busy_visitors(tx, agent.id) if before.public_chat and not public_chat else []
+    busy = runs.busy_visitors(tx, agent.id) if before.public_chat and not public_chat else []
+    return agent, [visitor for visitor in busy if not is_stranger(visitor)]
 
 
 def _other_account(call: Call, pasted: str) -> str:

@@ -65,6 +65,10 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.RefreshMcpServer: Handler(OWN_ACCOUNT, mcp.find, then=mcp.discover),
     a.DeleteMcpServer: Handler(OWN_ACCOUNT, mcp.delete, writes=True),
     a.ListSigningIdentities: Handler(READ_AGENT, identities.list_all),
+    a.CreateSigningIdentity: Handler(OWN_ACCOUNT, identities.create, writes=True),
+    a.UpdateSigningIdentity: Handler(
+        OWN_ACCOUNT, identities.update, writes=True, prepare=identities.changes_in
+    ),
     a.ImportSigningIdentity: Handler(OWN_ACCOUNT, identities.import_key, writes=True),
     a.DeleteSigningIdentity: Handler(OWN_ACCOUNT, identities.delete, writes=True),
     a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all),

@@ -10,6 +10,7 @@ from seed_agents.server.runs import waits
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.triggers import strangers
 
 _NOTHING = Usage().to_wire()
 
@@ -21,6 +22,8 @@ def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
     """
     root = _root_of(tx, run)
     since, tokens = root.budget or {}, _tree_tokens(root)
+    if strangers.is_stranger(root.visitor) and root.tree_rounds >= strangers.MOST_ROUNDS:
+        return False
     if (
         root.tree_rounds - since.get("rounds", 0) < settings.max_tool_rounds
         and tokens - since.get("tokens", 0) < settings.max_run_tokens

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -30,7 +31,7 @@ class Runner:
     def __init__(self, server: "Server") -> None:
         self._server = server
         self._engine = Engine(server.settings, self._step)
-        self._timers = Timers(server.db, runs.soonest_wake, waits.wake_those_due)
+        self._timers = Timers(server.db, runs.soonest_wake, partial(server.db.write, waits.wake_those_due))
         self._steps: dict[str, asyncio.Task[bool]] = {}
         self._at_rest: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._closing = False

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from seed_agents.protocol.signing import now_ms
@@ -16,7 +16,7 @@ LONGEST_NAP_SECONDS = 30
 
 class Timers:
     def __init__(
-        self, db: Database, soonest: Callable[[Transaction], int | None], act: Callable[[Transaction], None]
+        self, db: Database, soonest: Callable[[Transaction], int | None], act: Callable[[], Awaitable[None]]
     ) -> None:
         self.changed = asyncio.Event()
         """Set it when a time has been stored."""
@@ -42,5 +42,5 @@ class Timers:
         if soonest is None:
             return LONGEST_NAP_SECONDS
         if (left := soonest - now_ms()) <= 0:
-            await self._db.write(self._act)
+            await self._act()
         return min(left / 1000, LONGEST_NAP_SECONDS)

@@ -17,7 +17,7 @@ from seed_agents.server.scripts.checklist import Checklist
 from seed_agents.server.scripts.limits import ScriptFailure
 from seed_agents.server.scripts.pending import Pending, deadline_of
 from seed_agents.server.scripts.replay import Replay
-from seed_agents.server.store import journal, runs
+from seed_agents.server.store import feed, journal, runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
@@ -75,6 +75,8 @@ def finish(tx: Transaction, run_id: str, outcome: m.Outcome) -> None:
 
 def _record(tx: Transaction, run: Row, entries: Sequence[JsonMap]) -> None:
     length, size = journal.append(tx, run, entries)
+    if any(map(signals.is_for_activity, entries)):
+        feed.add_listener(tx, run.id)
     if length > limits.JOURNAL_ENTRIES or size > limits.JOURNAL_BYTES:
         raise ScriptFailure("journal-cap", limits.JOURNAL_FULL)
 

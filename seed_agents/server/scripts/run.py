@@ -18,7 +18,7 @@ from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import Notice
 from seed_agents.server.runs import endings
-from seed_agents.server.scripts import ledger
+from seed_agents.server.scripts import ledger, signals
 from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
 from seed_agents.server.scripts.pending import Pending
 from seed_agents.server.scripts.process import ProcessDied, started
@@ -97,6 +97,8 @@ class Pump:
             self._publish({"progress": script.progress.to_wire()})
             script.progress = None
         pending = Pending(script.replay.open)
+        if any(map(signals.is_for_activity, script.replay.open.values())):
+            self._server.activity.wanted.set()
         # A write that the script did not await still happens, unless the script failed.
         tools = [] if script.outcome and script.outcome.error else pending.tools
         self._start_tools(tools)

@@ -15,7 +15,11 @@ ANY_SIGNAL = "answer"
 
 
 def open_waits(tx: Transaction, run_id: str) -> list[JsonMap]:
-    """In the order in which they are answered.
+    return [wait for _, wait in dated_waits(tx, run_id)]
+
+
+def dated_waits(tx: Transaction, run_id: str) -> list[tuple[int, JsonMap]]:
+    """The open waits and when each began, in the order in which they are answered.
 
     The latest come first, because an earlier one may be the forgotten loser of a `Promise.race`.
     Waits that were opened together keep the script's order.
@@ -27,7 +31,11 @@ def open_waits(tx: Transaction, run_id: str) -> list[JsonMap]:
             waits[entry["callSeq"]] = row.created_at, entry
         else:
             del waits[entry["callSeq"]]
-    return [entry for _, entry in sorted(waits.values(), key=lambda wait: -wait[0])]
+    return sorted(waits.values(), key=lambda wait: -wait[0])
+
+
+def is_for_activity(entry: JsonMap) -> bool:
+    return entry["kind"] == "wait" and answer_with(entry) is None
 
 
 def answer_with(wait: JsonMap) -> str | None:

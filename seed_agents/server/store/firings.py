@@ -32,8 +32,9 @@ def that_started(tx: Transaction, root_run_id: str) -> Row | None:
     return tx.first(_BY_RUN, run_id=root_run_id)
 
 
-def count_since(tx: Transaction, trigger_id: str, since: int) -> int:
-    return tx.one(_COUNT_SINCE, trigger_id=trigger_id, since=since)[0]
+def count_of(tx: Transaction, trigger_id: str, since: int = 0, **equal: object) -> int:
+    alike = _COUNT_SINCE.where(*(firings.c[name] == value for name, value in equal.items()))
+    return tx.one(alike, trigger_id=trigger_id, since=since)[0]
 
 
 def newest(tx: Transaction, trigger_id: str, limit: int) -> Sequence[Row]:

@@ -96,7 +96,7 @@ def create(tx: Transaction, agent: Row, title: str | None, visitor: str | None =
 def create_beside(tx: Transaction, other: Row, title: str, **values: Any) -> Row:
     """A session that a model or a trigger opened, of the same agent as `other`."""
     same = {"account": other.account, "agent_id": other.agent_id, "visitor": getattr(other, "visitor", None)}
-    return _create(tx, title=title, title_source=TitleSource.AGENT, **same, **values)
+    return _create(tx, title=title, title_source=TitleSource.AGENT, **same | values)
 
 
 def _create(tx: Transaction, status: str = "idle", **values: Any) -> Row:

@@ -38,6 +38,18 @@ def listening(tx: Transaction, account: str, source_type: str) -> Sequence[Row]:
     return tx.all(_LISTENING, account=account, type=source_type)
 
 
+def on_the_feed(tx: Transaction) -> Sequence[Row]:
+    return tx.all(_OLDEST_FIRST.where(triggers.c.listening_since.is_not(None)))
+
+
+def with_error(tx: Transaction, start: str) -> Sequence[Row]:
+    return tx.all(select(triggers).where(triggers.c.last_error.startswith(start)))
+
+
+def earliest_listener(tx: Transaction) -> int | None:
+    return tx.one(select(func.min(triggers.c.listening_since)))[0]
+
+
 def due(tx: Transaction, limit: int) -> Sequence[Row]:
     come = select(triggers).where(triggers.c.next_fire_at <= tx.now)
     return tx.all(come.order_by(triggers.c.next_fire_at).limit(limit).with_for_update())

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.tools import contracts, files, records, threads
+from seed_agents.server.tools import contracts, files, records, replies, threads
 from seed_agents.server.tools.catalog import off_the_network
 from seed_agents.server.tools.context import NOT_FOR_VISITORS, ToolContext, ToolError
 from seed_agents.server.tools.web import pages
@@ -52,18 +52,24 @@ READ_BY_VISITORS = frozenset(
     }
 )
 """A kind that is not listed is closed to them. One that is must show them nothing of other people's chats."""
+CLOSED_TO_STRANGERS = frozenset({"~/memory/", "~/self/"})
+"""The owner chose to let visitors in. Nobody chose a stranger, and the reply to one is public."""
 
 
 async def read(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
     if context.visitor and kind.prefix not in READ_BY_VISITORS:
         raise ToolError(f"{kind.prefix} {NOT_FOR_VISITORS}", 403)
+    if context.for_a_stranger and kind.prefix in CLOSED_TO_STRANGERS:
+        raise ToolError(f"{kind.prefix} is not available in a chat that a stranger started.", 403)
     return await kind.read(context, rest, arguments)
 
 
 async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
-    if context.visitor:
+    if context.for_a_stranger:
+        await replies.check_reply(context, arguments)
+    elif context.visitor:
         raise ToolError(f"Writing {NOT_FOR_VISITORS}", 403)
     if kind.write is None:
         raise ToolError("That address can only be read. Files go in ~/memory/<path>.")

@@ -15,6 +15,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool, grants_of
 from seed_agents.server.live.hub import hint
 from seed_agents.server.store import agents
+from seed_agents.server.triggers.strangers import is_stranger
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server
@@ -62,8 +63,15 @@ class ToolContext:
         return self.run.visitor if self.run else None
 
     @property
+    def for_a_stranger(self) -> bool:
+        """The visitor is someone on the Seed network who set a trigger off, and can be replied to."""
+        return is_stranger(self.visitor)
+
+    @property
     def grants(self) -> frozenset[str]:
         given = self.agent_grants & grants_of(self.only)
+        if self.for_a_stranger:
+            return given & (OPEN_TO_VISITORS | {"publish"})
         return given & OPEN_TO_VISITORS if self.visitor else given
 
     @property

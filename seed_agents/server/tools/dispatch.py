@@ -88,7 +88,8 @@ async def offered(context: ToolContext, used: Iterable[str]) -> tuple[list[Tool]
     promoted = [
         usable[name] for name in used if name in usable and usable[name].input.get("type") == "object"
     ]
-    verbs = [verb.tool for verb in VERBS.values() if not (context.visitor and verb.tool is WRITE)]
+    may_write = context.for_a_stranger or not context.visitor
+    verbs = [verb.tool for verb in VERBS.values() if may_write or verb.tool is not WRITE]
     return [*verbs, catalog.with_menu(CALL, list(usable.values()))], promoted[:MOST_PROMOTED]
 
 

@@ -34,7 +34,7 @@ _NEW: JsonMap = {"enabled": True, "continuation": {"kind": "newThread"}, "markdo
 async def columns_of(given: TriggerInput) -> JsonMap:
     """What a new trigger or a patch sets, checked as far as it can be without the store."""
     try:
-        columns = await asyncio.to_thread(_columns, given)
+        columns = await asyncio.to_thread(checked_columns, given)
     except Malformed as problem:
         raise Refusal(str(problem)) from None
     if (script := columns.get("continuation", {}).get("script")) and (found := await problems_in(script)):
@@ -52,7 +52,8 @@ def create(tx: Transaction, server: Server, agent: Row, columns: JsonMap, *, by_
     if values["source_type"] == "webhook":
         values["sealed_secret"] = secrets.new(server.vault, agent.account, values["id"])
     _check_prompt(values)
-    return triggers.create(tx, agent, **values, next_fire_at=_first_firing(tx, server, values))
+    values["open_to_strangers"] = _opens_to_strangers(values["continuation"], by_owner)
+    return triggers.create(tx, agent, **values, **_start(tx, server, values))
 
 
 def update(tx: Transaction, server: Server, trigger: Row, columns: JsonMap, *, by_owner: bool) -> Row:
@@ -67,7 +68,9 @@ def update(tx: Transaction, server: Server, trigger: Row, columns: JsonMap, *, b
     values = trigger._asdict() | changes
     _check_prompt(values)
     if changes.keys() & {"source", "enabled"}:
-        changes["next_fire_at"] = _first_firing(tx, server, values)
+        changes |= _start(tx, server, values)
+    if "continuation" in changes or ("source" in changes and not by_owner):
+        changes["open_to_strangers"] = _opens_to_strangers(values["continuation"], by_owner)
     return triggers.change_to(tx, trigger.id, **changes, updated_at=tx.now)
 
 
@@ -80,7 +83,7 @@ def remove(tx: Transaction, trigger: Row, *, sparing_root: str | None = None) ->
             endings.cancel(tx, {}, id=run.id)
 
 
-def _columns(given: TriggerInput) -> JsonMap:
+def checked_columns(given: TriggerInput) -> JsonMap:
     columns: JsonMap = {}
     if given.name is not None:
         columns["name"] = rules.checked_name(given.name)
@@ -124,6 +127,17 @@ def _within_sight(tx: Transaction, agent: Row, source: JsonMap, by_owner: bool) 
     if watched and not ((other := agents.find(tx, watched)) and other.account == agent.account):
         raise Refusal("You have no agent with that id on this server.")
     return source
+
+
+def _opens_to_strangers(continuation: JsonMap, by_owner: bool) -> bool | None:
+    """Anyone else's list of tools only narrows, or an agent could be talked into opening itself up."""
+    return (by_owner and "tools" in continuation) or None
+
+
+def _start(tx: Transaction, server: Server, values: JsonMap) -> JsonMap:
+    if listens := values["enabled"] and values["source_type"] in rules.ACTIVITY_SOURCES:
+        tx.after_commit(server.activity.wanted.set)
+    return {"next_fire_at": _first_firing(tx, server, values), "listening_since": tx.now if listens else None}
 
 
 def _first_firing(tx: Transaction, server: Server, values: JsonMap) -> int | None:

@@ -1,7 +1,7 @@
 """The one way that a trigger fires, whatever its source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import uuid4
 
 from sqlalchemy import Row
@@ -22,6 +22,8 @@ class Occurrence:
     event: JsonMap
     chain: Sequence[str] = ()
     """The triggers whose work led to it, in order."""
+    origin: JsonMap = field(default_factory=dict)
+    """For an event on the Seed network: the firing's `author`, `thread` and `stranger`."""
 
 
 class TooOften(Refusal):
@@ -37,7 +39,7 @@ def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
     triggers.lock(tx, trigger.id)
     if firings.with_key(tx, trigger.id, occurrence.key):
         return False
-    if firings.count_since(tx, trigger.id, tx.now - 60_000) >= MOST_A_MINUTE:
+    if firings.count_of(tx, trigger.id, tx.now - 60_000) >= MOST_A_MINUTE:
         raise TooOften
     firing = firings.create(
         tx,
@@ -47,6 +49,7 @@ def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
         activity_summary=occurrence.summary,
         activity=occurrence.event,
         status="created",
+        **occurrence.origin,
     )
     outcome = continuations.carry_out(tx, trigger, firing, [*occurrence.chain, trigger.id])
     firings.change_to(tx, firing.id, **outcome)
@@ -59,4 +62,8 @@ def fire_or_skip(tx: Transaction, trigger: Row, occurrence: Occurrence) -> None:
     try:
         fire(tx, trigger, occurrence)
     except TooOften as refusal:
-        triggers.change_to(tx, trigger.id, last_error=f"Skipped: {occurrence.summary}. {refusal.message}")
+        skip(tx, trigger, occurrence, refusal.message)
+
+
+def skip(tx: Transaction, trigger: Row, occurrence: Occurrence, reason: str) -> None:
+    triggers.change_to(tx, trigger.id, last_error=f"Skipped: {occurrence.summary}. {reason}")

@@ -145,6 +145,8 @@ ROWS = [
     Row(a.SetSecret, ANYONE, _with(name="key", value=b"secret")),
     Row(a.SetModelProvider, ANYONE, lambda world: {"name": "Mine", "provider": _provider(world)}),
     Row(a.ListSigningIdentities, SEE_AGENT),
+    Row(a.CreateSigningIdentity, ANYONE),
+    Row(a.UpdateSigningIdentity, OWNER_ALONE, _owners_identity),
     Row(a.ImportSigningIdentity, ANYONE, lambda _: {"seed": KeyPair.generate().seed}),
     Row(a.DeleteSigningIdentity, OWNER_ALONE, _owners_identity),
     Row(a.DeleteModelProvider, OWNER_ALONE, _owners_provider),

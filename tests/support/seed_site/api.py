@@ -143,7 +143,7 @@ def list_events(site, given):
         and event["author"]["id"]["uid"] in given.get("filterAuthors", [event["author"]["id"]["uid"]])
     ]
     if given.get("order") != "observed":
-        found.sort(key=lambda event: -event["eventAtMs"])
+        found.sort(key=lambda event: site.store.signed[event["id"]]["ts"], reverse=True)
     # The token counts from the oldest event, so that new ones do not shift the pages.
     left = int(given["pageToken"].removeprefix("before-")) if given.get("pageToken") else len(found)
     page = found[len(found) - left :][: given.get("pageSize", 30)]

@@ -7,6 +7,7 @@ from hashlib import sha256
 from seed_agents.protocol import cbor
 from seed_agents.protocol.cid import DAG_CBOR, RAW, Cid
 from seed_agents.protocol.keys import account_id_of
+from seed_agents.protocol.signing import now_ms
 from tests.support.seed_site.oracle import verdicts
 
 _BASE = {"type", "signer", "ts", "sig"}
@@ -89,6 +90,7 @@ class Store:
             unknown = blob.keys() - _BASE - _FIELDS[blob["type"]]
             require(not unknown, f"unknown fields in a {blob['type']}: {unknown}")
             blob |= {"cid": cid, "author": account_id_of(blob["signer"]), "recordId": verdict["commentId"]}
+            blob["observed"] = now_ms()
             getattr(self, f"_add_{blob['type'].lower()}")(blob)
             self.signed[cid] = blob
         self.data |= new

@@ -114,7 +114,8 @@ def events(store):
     """The feed, newest first. Each comes with the type and the resource that the daemon filters by."""
     for blob in reversed(store.feed):
         author = account(store, blob["author"])
-        shared = {"id": blob["cid"], "author": author, "time": time_of(blob["ts"]), "eventAtMs": blob["ts"]}
+        shared = {"id": blob["cid"], "author": author, "time": time_of(blob["ts"])}
+        shared["eventAtMs"] = max(blob["ts"], blob["observed"] // 1000 * 1000)
         resource = unpacked(*blob["at"])["id"]
         for kind, feed_id, fields in _events_of(store, blob):
             about = fields["target"]["id"]["id"] if fields["type"] == "citation" else resource

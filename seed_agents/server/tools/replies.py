@@ -1,0 +1,19 @@
+"""The one write that is open to a chat that a stranger started."""
+
+from seed_agents.protocol.model import JsonMap
+from seed_agents.server.live.hub import frame_text
+from seed_agents.server.tools.context import ToolContext, ToolError
+from seed_agents.server.triggers import strangers
+
+
+async def check_reply(context: ToolContext, arguments: JsonMap) -> None:
+    """Raises unless the write is the reply that the chat was started for."""
+    allowed = await context.server.db.read(strangers.only_reply, context.visitor or "")
+    options = {name: value for name, value in arguments["options"].items() if name != "signer"}
+    if allowed is None:
+        raise ToolError("The trigger that started this chat has been deleted, so it cannot reply.", 403)
+    if {"address": arguments["address"], "options": options} != allowed:
+        raise ToolError(
+            f"A stranger started this chat, so it can only reply: `content` with {frame_text(allowed)}",
+            403,
+        )
