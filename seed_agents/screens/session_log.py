@@ -36,6 +36,7 @@ def session_log(conversation: rx.Var[str]) -> rx.Component:
 
 
 def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
+    kind = row.to(Row).kind
     usual = transcript_row(
         row,
         last,
@@ -47,4 +48,4 @@ def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
         icons=ICONS,
         child_work=child_work,
     )
-    return rx.fragment(rx.cond((row.kind == "run") | (row.kind == "handoff"), work_row(row), usual))
+    return rx.fragment(rx.cond((kind == "run") | (kind == "handoff"), work_row(row), usual))
