@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.agents_server import AgentsServer, create_agent, create_session
+from tests.support.chatgpt import ChatGpt
 from tests.support.model_server import scripted_model
 from tests.support.product import closed_url
 from tests.support.seed_site import SeedSite
@@ -33,10 +34,21 @@ def seed_site():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, site, seed_site):
-    with AgentsServer(
-        tmp_path_factory.mktemp("server"), **site.server_settings, **seed_site.server_settings
-    ) as running:
+def chatgpt():
+    with closing(ChatGpt()) as running:
+        yield running
+
+
+@pytest.fixture
+def person(chatgpt):
+    """The ChatGPT user who answers this test's sign-ins."""
+    return chatgpt.new_person()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, site, seed_site, chatgpt):
+    settings = site.server_settings | seed_site.server_settings | chatgpt.server_settings()
+    with AgentsServer(tmp_path_factory.mktemp("server"), **settings) as running:
         yield running
     assert "Traceback" not in running.command.stderr, running.command.stderr
 

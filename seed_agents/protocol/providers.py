@@ -15,13 +15,19 @@ class ProviderType:
     """Where a person gets a key."""
     self_hosted: bool = False
     """The base URL can be changed and the key is optional."""
+    has_sign_in: bool = False
+    """Sign in with ChatGPT can take the place of the key."""
 
 
 PROVIDER_TYPES = {
     kind.id: kind
     for kind in (
         ProviderType(
-            "openai", "OpenAI", "https://api.openai.com/v1", key_page="https://platform.openai.com/api-keys"
+            "openai",
+            "OpenAI",
+            "https://api.openai.com/v1",
+            key_page="https://platform.openai.com/api-keys",
+            has_sign_in=True,
         ),
         ProviderType(
             "anthropic",
@@ -57,23 +63,44 @@ PROVIDER_TYPES = {
 
 _LOW_TO_HIGH = ("low", "medium", "high")
 _MINIMAL_TO_HIGH = ("minimal", *_LOW_TO_HIGH)
+_LOW_TO_XHIGH = (*_LOW_TO_HIGH, "xhigh")
+_LOW_TO_MAX = (*_LOW_TO_XHIGH, "max")
 
 # The first pattern that matches the model's id wins.
 _REASONING_LEVELS: dict[str, list[tuple[str, tuple[str, ...]]]] = {
     "openai": [
-        (r".*-chat", ()),
+        (r".*-chat|o1-(mini|preview)", ()),
+        (r"gpt-5-pro", ("high",)),
+        (r"gpt-5\.[2-5]-pro", ("medium", "high", "xhigh")),
         (r"o[134]|gpt-5\.1(?!\d)", _LOW_TO_HIGH),
-        (r"gpt-5\.\d|gpt-[6-9]", (*_LOW_TO_HIGH, "xhigh")),
+        (r"gpt-5\.[2-5](?!\d)", _LOW_TO_XHIGH),
+        (r"gpt-5\.\d|gpt-[6-9]", _LOW_TO_MAX),
         (r"gpt-5", _MINIMAL_TO_HIGH),
     ],
-    "anthropic": [(r"claude-(3-7|[4-9]|[a-z]+-[4-9])", _MINIMAL_TO_HIGH)],
-    "google": [(r"(models/)?gemini-(2\.5|[3-9])", _MINIMAL_TO_HIGH)],
+    "anthropic": [
+        (r"claude-([a-z]+-[5-9]|opus-4-[7-9])", _LOW_TO_MAX),
+        (r"claude-(opus|sonnet)-4-6", (*_LOW_TO_HIGH, "max")),
+        (r"claude-(3-7|4|[a-z]+-4)", _MINIMAL_TO_HIGH),
+    ],
+    "google": [
+        (r"(models/)?gemini-helium", ("minimal", *_LOW_TO_XHIGH)),
+        (r"(models/)?gemini-4-(hydrogen|neon)", _LOW_TO_XHIGH),
+        (r"(models/)?gemini-3-pro", ("low", "high")),
+        (r"(models/)?gemini-(3\.\d-pro|3\.[7-9]-flash|[4-9])", _LOW_TO_HIGH),
+        (r"(models/)?gemini-(2\.5|3)", _MINIMAL_TO_HIGH),
+    ],
 }
 
 
 def reasoning_levels(provider_type: str, model: str) -> tuple[str, ...]:
     rules = _REASONING_LEVELS.get(provider_type, [])
     return next((levels for pattern, levels in rules if re.match(pattern, model, re.IGNORECASE)), ())
+
+
+def accepts_level(provider_type: str, model: str, level: str) -> bool:
+    """Seed's own apps offer `minimal` to `high` on every Claude and Gemini, which then gets its nearest."""
+    levels = reasoning_levels(provider_type, model)
+    return level in levels or (bool(levels) and provider_type != "openai" and level in _MINIMAL_TO_HIGH)
 
 
 def api_key_secret_name(provider_name: str) -> str:

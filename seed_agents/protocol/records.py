@@ -136,6 +136,8 @@ class ProviderInfo(Timestamped):
     has_secrets: bool = False
     auth_mode: str | None = None
     auth_status: Literal["ok", "needs-login"] | str | None = None
+    base_url: str | None = None
+    """Of a self-hosted provider. Our server tells its owner; Seed's tells nobody."""
 
 
 class ModelInfo(WireModel):

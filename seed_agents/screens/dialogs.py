@@ -4,7 +4,8 @@ import reflex as rx
 
 from seed_agents.state.create_agent import DEFAULT_PROMPT, CreateAgentState
 from seed_agents.state.identity import Identity
-from seed_agents.state.providers import KINDS, ProvidersState
+from seed_agents.state.provider_views import KINDS
+from seed_agents.state.providers import ProvidersState
 from seed_agents_ui.agents.dialog import create_agent_dialog
 from seed_agents_ui.providers import provider_offer, providers_dialog
 
@@ -26,13 +27,16 @@ def _providers() -> rx.Component:
         kinds=list(KINDS.values()),
         providers=ProvidersState.providers,
         form=ProvidersState.form,
+        server=ProvidersState.server,
+        sign_in=ProvidersState.login,
         problem=ProvidersState.problem,
-        server=ProvidersState.server_label,
         offer=ollama_offer(),
         on_choose=ProvidersState.choose,
         on_edit=ProvidersState.edit,
         on_remove=ProvidersState.remove,
         on_save=ProvidersState.save,
+        on_sign_in=ProvidersState.sign_in,
+        on_paste=ProvidersState.paste,
         on_back=ProvidersState.back,
         on_close=ProvidersState.close,
     )

@@ -11,7 +11,8 @@ from seed_agents.screens.servers import servers_menu
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.home import HomeState
-from seed_agents.state.providers import KINDS, ProvidersState
+from seed_agents.state.provider_views import KINDS
+from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.lists import agent_list, agents_menu

@@ -5,10 +5,12 @@ from sqlalchemy import Row
 from seed_agents import net
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.providers import reasoning_levels
+from seed_agents.protocol.providers import accepts_level, reasoning_levels
+from seed_agents.server.chatgpt.grants import Grants
+from seed_agents.server.chatgpt.keeper import Keeper, Subscription
 from seed_agents.server.models import Endpoint, ModelFailure
 from seed_agents.server.settings import ServerSettings
-from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.named import providers, secrets
 from seed_agents.server.store.vault import Vault
 
@@ -25,8 +27,9 @@ def require_provider(tx: Transaction, account: str, name: str, status: int = 400
 
 
 def check_choice(tx: Transaction, owner: str, choice: JsonMap) -> None:
-    levels = reasoning_levels(require_provider(tx, owner, choice["provider"]).type, choice["model"])
-    if choice.get("reasoningLevel") not in (None, *levels):
+    kind, level = require_provider(tx, owner, choice["provider"]).type, choice.get("reasoningLevel")
+    if level is not None and not accepts_level(kind, choice["model"], level):
+        levels = reasoning_levels(kind, choice["model"])
         offered = f"these reasoning levels: {', '.join(levels)}" if levels else "no reasoning level"
         raise Refusal(f"{choice['model']} takes {offered}.")
 
@@ -34,10 +37,13 @@ def check_choice(tx: Transaction, owner: str, choice: JsonMap) -> None:
 class Endpoints:
     """Its methods raise a `Refusal` that says what to correct."""
 
-    def __init__(self, settings: ServerSettings, vault: Vault) -> None:
+    def __init__(self, settings: ServerSettings, vault: Vault, db: Database) -> None:
         allowed = frozenset(filter(None, settings.allowed_hosts.split(",")))
         self.policy = net.ANYWHERE if settings.on_loopback else net.Policy(allowed)
+        self.grants = Grants(settings.chatgpt_auth_url, self.policy)
+        self.keeper = Keeper(db, vault, self.grants)
         self._vault = vault
+        self._chatgpt_url = settings.chatgpt_api_url
 
     def build(self, provider_type: str, base_url: str | None, api_key: str | None = None) -> Endpoint:
         try:
@@ -48,7 +54,14 @@ class Endpoints:
             raise Refusal(str(failure)) from None
 
     def of(self, tx: Transaction, provider: Row) -> Endpoint:
+        if subscription := self.subscription_of(provider):
+            return Endpoint(provider.type, self._chatgpt_url, policy=self.policy, subscription=subscription)
         return self.build(provider.type, provider.config.get("baseUrl"), self._api_key(tx, provider))
+
+    def subscription_of(self, provider: Row) -> Subscription | None:
+        if provider.config.get("authMode") != "subscription":
+            return None
+        return Subscription(self.keeper, provider.account, provider.config["secretRefs"]["oauth"])
 
     def _api_key(self, tx: Transaction, provider: Row) -> str | None:
         name = provider.config.get("secretRefs", {}).get("apiKey")

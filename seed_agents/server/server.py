@@ -11,6 +11,7 @@ from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
 from seed_agents.server.activity.poller import Poller
 from seed_agents.server.background import Background
+from seed_agents.server.chatgpt.logins import Logins
 from seed_agents.server.endpoints import Endpoints
 from seed_agents.server.folders import Folders
 from seed_agents.server.identities.publishing import publish_those_due
@@ -41,7 +42,8 @@ class Server:
         self.db = Database(settings.database_url or sqlite_url(settings.server_dir / "agents.db"), self.hub)
         self.vault = Vault(settings.server_dir / "secret.key")
         self.signers = Signers(self.db)
-        self.endpoints = Endpoints(settings, self.vault)
+        self.endpoints = Endpoints(settings, self.vault, self.db)
+        self.logins = Logins(settings, self.db, self.endpoints.grants, self.endpoints.keeper)
         self.folders = Folders(settings.server_dir)
         self.web_policy = Policy(frozenset(settings.allowed_web_hosts.split(",")))
         self.site = Site.configured(settings)
@@ -74,6 +76,8 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         server = Server(settings)
         server.background.start(server.sandbox.abilities())
         stack.callback(server.db.close)
+        stack.callback(server.logins.close)
+        stack.push_async_callback(server.endpoints.keeper.finish_renewals)
         stack.push_async_callback(close_connections)
         stack.push_async_callback(server.site.aclose)
         stack.push_async_callback(server.mcp.aclose)

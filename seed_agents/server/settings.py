@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.settings import Settings
 
 
@@ -31,6 +32,16 @@ class ServerSettings(Settings):
     exec_at_once: int = Field(default=8, ge=1)
     activity_poll_seconds: float = Field(default=5, ge=0.05)
     model_retries: int = Field(default=3, ge=0)
+    subscription_auth: bool | None = None
+    """Whether to offer Sign in with ChatGPT. It is meant for local apps, so by default only on loopback."""
+    chatgpt_auth_url: str = "https://auth.openai.com"
+    chatgpt_api_url: str = PROVIDER_TYPES["openai"].base_url
+    chatgpt_callback_port: int = Field(default=1455, ge=1, le=65535)
+    chatgpt_login_seconds: float = Field(default=600, gt=0)
+
+    @property
+    def offers_chatgpt(self) -> bool:
+        return self.on_loopback if self.subscription_auth is None else self.subscription_auth
 
     @property
     def server_dir(self) -> Path:

@@ -5,7 +5,7 @@ import re
 _VERSION = r"\d{1,2}(?:[.-]\d{1,2})?"
 # Each vendor's general-purpose line, neither its dearest nor its weakest. The newest version listed wins.
 _EVERYDAY_MODELS = {
-    "openai": rf"gpt-({_VERSION})",
+    "openai": rf"gpt-({_VERSION})(?:-sol)?",
     "anthropic": rf"claude-sonnet-({_VERSION})(?:-\d{{8}})?",
     "google": rf"(?:models/)?gemini-({_VERSION})-flash",
     "openrouter": rf"anthropic/claude-sonnet-({_VERSION})",

@@ -1,6 +1,7 @@
 """Saving a provider, and finding one that is already running on this machine."""
 
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -26,11 +27,12 @@ async def save_provider(
     api_key: str = "",
     base_url: str = "",
     replaces: ProviderInfo | None = None,
+    keep_key: bool = True,
     check: bool = True,
 ) -> None:
     """The check lists the provider's models. A new provider that fails it is removed again."""
     key, secret = clean_api_key(api_key), api_key_secret_name(name)
-    has_key = bool(key or (replaces and replaces.has_secrets))
+    has_key = bool(key or (keep_key and replaces and replaces.has_secrets))
     if not has_key and not kind.self_hosted:
         raise Refusal(f"{kind.label} needs an API key.")
     config = ProviderConfig(
@@ -38,6 +40,15 @@ async def save_provider(
         base_url=clean_base_url(base_url, kind.id) if kind.self_hosted else None,
         secret_refs={"apiKey": secret} if has_key else None,
     )
+    if has_key and replaces and kind.self_hosted and _origin(replaces.base_url) != _origin(config.base_url):
+        if not key:
+            raise Refusal(
+                "The saved key may be for another address. Enter the key for this one, or stop using it."
+            )
+        # Or a chat under way could send the new key to the old address.
+        await client.send(
+            SetModelProvider(name=name, provider=config.model_copy(update={"secret_refs": None}))
+        )
     if key:
         await client.send(SetSecret(name=secret, value=key.encode(), metadata={"provider": kind.id}))
     await client.send(SetModelProvider(name=name, provider=config))
@@ -50,6 +61,10 @@ async def save_provider(
             raise Refusal(f"Saved, but it does not work yet. {refusal}") from None
         await client.send(DeleteModelProvider(name=name))
         raise CheckFailed(refusal.message) from None
+
+
+def _origin(url: str | None) -> tuple[str, ...]:
+    return urlsplit(url or "")[:2]
 
 
 def ollama_base_url() -> str:

@@ -1,78 +1,104 @@
 """The providers dialog. A key passes through `save` as an argument, and is never kept in a var."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import reflex as rx
 from reflex.event import EventType
 
 from seed_agents.client import AgentsClient, Refusal
-from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders
+from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders, SubmitProviderOAuthCode
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo
 from seed_agents.settings import WebSettings
 from seed_agents.state.connections import connect, find_server, known_servers
 from seed_agents.state.create_agent import CreateAgentState
-from seed_agents.state.directory.live import server_feeds
+from seed_agents.state.directory.feed import ServerFeed
+from seed_agents.state.directory.live import follow, server_feeds
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.provider_setup import CheckFailed, ollama_base_url, ollama_models, save_provider
-from seed_agents_ui.providers.views import ProviderForm, ProviderKind, ProviderView
-
-KINDS = {
-    kind.id: ProviderKind(kind.id, kind.label, kind.key_page, kind.self_hosted)
-    for kind in PROVIDER_TYPES.values()
-}
+from seed_agents.state.provider_sign_in import finish_login, start_login
+from seed_agents.state.provider_views import KINDS, name_some, provider_view, server_view, unused_name
+from seed_agents_ui.providers.views import ProviderForm, ProviderServer, ProviderSignIn, ProviderView
 
 
 class _Submitted(Form):
     name: str
     api_key: str = ""
     base_url: str = ""
+    no_key: Any = None
     skip_check: Any = None
+
+
+class _Pasted(Form):
+    address: str
 
 
 class ProvidersState(rx.State):
     is_open: rx.Field[bool] = rx.field(False)
     providers: rx.Field[list[ProviderView]] = rx.field(default_factory=list)
     form: rx.Field[ProviderForm] = rx.field(default_factory=ProviderForm)
+    server: rx.Field[ProviderServer] = rx.field(default_factory=ProviderServer)
+    login: rx.Field[ProviderSignIn] = rx.field(default_factory=ProviderSignIn)
     problem: rx.Field[str] = rx.field("")
     ollama: rx.Field[str] = rx.field("")
     """The models of a running Ollama that the account does not use yet."""
-    server_label: rx.Field[str] = rx.field("")
-    """Empty where there is only one server."""
     _server_url: str = ""
     _closes_after_saving: bool = False
+    _login_id: str = ""
+    _shown: int = 0
+    """Counts what the dialog has shown, so that slow work can tell if the person has gone on."""
 
     @rx.event(background=True)
-    async def open(self, server_url: str) -> None:
-        await self._open(server_url, ProviderForm(), closes_after_saving=False)
+    async def open(self, server_url: str) -> EventType[()] | None:
+        return await self._open(server_url, None)
 
     @rx.event(background=True)
-    async def open_to_add(self, server_url: str, kind_id: str) -> None:
+    async def open_to_add(self, server_url: str, kind_id: str) -> EventType[()] | None:
         """For a person in the middle of something else, who goes back to it once a provider is saved."""
-        await self._open(server_url, self._new_form(kind_id), closes_after_saving=True)
+        return await self._open(server_url, str(kind_id))
+
+    @rx.event(background=True, supersedes=True)
+    async def watch(self) -> None:
+        """Keeps the list current while the dialog is open."""
+        seen = None
+
+        async def show(feeds: list[ServerFeed]) -> None:
+            nonlocal seen
+            heard = [feed.providers for feed in feeds if feed.server.url == self._server_url]
+            if heard != seen:
+                seen = heard
+                await self._reload()
+
+        if self.is_open:
+            await asyncio.gather(self._offer_sign_in(), follow(self, show))
 
     @rx.event
     def choose(self, kind_id: str) -> None:
-        self.form, self.problem = self._new_form(kind_id), ""
+        self._show(self._new_form(kind_id))
 
     @rx.event
     def edit(self, name: str) -> None:
         for saved in self.providers:
             if saved.name == name and (kind := KINDS.get(saved.kind)):
-                self.form = ProviderForm(kind, saved.name, editing=True, has_key=saved.has_key)
-                self.problem = ""
+                self._show(
+                    ProviderForm(kind, saved.name, saved.base_url, editing=True, has_key=saved.has_key)
+                )
 
     @rx.event
     def back(self) -> None:
-        self.form, self.problem = ProviderForm(), ""
+        self._show(ProviderForm())
 
     @rx.event
-    def close(self) -> None:
+    def close(self) -> EventType[()] | None:
+        if not self.is_open:
+            return None
         self.is_open = False
+        self._shown += 1
+        return ProvidersState.watch
 
     @rx.event(background=True)
     async def save(self, fields: dict[str, Any]) -> EventType[()] | None:
@@ -96,6 +122,7 @@ class ProvidersState(rx.State):
                 api_key=submitted.api_key,
                 base_url=submitted.base_url,
                 replaces=saved.get(name),
+                keep_key=not submitted.no_key,
                 check=not submitted.skip_check,
             )
         except PROBLEMS as problem:
@@ -108,11 +135,60 @@ class ProvidersState(rx.State):
                 self.form = replace(form, check_failed=form.check_failed or isinstance(failure, CheckFailed))
                 self.problem = explain(failure)
                 return None
-            elif self._closes_after_saving:
-                self.is_open = False
             else:
-                self.form = ProviderForm()
+                self._leave_form()
         return await self._after_change("" if failure else name)
+
+    @rx.event(background=True)
+    async def sign_in(self, provider_name: str) -> EventType[()] | None:
+        """For the named provider or, with no name, a new one."""
+        async with self:
+            self._show(ProviderForm(KINDS["openai"], str(provider_name), editing=bool(provider_name)))
+            self.login, shown = ProviderSignIn("starting"), self._shown
+
+        async def while_shown(**values: Any) -> bool:
+            async with self:
+                for name, value in values.items() if self._shown == shown else ():
+                    setattr(self, name, value)
+                return self._shown == shown
+
+        try:
+            client = await connect(self, self._server_url)
+            saved = await _saved(client)
+            # A server keeps one sign-in for each account, so a second provider would only repeat the first.
+            signed_in = [name for name, each in saved.items() if each.auth_mode == "subscription"]
+            name = provider_name if provider_name in signed_in else next(iter(signed_in), None)
+            name = name or unused_name("ChatGPT", list(saved))
+            login = await start_login(client)
+            view = ProviderSignIn("waiting", login.auth_url, login.listening)
+            await while_shown(login=view, _login_id=login.login_id)
+            if not await finish_login(client, login.login_id, name, while_shown):
+                return None
+        except PROBLEMS as problem:
+            await while_shown(login=ProviderSignIn("failed"), problem=explain(problem))
+            return None
+        async with self:
+            if self._shown == shown:
+                self._leave_form()
+        return await self._after_change(name)
+
+    @rx.event(background=True)
+    async def paste(self, fields: dict[str, Any]) -> None:
+        """`sign_in` hears from the server how it ended."""
+        async with self:
+            waiting = replace(self.get_value("login"))
+            if waiting.step != "waiting":
+                return
+            checking = replace(waiting, step="checking")
+            self.login, self.problem = checking, ""
+        try:
+            code = _Pasted.model_validate(fields).address
+            client = await connect(self, self._server_url)
+            await client.send(SubmitProviderOAuthCode(login_id=self._login_id, code=code))
+        except PROBLEMS as problem:
+            async with self:
+                if self.get_value("login") == checking:
+                    self.login, self.problem = waiting, explain(problem)
 
     @rx.event(background=True)
     async def look_for_ollama(self) -> None:
@@ -126,7 +202,7 @@ class ProvidersState(rx.State):
             saved = await _saved(client)
             if any(provider.type == "ollama" for provider in saved.values()):
                 return await publish(self, ollama="")
-            name = _unused_name("Ollama", list(saved))
+            name = unused_name("Ollama", list(saved))
             await save_provider(client, PROVIDER_TYPES["ollama"], name, base_url=ollama_base_url())
         except PROBLEMS as problem:
             return await publish(self, is_open=True, form=ProviderForm(), problem=explain(problem))
@@ -145,21 +221,42 @@ class ProvidersState(rx.State):
     def _new_form(self, kind_id: object) -> ProviderForm:
         if (kind := KINDS.get(str(kind_id))) is None:
             return ProviderForm()
-        name = _unused_name(kind.label, [saved.name for saved in self.providers])
+        name = unused_name(kind.label, [saved.name for saved in self.providers])
         return ProviderForm(kind, name, PROVIDER_TYPES[kind.id].base_url)
 
-    async def _open(self, server_url: object, form: ProviderForm, *, closes_after_saving: bool) -> None:
-        known = self.providers if server_url == self._server_url else []
-        await publish(
-            self,
-            is_open=True,
-            form=form,
-            problem="",
-            providers=known,
-            _server_url=str(server_url),
-            _closes_after_saving=closes_after_saving,
-        )
-        await self._reload()
+    def _show(self, form: ProviderForm) -> None:
+        """Also gives up any sign-in under way."""
+        self.form, self.problem, self.login = form, "", ProviderSignIn()
+        self._shown += 1
+
+    async def _open(self, server_url: object, kind_id: str | None) -> EventType[()] | None:
+        try:
+            sign_in = await current_sign_in(self)
+            server = await find_server(sign_in, server_url)
+            view = server_view(server, is_alone=len(await known_servers(sign_in)) == 1)
+        except PROBLEMS as problem:
+            await publish(self, is_open=True, providers=[], form=ProviderForm(), _server_url=str(server_url))
+            return await publish(self, server=ProviderServer(), problem=explain(problem))
+        async with self:
+            if server.url != self._server_url:
+                self.providers, self.ollama = [], ""
+            self._show(self._new_form(kind_id))
+            self.is_open, self.server = True, view
+            self._server_url, self._closes_after_saving = server.url, kind_id is not None
+        return ProvidersState.watch
+
+    async def _offer_sign_in(self) -> None:
+        with suppress(*PROBLEMS):
+            client = await connect(self, self._server_url)
+            if client.address.can_carry_secrets and (await client.health()).subscription_auth:
+                async with self:
+                    self.server = replace(self.get_value("server"), offers_sign_in=True)
+
+    def _leave_form(self) -> None:
+        if self._closes_after_saving:
+            self.is_open = False
+        else:
+            self._show(ProviderForm())
 
     async def _after_change(self, added: str) -> EventType[()]:
         with suppress(*PROBLEMS):
@@ -171,15 +268,12 @@ class ProvidersState(rx.State):
         return CreateAgentState.providers_changed(added)
 
     async def _ollama_beside(self, server_url: object) -> str:
-        return _describe(await ollama_models(await find_server(await current_sign_in(self), server_url)))
+        return name_some(await ollama_models(await find_server(await current_sign_in(self), server_url)))
 
     async def _reload(self) -> None:
         try:
-            sign_in = await current_sign_in(self)
-            label = (await find_server(sign_in, self._server_url)).label
-            await publish(self, server_label=label if len(await known_servers(sign_in)) > 1 else "")
             saved = list((await _saved(await connect(self, self._server_url))).values())
-            await publish(self, providers=[_view(provider) for provider in saved])
+            await publish(self, providers=[provider_view(provider) for provider in saved])
             has_ollama = any(provider.type == "ollama" for provider in saved)
             await publish(self, ollama="" if has_ollama else await self._ollama_beside(self._server_url))
         except PROBLEMS as problem:
@@ -188,18 +282,3 @@ class ProvidersState(rx.State):
 
 async def _saved(client: AgentsClient) -> dict[str, ProviderInfo]:
     return {provider.name: provider for provider in (await client.send(ListModelProviders())).providers}
-
-
-def _view(provider: ProviderInfo) -> ProviderView:
-    label = KINDS[provider.type].label if provider.type in KINDS else provider.type
-    detail = f"{label} · {'key saved' if provider.has_secrets else 'no key'}"
-    return ProviderView(provider.name, provider.type, detail, provider.has_secrets)
-
-
-def _unused_name(label: str, taken: list[str]) -> str:
-    names = (label if number == 1 else f"{label} {number}" for number in count(1))
-    return next(name for name in names if name not in taken)
-
-
-def _describe(models: list[str]) -> str:
-    return ", ".join(models[:3]) + (f" and {len(models) - 3} more" if len(models) > 3 else "")

@@ -25,10 +25,15 @@ def test_providers_are_added_edited_and_removed(page, account, agent_id):
 
     moved = scripted_model(api_key="sk-one")
     dialog.get_by_role("button", name="Edit Work <b>").click()
+    expect(dialog.get_by_label("Base URL")).to_have_value(model.base_url)
+    dialog.get_by_label("Base URL").fill(moved.base_url.replace("127.0.0.1", "localhost"))
+    dialog.get_by_role("button", name="Save provider").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("saved key may be for another address")
+    assert moved.requests == []
     dialog.get_by_label("Base URL").fill(moved.base_url)
     dialog.get_by_role("button", name="Save provider").click()
     dialog.get_by_role("button", name="Remove Work <b>").click()
-    assert moved.requests, "the saved key was kept, and checked at the new address"
+    assert moved.requests, "the saved key was kept, and checked at the same host"
 
     page.get_by_role("alertdialog").get_by_role("button", name="Remove").click()
     expect(dialog.get_by_text("Work <b>")).to_have_count(0)

@@ -1,6 +1,6 @@
 import pytest
 
-from seed_agents.protocol.providers import context_window, reasoning_levels
+from seed_agents.protocol.providers import accepts_level, context_window, reasoning_levels
 
 
 @pytest.mark.parametrize(
@@ -9,7 +9,8 @@ from seed_agents.protocol.providers import context_window, reasoning_levels
         ("openai", "o3-mini", "low medium high"),
         ("openai", "gpt-5-mini", "minimal low medium high"),
         ("openai", "gpt-5.1", "low medium high"),
-        ("openai", "gpt-5.10", "low medium high xhigh"),
+        ("openai", "gpt-5.4", "low medium high xhigh"),
+        ("openai", "gpt-5.10", "low medium high xhigh max"),
         ("openai", "gpt-5-chat-latest", ""),
         ("openai", "gpt-4o", ""),
         ("anthropic", "claude-3-7-sonnet-latest", "minimal low medium high"),
@@ -22,6 +23,13 @@ from seed_agents.protocol.providers import context_window, reasoning_levels
 )
 def test_reasoning_levels(provider, model, levels):
     assert reasoning_levels(provider, model) == tuple(levels.split())
+
+
+def test_a_level_that_seeds_apps_offer_is_accepted_where_a_near_one_exists():
+    assert accepts_level("anthropic", "claude-opus-5-6", "minimal")
+    assert not accepts_level("anthropic", "claude-3-5-haiku-latest", "minimal")
+    assert not accepts_level("openai", "gpt-6.1-sol", "minimal")
+    assert not accepts_level("google", "gemini-2.5-pro", "max")
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,11 @@ class Command:
         nowhere = closed_url()
         inherited |= {"SEED_AGENTS_OLLAMA_URL": nowhere, "SEED_AGENTS_SEARXNG_URL": nowhere}
         inherited["SEED_AGENTS_HM_SERVER_URL"] = nowhere
+        inherited |= {
+            "SEED_AGENTS_CHATGPT_AUTH_URL": nowhere,
+            "SEED_AGENTS_CHATGPT_API_URL": nowhere,
+            "SEED_AGENTS_CHATGPT_CALLBACK_PORT": nowhere.rpartition(":")[2],
+        }
         self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
         self.process = subprocess.Popen(
             [*program, *map(str, arguments)],

@@ -6,8 +6,16 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
+from seed_agents_ui.providers.form import provider_form
 from seed_agents_ui.providers.picker import provider_line, provider_picker
-from seed_agents_ui.providers.views import ProviderForm, ProviderKind, ProviderView
+from seed_agents_ui.providers.sign_in import sign_in_form
+from seed_agents_ui.providers.views import (
+    ProviderForm,
+    ProviderKind,
+    ProviderServer,
+    ProviderSignIn,
+    ProviderView,
+)
 
 
 def providers_dialog(
@@ -16,29 +24,49 @@ def providers_dialog(
     kinds: list[ProviderKind],
     providers: rx.Var[Sequence[ProviderView]],
     form: rx.Var[ProviderForm],
+    server: rx.Var[ProviderServer],
+    sign_in: rx.Var[ProviderSignIn],
     problem: rx.Var[str],
-    description: Any = "Keys are stored encrypted, and never shown again.",
-    server: Any = "",
     offer: rx.Component | None = None,
     on_choose: Any,
     on_edit: Any,
     on_remove: Any,
     on_save: Any,
+    on_sign_in: Any,
+    on_paste: Any,
     on_back: Any,
     on_close: Any,
     **props: Any,
 ) -> rx.Component:
-    """`on_choose` receives a kind's id, and `on_edit` and `on_remove` a provider's name.
+    """`on_choose` receives a kind's id, and `on_edit`, `on_sign_in` and `on_remove` a provider's name.
 
-    `on_save` receives the form's `name`, `api_key`, `base_url` and `skip_check`.
+    The name is empty for a first sign-in. `on_save` receives the form's `name`, `api_key`, `base_url`,
+    `no_key` and `skip_check`, and `on_paste` its `address`.
     """
-    shown = form.to(ProviderForm)
+    shown, host, login = form.to(ProviderForm), server.to(ProviderServer), sign_in.to(ProviderSignIn)
+    signing_in = login.step.bool()
+    start_sign_in = on_sign_in(rx.cond(shown.editing, shown.name, ""))
+    methods = rx.cond(
+        host.offers_sign_in & shown.kind.has_sign_in & ~shown.editing,
+        _methods(signing_in, on_choose(shown.kind.id), start_sign_in),
+    )
+    adding = rx.cond(
+        signing_in,
+        sign_in_form(
+            sign_in=login, problem=problem, on_paste=on_paste, on_retry=start_sign_in, on_cancel=on_back
+        ),
+        provider_form(
+            form=shown, key_refusal=host.key_refusal, problem=problem, on_save=on_save, on_back=on_back
+        ),
+    )
     listing = rx.el.div(
         forms.problem_note(problem),
         rx.cond(
             providers,
             rx.el.div(
-                rx.foreach(providers, lambda each: _saved(each, on_edit, on_remove)),
+                rx.foreach(
+                    providers, lambda each: _saved(each, host.offers_sign_in, on_edit, on_sign_in, on_remove)
+                ),
                 class_name="sa-provider-list",
             ),
         ),
@@ -52,84 +80,64 @@ def providers_dialog(
     return forms.dialog(
         rx.cond(
             shown.kind.id,
-            rx.cond(shown.editing, f"Edit {shown.name}", f"Add {shown.kind.label}"),
+            rx.cond(
+                shown.editing,
+                rx.cond(signing_in, "Sign in again", f"Edit {shown.name}"),
+                f"Add {shown.kind.label}",
+            ),
             "Model providers",
         ),
-        rx.fragment(rx.cond(server, f"On {server}. ", ""), description),
-        rx.cond(shown.kind.id, _form(shown, problem, on_save, on_back), listing),
+        rx.fragment(
+            rx.cond(host.label, f"On {host.label}. ", ""),
+            "Keys are stored encrypted, and never shown again.",
+        ),
+        methods,
+        rx.cond(shown.kind.id, adding, listing),
         is_open=is_open,
         on_close=on_close,
         **props,
     )
 
 
-def _saved(provider: Any, on_edit: Any, on_remove: Any) -> rx.Component:
-    def button(verb: str, icon: str, **props: Any) -> rx.Component:
-        label = f"{verb} {provider.name}"
+def _saved(provider: Any, can_sign_in: Any, on_edit: Any, on_sign_in: Any, on_remove: Any) -> rx.Component:
+    def button(label: str, icon: str, **props: Any) -> rx.Component:
         return rx.icon_button(
             rx.icon(icon, size=16), variant="ghost", color_scheme="gray", aria_label=label, **props
         )
 
+    again = f"Sign in again to {provider.name}"
+    sign_in = rx.cond(
+        provider.expired,
+        rx.button("Sign in again", size="1", aria_label=again, on_click=on_sign_in(provider.name)),
+        button(again, "log-in", on_click=on_sign_in(provider.name)),
+    )
     return provider_line(
         provider.kind,
         provider.name,
         provider.detail,
-        button("Edit", "pencil", on_click=on_edit(provider.name)),
+        rx.cond(
+            provider.signs_in,
+            rx.cond(can_sign_in, sign_in),
+            button(f"Edit {provider.name}", "pencil", on_click=on_edit(provider.name)),
+        ),
         forms.confirm(
-            button("Remove", "trash-2"),
+            button(f"Remove {provider.name}", "trash-2"),
             f"Remove {provider.name}?",
-            "Its key is deleted. Agents that use it cannot reply until you give them another provider.",
+            f"Its {rx.cond(provider.signs_in, 'sign-in', 'key')} is deleted. "
+            "Agents that use it cannot reply until you give them another provider.",
             "Remove",
             on_remove(provider.name),
         ),
         key=provider.name,
+        data_expired=provider.expired,
     )
 
 
-def _form(form: Any, problem: rx.Var[str], on_save: Any, on_back: Any) -> rx.Component:
-    self_hosted = form.kind.self_hosted
-    base_url = forms.text_input(
-        "base_url",
-        default_value=form.base_url,
-        placeholder="http://localhost:8080/v1",
-        input_mode="url",
-        required=True,
-        auto_focus=True,
-    )
-    api_key = forms.text_input(
-        "api_key",
-        type="password",
-        auto_complete="new-password",
-        placeholder=rx.cond(
-            form.has_key, "Leave empty to keep the saved key", rx.cond(self_hosted, "Optional", "")
-        ),
-        required=~(self_hosted | form.has_key),
-        auto_focus=~self_hosted,
-    )
-    key_link = rx.link(f"Get a key from {form.kind.label}", href=form.kind.key_page, is_external=True)
-    url_hint = rx.cond(
-        form.editing,
-        "Enter it again, even if it has not changed: a saved address cannot be read back.",
-        "Any server that speaks OpenAI’s chat API.",
-    )
-    return forms.dialog_form(
-        rx.cond(self_hosted, forms.field("Base URL", base_url, url_hint)),
-        forms.field("API key", api_key, rx.cond(form.kind.key_page, key_link)),
-        forms.field(
-            "Name", forms.text_input("name", default_value=form.name, read_only=form.editing, required=True)
-        ),
-        rx.cond(
-            form.check_failed,
-            rx.el.label(
-                rx.el.input(type="checkbox", name="skip_check"),
-                "Save it even though the check fails",
-                class_name="sa-checkbox",
-            ),
-        ),
-        problem=problem,
-        buttons=[
-            forms.quiet_button("Back", on_click=on_back),
-            rx.button("Save provider", type="submit", loading=form.saving),
-        ],
-        on_submit=on_save,
+def _methods(signing_in: Any, on_key: Any, on_sign_in: Any) -> rx.Component:
+    return rx.el.div(
+        rx.el.button("API key", type="button", aria_pressed=~signing_in, on_click=on_key),
+        rx.el.button("Sign in with ChatGPT", type="button", aria_pressed=signing_in, on_click=on_sign_in),
+        role="group",
+        aria_label="How to connect",
+        class_name="sa-provider-methods",
     )

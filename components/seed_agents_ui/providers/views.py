@@ -1,6 +1,7 @@
 """What the provider components show. None of it holds a key."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass
@@ -10,6 +11,7 @@ class ProviderKind:
     key_page: str = ""
     self_hosted: bool = False
     """It has a base URL to edit, and its key is optional."""
+    has_sign_in: bool = False
 
 
 @dataclass
@@ -18,6 +20,29 @@ class ProviderView:
     kind: str
     detail: str
     has_key: bool = False
+    base_url: str = ""
+    signs_in: bool = False
+    """It uses Sign in with ChatGPT in place of a key."""
+    expired: bool = False
+
+
+@dataclass
+class ProviderServer:
+    """The agents server that keeps the providers."""
+
+    label: str = ""
+    """Empty if it is the only one."""
+    key_refusal: str = ""
+    """Why no key may be sent to it."""
+    offers_sign_in: bool = False
+
+
+@dataclass
+class ProviderSignIn:
+    step: Literal["", "starting", "waiting", "checking", "failed"] = ""
+    url: str = ""
+    listening: bool = False
+    """The server may catch the redirect, so that nothing need be pasted."""
 
 
 @dataclass

@@ -49,6 +49,8 @@ class LoginReply(Reply):
 class LoginStartedReply(LoginReply):
     auth_url: str
     expires_at: int
+    listening: bool = False
+    """The server catches the redirect itself, if the browser is on its machine. Seed's never does."""
 
 
 class LoginStatusReply(LoginReply):

@@ -42,8 +42,12 @@ def set_provider(tx: Transaction, call: Call, action: a.SetModelProvider) -> Jso
     config = action.provider
     if (kind := PROVIDER_TYPES.get(config.type.strip().lower())) is None:
         raise Refusal(f"The provider's type must be one of {', '.join(PROVIDER_TYPES)}.")
-    if config.auth_mode not in (None, "api-key"):
-        raise Refusal("This server signs in to providers with API keys only.")
+    if config.auth_mode not in (None, "api-key", "subscription"):
+        raise Refusal("The provider's authMode must be api-key or subscription.")
+    if config.auth_mode == "subscription" and not (
+        kind.has_sign_in and "oauth" in (config.secret_refs or {})
+    ):
+        raise Refusal("A subscription needs the type openai, and a sign-in's secret in secretRefs.oauth.")
     if kind.self_hosted:
         call.server.endpoints.build(kind.id, config.base_url)
     config.secret_refs = {use: name.strip() for use, name in (config.secret_refs or {}).items()}
@@ -51,11 +55,11 @@ def set_provider(tx: Transaction, call: Call, action: a.SetModelProvider) -> Jso
     provider = providers.put(tx, call.account, action.name, type=kind.id, config=config.to_wire())
     tx.publish(hint(call.account, "model-provider-changed"))
     tx.after_commit(call.server.warm_up, kind.id)
-    return {"provider": _provider_info(provider)}
+    return {"provider": _provider_info(tx, call, provider)}
 
 
 def list_providers(tx: Transaction, call: Call, _action: a.ListModelProviders) -> JsonMap:
-    return {"providers": [_provider_info(provider) for provider in providers.all(tx, call.owner)]}
+    return {"providers": [_provider_info(tx, call, provider) for provider in providers.all(tx, call.owner)]}
 
 
 def delete_provider(tx: Transaction, call: Call, action: a.DeleteModelProvider) -> JsonMap:
@@ -83,6 +87,11 @@ def _secret_names(provider: Row) -> set[str]:
     return set(provider.config["secretRefs"].values())
 
 
-def _provider_info(provider: Row) -> JsonMap:
+def _provider_info(tx: Transaction, call: Call, provider: Row) -> JsonMap:
     extra = present(hasSecrets=bool(_secret_names(provider)), authMode=provider.config.get("authMode"))
+    endpoints = call.server.endpoints
+    if subscription := endpoints.subscription_of(provider):
+        extra["authStatus"] = "ok" if endpoints.keeper.is_signed_in(tx, subscription) else "needs-login"
+    if provider.account == call.account and PROVIDER_TYPES[provider.type].self_hosted:
+        extra["baseUrl"] = endpoints.build(provider.type, provider.config.get("baseUrl")).base_url
     return _provider_columns(provider) | extra

@@ -101,7 +101,7 @@ async def health(request: Request) -> Response:
         hm_server_url=request.state.server.site.url,
         ipfs_server_url=request.state.server.site.ipfs_url,
         web_tools=WebTools(search=request.state.server.settings.web_search, read_browser=False),
-        subscription_auth=False,
+        subscription_auth=request.state.server.settings.offers_chatgpt,
         code_exec=bool(abilities.runtimes),
         code_exec_runtimes=list(abilities.runtimes),
         code_exec_reason=abilities.reason,

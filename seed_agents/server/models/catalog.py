@@ -53,6 +53,9 @@ async def _entries(endpoint: Endpoint) -> AsyncIterator[dict[str, Any]]:
             page = await _get(endpoint, "/v1beta/models", pageSize="1000", **cursor)
             token = page.get("nextPageToken")
             entries, cursor = page.get("models", []), {"pageToken": token} if token else {}
+        elif endpoint.subscription:
+            listed = (await _get(endpoint, "/models"))["models"]
+            entries = [each | {"id": each["slug"]} for each in listed if each.get("visibility") == "list"]
         else:
             page = await _get(endpoint, "/models")
             # Some gateways send a bare list, and an Ollama with no models sends null.

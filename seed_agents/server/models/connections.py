@@ -48,17 +48,15 @@ class _ProviderTransport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         endpoint = self._endpoint
-        headers = {name: value for name, value in request.headers.items() if name in _SDK_HEADERS}
-        signed = httpx2.Request(
-            request.method,
-            request.url,
-            headers=headers | endpoint.headers | {"accept-encoding": "identity"},
-            stream=request.stream,
-            extensions={
-                "timeout": httpx2.Timeout(endpoint.silence_seconds, connect=_CONNECT_SECONDS).as_dict()
-            },
-        )
-        response = await _pool(endpoint.policy).handle_async_request(signed)
+        if subscription := endpoint.subscription:
+            token = await subscription.access_token()
+            response = await self._send(request, {"authorization": f"Bearer {token}"})
+            if response.status_code == 401:
+                await response.aclose()
+                token = await subscription.access_token(rejected=token)
+                response = await self._send(request, {"authorization": f"Bearer {token}"})
+        else:
+            response = await self._send(request, endpoint.headers)
         if failure := self._objection(response):
             await response.aclose()
             raise failure
@@ -66,6 +64,20 @@ class _ProviderTransport(httpx2.AsyncBaseTransport):
         limit = _MAX_STREAM_BYTES if streamed else _MAX_DOCUMENT_BYTES
         response.stream = _Limited(response.stream, limit, endpoint)
         return response
+
+    async def _send(self, request: httpx2.Request, credentials: dict[str, str]) -> httpx2.Response:
+        endpoint = self._endpoint
+        headers = {name: value for name, value in request.headers.items() if name in _SDK_HEADERS}
+        signed = httpx2.Request(
+            request.method,
+            request.url,
+            headers=headers | credentials | {"accept-encoding": "identity"},
+            stream=request.stream,
+            extensions={
+                "timeout": httpx2.Timeout(endpoint.silence_seconds, connect=_CONNECT_SECONDS).as_dict()
+            },
+        )
+        return await _pool(endpoint.policy).handle_async_request(signed)
 
     def _objection(self, response: httpx2.Response) -> ModelFailure | None:
         endpoint, headers = self._endpoint, response.headers

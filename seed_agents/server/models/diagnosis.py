@@ -13,13 +13,14 @@ import httpx2
 
 from seed_agents.net import AddressError, AddressRefused, causes_of
 from seed_agents.server.models.endpoint import Endpoint
-from seed_agents.server.models.failure import ModelFailure
+from seed_agents.server.models.failure import ModelFailure, sign_in_again
 
 IN_STREAM = 200
 """The status of an error that came inside a stream."""
 
 _QUOTED_CHARACTERS = 400
 _KEY_FRAGMENT = 8
+_WEB_TOKEN = re.compile(r"\beyJ\S+")
 _WRONG_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(incorrect|invalid) api key", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient (balance|credits)", re.I)
 _NO_TOOLS = re.compile(r"does not support tools|that support tool use|tool calling\W* is not supported", re.I)
@@ -67,6 +68,8 @@ def http_failure(
     endpoint: Endpoint, status: int, headers: Mapping[str, str], body: object, model: str | None
 ) -> ModelFailure:
     who, said, everything = endpoint.label, _quote(endpoint, body), str(body)
+    if endpoint.subscription and (failure := _plan_failure(status, everything, said)):
+        return failure
     if status == 401 or (status < 500 and _WRONG_KEY.search(everything)):
         problem = (
             "did not accept the API key. Replace it" if endpoint.api_key else "needs an API key. Add one"
@@ -95,6 +98,19 @@ def http_failure(
     return ModelFailure(f"{who} rejected the request (HTTP {status}). Check the model's settings.{said}")
 
 
+def _plan_failure(status: int, body: str, said: str) -> ModelFailure | None:
+    if status == 401:
+        return sign_in_again()
+    if "subscription_sharing_usage_limit_exceeded" in body:
+        return ModelFailure(
+            "This app has reached its limit on the ChatGPT plan. See Usage in ChatGPT's settings, "
+            "or use another provider."
+        )
+    if status == 403 or "subscription_sharing_user_not_eligible" in body:
+        return ModelFailure(f"This ChatGPT account cannot use its plan here. Use an API key instead.{said}")
+    return None
+
+
 def not_a_model_api(endpoint: Endpoint, answer: str = "something unreadable") -> ModelFailure:
     fix = "Check for a proxy or a network sign-in page in the way."
     if endpoint.kind.self_hosted:
@@ -108,6 +124,8 @@ def unfinished(endpoint: Endpoint) -> ModelFailure:
 
 def without_key(endpoint: Endpoint, text: str) -> str:
     """Drops each word that holds part of the key: providers also echo keys cut, masked or escaped."""
+    if endpoint.subscription:
+        return _WEB_TOKEN.sub("[token]", text)
     key = endpoint.api_key
     if len(key) < _KEY_FRAGMENT:
         return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text) if key else text

@@ -1,6 +1,7 @@
 """Where a provider is and how to be let in."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from seed_agents.net import PUBLIC, Policy
@@ -13,6 +14,12 @@ from seed_agents.server.models.failure import ModelFailure
 _SELF_HOSTED_SILENCE_SECONDS = 900
 
 
+class TokenSource(Protocol):
+    async def access_token(self, rejected: str | None = None) -> str:
+        """A current token other than `rejected`, or a `ModelFailure`."""
+        ...
+
+
 @dataclass(frozen=True)
 class Endpoint:
     type: str
@@ -21,6 +28,8 @@ class Endpoint:
     policy: Policy = PUBLIC
     silence_seconds: float = 300
     """How long the provider may send nothing before its reply counts as stalled."""
+    subscription: TokenSource | None = None
+    """A ChatGPT sign-in, which takes the place of the key."""
 
     @classmethod
     def for_provider(
@@ -49,6 +58,8 @@ class Endpoint:
     @property
     def label(self) -> str:
         """What messages call the provider."""
+        if self.subscription:
+            return "ChatGPT"
         return urlsplit(self.base_url).netloc if self.type == "custom" else self.kind.label
 
     @property

@@ -10,3 +10,7 @@ class ModelFailure(Exception):
         """Whether the same request might work later."""
         self.retry_after = retry_after
         """The seconds that the provider asked us to wait first."""
+
+
+def sign_in_again() -> ModelFailure:
+    return ModelFailure("The ChatGPT sign-in has expired. Open Model providers, and sign in again.")

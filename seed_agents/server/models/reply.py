@@ -99,6 +99,7 @@ def usage_of(response: ModelResponse) -> Usage:
 async def _model(endpoint: Endpoint, name: str) -> Model:
     def build() -> Model:
         vendor = endpoint.type if endpoint.type == endpoint.kind.api else "compatible"
+        vendor = "chatgpt" if endpoint.subscription else vendor
         import_module("pydantic_ai.direct")
         ssl_context()
         return import_module(f"{__package__}.vendors.{vendor}").build(endpoint, name)

@@ -13,6 +13,7 @@ from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import McpConfig, ProviderConfig, ToolDocument
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.support.agents_server import PROVIDER, definition, message, refusal
+from tests.support.chatgpt import start_login
 from tests.support.identities import import_key
 from tests.support.model_server import HttpError
 from tests.support.tool_calls import attach, read
@@ -73,6 +74,10 @@ async def _signer(world):
 async def _owners_provider(world):
     await world.owner.send(a.SetModelProvider(name="Spare", provider=_provider(world)))
     return {"name": "Spare"}
+
+
+async def _owners_login(world):
+    return {"login_id": (await start_login(world.owner)).login_id, "code": "error=access_denied"}
 
 
 def _mcp_server(world):
@@ -154,6 +159,10 @@ ROWS = [
     Row(a.ListModelProviders, ANYONE, _only()),
     Row(a.ListProviderModels, SEE_AGENT, _with(provider=PROVIDER)),
     Row(a.ListProviderModels, OWNER_ALONE, _with(provider=PROVIDER, agent_id=None)),
+    Row(a.StartProviderOAuth, ANYONE, _with(provider_type="openai")),
+    Row(a.SubmitProviderOAuthCode, OWNER_ALONE, _owners_login),
+    Row(a.GetProviderOAuthStatus, OWNER_ALONE, _owners_login),
+    Row(a.CancelProviderOAuth, OWNER_ALONE, _owners_login),
     Row(a.ListMcpServers, ANYONE),
     Row(a.SetMcpServer, ANYONE, _mcp_server),
     Row(a.RefreshMcpServer, OWNER_ALONE, _owners_mcp_server),

@@ -12,6 +12,7 @@ from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store.vault import Vault
 from tests.support.agents_server import PROVIDER, create_session, definition, log_of, message, refusal
 from tests.support.model_server import scripted_model
+from tests.support.sharing import share
 
 KEY = "sk-test-7Hq2Lw9Zx4Tn6Vb1"
 
@@ -62,6 +63,14 @@ async def test_saving_again_replaces_the_record(client, model):
     assert (listed.id, listed.type, saved.has_secrets, listed.has_secrets) == (saved.id, "groq", True, False)
 
 
+async def test_only_its_owner_is_told_a_providers_address(server, client, model, agent_id):
+    listing = a.ListModelProviders(agent_id=agent_id)
+    async with server.client() as writer:
+        await share(client, agent_id, writer, "writer")
+        told = [(await caller.send(listing)).providers[0].base_url for caller in (client, writer)]
+    assert told == [model.base_url, None]
+
+
 async def test_deleting_a_provider_drops_a_secret_that_no_other_uses(client, model):
     await client.send(a.SetSecret(name="key", value=KEY.encode()))
     for name in ("One", "Two"):
@@ -80,7 +89,9 @@ async def test_deleting_a_provider_drops_a_secret_that_no_other_uses(client, mod
         ({"type": "acme"}, "must be one of"),
         ({"type": "custom"}, "base URL"),
         ({"type": "custom", "base_url": "file:///models"}, "http"),
-        ({"type": "openai", "auth_mode": "subscription"}, "API keys only"),
+        ({"type": "openai", "auth_mode": "subscription"}, "secretRefs.oauth"),
+        ({"type": "groq", "auth_mode": "subscription", "secret_refs": {"oauth": "s"}}, "type openai"),
+        ({"type": "openai", "auth_mode": "password"}, "authMode"),
     ],
 )
 async def test_a_provider_that_cannot_work_is_refused(client, config, complaint):
@@ -91,7 +102,7 @@ async def test_a_provider_that_cannot_work_is_refused(client, config, complaint)
 async def test_off_loopback_a_private_provider_needs_the_operators_leave(tmp_path, model):
     def endpoint(allowed_hosts):
         settings = ServerSettings(host="0.0.0.0", allowed_hosts=allowed_hosts)
-        return Endpoints(settings, Vault(tmp_path / "key")).build("custom", model.base_url)
+        return Endpoints(settings, Vault(tmp_path / "key"), db=None).build("custom", model.base_url)
 
     try:
         with pytest.raises(ModelFailure, match="private or local address"):

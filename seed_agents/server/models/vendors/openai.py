@@ -4,14 +4,19 @@ from openai import AsyncOpenAI
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
 from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers import Provider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from seed_agents.protocol.providers import reasoning_levels
 from seed_agents.server.models.connections import PLACEHOLDER_KEY, client_for
 from seed_agents.server.models.endpoint import Endpoint
 
-# pydantic-ai silently drops the reasoning level of a model that is newer than it is.
-_REASONS = OpenAIModelProfile(supports_thinking=True, openai_supports_encrypted_reasoning_content=True)
+# pydantic-ai silently drops or lowers the reasoning level of a model that is newer than it is.
+_REASONS = OpenAIModelProfile(
+    supports_thinking=True,
+    openai_supports_encrypted_reasoning_content=True,
+    openai_responses_supports_max_reasoning_effort=True,
+)
 
 
 def sdk_client(endpoint: Endpoint) -> AsyncOpenAI:
@@ -21,7 +26,10 @@ def sdk_client(endpoint: Endpoint) -> AsyncOpenAI:
 
 
 def build(endpoint: Endpoint, name: str) -> Model:
-    provider = OpenAIProvider(openai_client=sdk_client(endpoint))
+    return responses_model(OpenAIProvider(openai_client=sdk_client(endpoint)), name)
+
+
+def responses_model(provider: Provider[AsyncOpenAI], name: str) -> Model:
     # The session's log is the history, so OpenAI has no reason to keep a copy.
     settings = OpenAIResponsesModelSettings(openai_store=False)
     profile = _REASONS if reasoning_levels("openai", name) else None
