@@ -8,7 +8,8 @@ and pooling all still go by name.
 import asyncio
 import socket
 import ssl
-from collections.abc import Iterator
+import zlib
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -30,6 +31,8 @@ _NAT64 = ip_network("64:ff9b::/96")
 # Older Python versions call most of this reserved block global, and clouds keep services in it.
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 _SECONDS_BEFORE_NEXT_ADDRESS = 3.0
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_UNPACKED_AT_ONCE = 1024 * 1024
 
 
 class AddressError(Exception):
@@ -38,6 +41,10 @@ class AddressError(Exception):
 
 class AddressRefused(AddressError):
     """The policy forbids the host, so trying again will not help."""
+
+
+class TooLarge(Exception):
+    """A body is longer than its reader allows."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,30 @@ ANYWHERE = Policy(allow_private=True)
 
 def http_client(policy: Policy, *, limits: httpx.Limits | None = None, **options: Any) -> httpx.AsyncClient:
     """An httpx client held to `policy`. `options` are the client's own, such as `timeout`."""
-    return httpx.AsyncClient(transport=_Transport(httpx, httpcore, policy, limits), **options)  # type: ignore
+    client = httpx.AsyncClient(transport=_Transport(httpx, httpcore, policy, limits), **options)  # type: ignore
+    client.headers["Accept-Encoding"] = "gzip"
+    return client
+
+
+async def body_of(response: httpx.Response, max_bytes: int) -> AsyncIterator[bytes]:
+    """A streamed body, unpacked. Raises `TooLarge` past `max_bytes`, or an `httpx.RequestError`."""
+    if int(response.headers.get("content-length", 0)) > max_bytes:
+        raise TooLarge
+    coding = response.headers.get("content-encoding", "").strip().lower()
+    if coding in ("br", "zstd"):
+        raise httpx.DecodingError(f"it came compressed with {coding}, which was not asked for.")
+    # httpx would unpack each piece whole, however large it grew.
+    unpacker = zlib.decompressobj(_GZIP_OR_ZLIB) if coding in ("gzip", "x-gzip", "deflate") else None
+    async for piece in response.aiter_raw():
+        for chunk in _unpack(unpacker, piece) if unpacker else [piece]:
+            if (max_bytes := max_bytes - len(chunk)) < 0:
+                raise TooLarge
+            yield chunk
+        # Reading on to the end lets the connection be used again.
+        if unpacker and unpacker.unused_data:
+            return
+    if unpacker and not unpacker.eof:
+        raise httpx.DecodingError("it ended early")
 
 
 def httpx2_client(policy: Policy, **options: Any) -> "httpx2.AsyncClient":
@@ -102,6 +132,15 @@ def causes_of(error: BaseException | None) -> Iterator[BaseException]:
         else:
             yield error
             error = error.__cause__ or next((it for it in error.args if isinstance(it, Exception)), None)
+
+
+def _unpack(unpacker: "zlib._Decompress", piece: bytes) -> Iterator[bytes]:
+    try:
+        while chunk := unpacker.decompress(piece, _UNPACKED_AT_ONCE):
+            piece = b"" if unpacker.eof else unpacker.unconsumed_tail
+            yield chunk
+    except zlib.error as error:
+        raise httpx.DecodingError(str(error)) from None
 
 
 async def _look_up(host: str, port: int) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 from typing import Any, Self
 
 import httpx
+from pydantic_core import from_json
 
 from seed_agents import net
 from seed_agents.client.address import ServerAddress
@@ -12,13 +13,17 @@ from seed_agents.client.socket import SharedSocket
 from seed_agents.client.watcher import Watcher
 from seed_agents.protocol import cbor
 from seed_agents.protocol.actions import Action, GetSession, RegisterSigner, ReplyT
-from seed_agents.protocol.envelope import SIGNER_NOT_AUTHORIZED, Signer, seal
+from seed_agents.protocol.envelope import INVALID_SIGNATURE, SIGNER_NOT_AUTHORIZED, Signer, seal
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.events import SessionEvent
 from seed_agents.protocol.frames import Frame
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.keys import KeyPair
+from seed_agents.protocol.model import JsonMap
 
+MAX_REPLY_BYTES = 64 << 20
+MAX_FILE_REPLY_BYTES = 256 << 20
+_MAX_HEALTH_BYTES = 1 << 20
 _CBOR = "application/cbor"
 _TIMEOUT = httpx.Timeout(60, connect=10)
 _HELD_TIMEOUT = httpx.Timeout(60, connect=10, read=None)
@@ -67,11 +72,13 @@ class AgentsClient:
         return await self._post(action, self.signer)
 
     async def health(self) -> Health:
-        response = await self._request("GET", self.address.health_url, timeout=_HEALTH_TIMEOUT)
+        status, body = await self._request(
+            "GET", self.address.health_url, _MAX_HEALTH_BYTES, timeout=_HEALTH_TIMEOUT
+        )
         try:
-            return Health.from_wire(response.json())
+            return Health.from_wire(from_json(body))
         except ValueError:
-            raise self._not_an_agents_server(response) from None
+            raise self._not_an_agents_server(status) from None
 
     async def watch(self, key: str, after_seq: int = 0) -> AsyncGenerator[Frame]:
         """Yields the frames of `account/<id>`, `agents/<id>`, `sessions/<id>` or `runs/<root id>`.
@@ -107,45 +114,64 @@ class AgentsClient:
         await self.aclose()
 
     async def _post(self, action: Action[ReplyT], signer: Signer) -> ReplyT:
-        response = await self._request(
+        fields = action.to_wire()
+        try:
+            return await self._post_fields(action, fields, signer)
+        except Refusal as refusal:
+            if INVALID_SIGNATURE not in refusal.message or (unmarked := _without_marks(fields)) == fields:
+                raise
+        # Seed's own server drops a string's byte order mark as it decodes, which breaks the signature.
+        return await self._post_fields(action, unmarked, signer)
+
+    async def _post_fields(self, action: Action[ReplyT], fields: JsonMap, signer: Signer) -> ReplyT:
+        status, body = await self._request(
             "POST",
             self.address.message_url,
-            content=seal(action.to_wire(), signer),
+            MAX_FILE_REPLY_BYTES if action.may_return_whole_file else MAX_REPLY_BYTES,
+            content=seal(fields, signer),
             headers={"Content-Type": _CBOR, "Accept": _CBOR},
             timeout=_HELD_TIMEOUT if action.holds_request else _TIMEOUT,
         )
         try:
-            reply = cbor.decode(response.content)
+            reply = cbor.decode(body)
         except Malformed:
-            raise self._not_an_agents_server(response) from None
+            raise self._not_an_agents_server(status) from None
         match reply:
             case {"_": "Error", "message": str(message)}:
-                raise Refusal(message, response.status_code, reply.get("code"))
-            case {"_": str()} if response.is_success:
+                raise Refusal(message, status, reply.get("code"))
+            case {"_": str()} if httpx.codes.is_success(status):
                 return action.read_reply(reply)
             case _:
-                raise self._not_an_agents_server(response)
+                raise self._not_an_agents_server(status)
 
     def _check_open(self) -> None:
         if self._is_closed or self._http.is_closed:
             raise Unreachable(f"The connection to {self.address.name} was closed.")
 
-    async def _request(self, method: str, url: str, **options: Any) -> httpx.Response:
+    async def _request(self, method: str, url: str, max_bytes: int, **options: Any) -> tuple[int, bytes]:
+        """The status and the body."""
         self._check_open()
+        name = self.address.name
         try:
-            response = await self._http.request(method, url, **options)
+            async with self._http.stream(method, url, **options) as response:
+                body = b"".join([chunk async for chunk in net.body_of(response, max_bytes)])
+        except net.TooLarge:
+            # Not `Unreachable`, which callers take as a reason to ask again.
+            raise Refusal(
+                f"{name} answered with more than the limit of {max_bytes >> 20} MiB.", 502
+            ) from None
         except httpx.TimeoutException as error:
-            raise Unreachable(f"The agents server at {self.address.name} did not answer in time.") from error
+            raise Unreachable(f"The agents server at {name} did not answer in time.") from error
         except httpx.RequestError as error:
             reason = f" ({str(error).rstrip('.')})" if str(error) else ""
-            raise Unreachable(f"Could not reach the agents server at {self.address.name}{reason}.") from error
-        # The spent stream points back at the response, which would keep both bodies until a collection.
+            raise Unreachable(f"Could not reach the agents server at {name}{reason}.") from error
+        # The spent stream points back at the response, which would keep what was sent until a collection.
         response.stream = httpx.ByteStream(b"")
-        return response
+        return response.status_code, body
 
-    def _not_an_agents_server(self, response: httpx.Response) -> Unreachable:
+    def _not_an_agents_server(self, status: int) -> Unreachable:
         return Unreachable(
-            f"{self.address.name} did not answer as an agents server (HTTP {response.status_code}). "
+            f"{self.address.name} did not answer as an agents server (HTTP {status}). "
             "It may be down, or the address may be wrong."
         )
 
@@ -163,3 +189,15 @@ class AgentsClient:
             return await self._events_after(session_id, after_seq, first) + reply.events
         # Protocol 1 servers ignore `before_seq`.
         return [event for event in reply.events if before_seq is None or event.seq < before_seq]
+
+
+def _without_marks(value: Any) -> Any:
+    match value:
+        case str():
+            return value.lstrip("\ufeff")
+        case dict():
+            return {_without_marks(key): _without_marks(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_without_marks(item) for item in value]
+        case _:
+            return value

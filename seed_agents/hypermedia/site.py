@@ -14,7 +14,7 @@ import httpx
 
 from seed_agents.hypermedia import records as r
 from seed_agents.hypermedia.blobs import Blob
-from seed_agents.net import Policy, http_client
+from seed_agents.net import Policy, TooLarge, body_of, http_client
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.ids import HmId, is_account_id
@@ -202,10 +202,10 @@ class Site:
                 asyncio.timeout(_SECONDS),
                 self._http.stream(method, self.url + path, **options) as reply,
             ):
-                async for chunk in reply.aiter_bytes():
+                async for chunk in body_of(reply, MAX_REPLY_BYTES):
                     body += chunk
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise Refusal(f"{self.url} answered with more than {MAX_REPLY_BYTES >> 20} MiB.", 502)
+        except TooLarge:
+            raise Refusal(f"{self.url} answered with more than {MAX_REPLY_BYTES >> 20} MiB.", 502) from None
         except (httpx.HTTPError, TimeoutError) as error:
             raise _unreachable(self.url, error) from None
         try:

@@ -12,6 +12,7 @@ from seed_agents.protocol.signing import has_valid_signature, now_ms, sign_map
 
 PROTOCOL = 2
 TIMESTAMP_WINDOW_MS = 5 * 60 * 1000
+INVALID_SIGNATURE = "Invalid signature"
 SIGNER_NOT_AUTHORIZED = "Signer is not authorized"
 """Clients match on these words to know that they must register a delegated key."""
 
@@ -81,7 +82,7 @@ def open_envelope(data: bytes) -> Envelope:
             401,
         )
     if not has_valid_signature(signed):
-        raise Refusal("Invalid signature: it does not match the signer and the message.", 401)
+        raise Refusal(f"{INVALID_SIGNATURE}: it does not match the signer and the message.", 401)
     protocol = signed.get("protocol")
     return Envelope(
         action={name: value for name, value in signed["action"].items() if name != "ts"},

@@ -10,9 +10,9 @@ MAX_PROMPT_BYTES = 64 * 1024
 
 
 def agent_name(typed: str) -> str:
-    if not typed.strip():
+    if not (name := typed.lstrip("\ufeff").strip()):
         raise Refusal("The agent needs a name.")
-    return typed.strip()
+    return name
 
 
 async def prompt_blocks(markdown: object) -> list[BlockNode]:

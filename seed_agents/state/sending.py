@@ -45,6 +45,8 @@ class TypedMessage(BaseModel):
     @field_validator("text")
     @classmethod
     def _fits(cls, text: str) -> str:
+        # A server that drops the mark would store a text by which the message is not known again.
+        text = text.lstrip("\ufeff")
         if not text.strip() or len(text.encode()) > MAX_MESSAGE_BYTES:
             raise ValueError(f"must be some text of at most {MAX_MESSAGE_BYTES // 1024} KiB")
         return text

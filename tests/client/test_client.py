@@ -1,16 +1,22 @@
 import asyncio
+import gzip
 import re
 from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from pathlib import Path
 
 import pytest
+from starlette.responses import Response
 
 import seed_agents.client
 from seed_agents.client import AgentsClient, KeyPair, Refusal, Unreachable
+from seed_agents.client.client import MAX_REPLY_BYTES
+from seed_agents.client.download import download
 from seed_agents.protocol import actions as a
+from seed_agents.protocol import cbor
 from seed_agents.protocol.frames import RunChanged
 from tests.support.agents_server import message, watching
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
+from tests.support.old_server import OldServer, old_server
 
 
 async def answer(client, session_id, text="Hello"):
@@ -89,3 +95,30 @@ async def test_an_accounts_watch_carries_its_runs(client, session_id):
         await client.send(message(session_id, "Hello"))
         changed = await watch.until(lambda frame: isinstance(frame, RunChanged))
     assert changed.value.session_id == session_id
+
+
+async def test_a_reply_past_the_limit_is_refused_however_it_is_packed():
+    class Wordy(OldServer):
+        async def message(self, request):
+            return Response(packed, headers={"Content-Encoding": "gzip"})
+
+    data = bytes(MAX_REPLY_BYTES)
+    file = {"path": "big", "size": len(data), "updatedAt": 1, "encoding": "binary", "data": data}
+    packed = gzip.compress(cbor.encode({"_": "ReadAgentMemoryFileResponse", "agentId": "g", "file": file}), 1)
+    async with old_server(Wordy()) as peer, AgentsClient(peer.url, KeyPair.generate()) as client:
+        with pytest.raises(Refusal, match="more than the limit of 64 MiB"):
+            await client.send(a.ListAgents())
+        assert (await download(client, "g", "big")).size == len(data)
+
+
+async def test_a_byte_order_mark_is_dropped_for_a_server_that_cannot_verify_it_but_never_from_a_file():
+    class Accepting(OldServer):
+        def answer(self, action):
+            entry = {"path": "a.csv", "type": "file", "size": 4, "updatedAt": 1}
+            return {"sessionId": "s", "assistantEventId": "", "agentId": "g", "entry": entry}
+
+    async with old_server(Accepting()) as peer, AgentsClient(peer.url, KeyPair.generate()) as client:
+        await client.send(message("s", "\ufeff\ufeffHello \ufeffyou"))
+        assert peer.actions[-1]["content"][0]["text"] == "Hello \ufeffyou"
+        await client.send(a.WriteAgentMemoryFile(agent_id="g", path="a.csv", content="\ufeffx"))
+        assert peer.actions[-1]["content"] == b"\xef\xbb\xbfx"

@@ -1,6 +1,7 @@
 """A stand-in for someone else's protocol 1 server, whose faults a test chooses.
 
-Like Seed's own of that version, it ignores capabilities in envelopes, `limit` and `beforeSeq`.
+Like Seed's own of that version, it ignores capabilities in envelopes, `limit` and `beforeSeq`, and
+cannot verify a string that starts with a byte order mark.
 """
 
 import asyncio
@@ -60,6 +61,8 @@ class OldServer:
 
     async def message(self, request):
         action, known = self._open(await request.body())
+        if "'\\ufeff" in repr(action):
+            return Response(cbor.encode({"_": "Error", "message": "Invalid signature"}), 401)
         if not known:
             return Response(cbor.encode({"_": "Error", "message": NOT_AUTHORIZED}), 401)
         if action["_"] == "RegisterSigner":

@@ -11,7 +11,7 @@ MAX_NAME_BYTES = 256
 
 
 def trimmed_name(text: str) -> str:
-    text = text.strip()
+    text = text.lstrip("\ufeff").strip()
     if not text:
         raise ValueError("must not be blank")
     if len(text.encode(errors="replace")) > MAX_NAME_BYTES:
@@ -39,6 +39,8 @@ class Action(WireModel, Generic[ReplyT]):
     """The server answers only when the work is over, which may take hours."""
     holds_secret: ClassVar[bool] = False
     """It must not cross a network unencrypted."""
+    may_return_whole_file: ClassVar[bool] = False
+    """Its reply may be far larger than any other, as not every server can send a part of a file."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:

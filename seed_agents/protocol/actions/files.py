@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, field_validator
 
 from seed_agents.protocol.actions.agents import AgentIdReply
 from seed_agents.protocol.actions.base import Action, Name, Reply
+from seed_agents.protocol.cbor import well_formed
 from seed_agents.protocol.events import Attachment
 from seed_agents.protocol.model import WireModel
 from seed_agents.protocol.records import MemoryEntry, MemoryFile, MemoryTotals
@@ -97,6 +98,7 @@ class ListAgentMemoryDir(Action[MemoryListReply]):
 
 
 class ReadAgentMemoryFile(Action[MemoryFileReply]):
+    may_return_whole_file = True
     agent_id: Name
     path: str
     offset: NonNegativeInt | None = None
@@ -108,6 +110,14 @@ class WriteAgentMemoryFile(Action[MemoryEntryReply]):
     path: str
     content: str | bytes
     if_version: Name | None = None
+
+    @field_validator("content")
+    @classmethod
+    def _keep_the_mark(cls, content: str | bytes) -> str | bytes:
+        """Seed's own server cannot take text that starts with a byte order mark, but it takes the bytes."""
+        if isinstance(content, str) and content.startswith("\ufeff"):
+            return well_formed(content).encode()
+        return content
 
 
 class DeleteAgentMemoryFile(Action[DeletedFileReply]):
@@ -137,6 +147,7 @@ class UploadSessionAttachment(Action[AttachmentReply]):
 
 
 class ReadSessionAttachment(Action[AttachmentDataReply]):
+    may_return_whole_file = True
     session_id: Name
     attachment_id: Name
 

@@ -1,22 +1,19 @@
 """One GET of an address that cannot be trusted: bounded in time, in redirects and in size once unpacked."""
 
 import asyncio
-import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from email.message import Message
 
 import httpx
 
-from seed_agents.net import Policy, http_client
+from seed_agents.net import Policy, TooLarge, body_of, http_client
 from seed_agents.server.tools.context import ToolError
 
 MAX_REDIRECTS = 10
 SILENCE_SECONDS = 20
-CHUNK_BYTES = 1024 * 1024
 
-_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; SeedAgents)", "Accept-Encoding": "gzip"}
-_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; SeedAgents)"}
 
 
 class HttpFailure(ToolError):
@@ -45,24 +42,11 @@ class Fetched:
         return b"".join([chunk async for chunk in self.chunks(max_bytes)])
 
     async def chunks(self, max_bytes: int) -> AsyncIterator[bytes]:
-        too_large = ToolError(f"{self.url} is larger than the limit of {max_bytes >> 20:,} MiB.", 413)
-        headers = self._response.headers
-        if int(headers.get("content-length", 0)) > max_bytes:
-            raise too_large
-        coding = headers.get("content-encoding", "").strip().lower()
-        if coding in ("br", "zstd"):
-            raise ToolError(f"{self.url} came compressed with {coding}, which was not asked for.", 502)
-        # httpx would unpack each piece whole, however large it grew.
-        unpacker = zlib.decompressobj(_GZIP_OR_ZLIB) if coding in ("gzip", "x-gzip", "deflate") else None
-        async for piece in self._response.aiter_raw():
-            for chunk in _unpack(unpacker, piece) if unpacker else [piece]:
-                if (max_bytes := max_bytes - len(chunk)) < 0:
-                    raise too_large
+        try:
+            async for chunk in body_of(self._response, max_bytes):
                 yield chunk
-            if unpacker and unpacker.eof:
-                return
-        if unpacker:
-            raise zlib.error("it ended early")
+        except TooLarge:
+            raise ToolError(f"{self.url} is larger than the limit of {max_bytes >> 20:,} MiB.", 413) from None
 
 
 @asynccontextmanager
@@ -81,7 +65,7 @@ async def fetch(policy: Policy, url: str, seconds: float) -> AsyncIterator[Fetch
         raise ToolError(f"{url[:200]} took too long to answer.", 502) from None
     except (httpx.InvalidURL, UnicodeError) as error:
         raise ToolError(f"That is not a valid URL: {error}") from None
-    except (httpx.HTTPError, zlib.error) as error:
+    except httpx.HTTPError as error:
         raise ToolError(f"Could not fetch {url[:200]}: {str(error) or 'it hung up.'}", 502) from None
 
 
@@ -98,9 +82,3 @@ async def _follow(client: httpx.AsyncClient, url: str) -> httpx.Response:
         await response.aclose()
         request = response.next_request
     raise ToolError(f"{url[:200]} redirects more than {MAX_REDIRECTS} times.", 502)
-
-
-def _unpack(unpacker: "zlib._Decompress", piece: bytes) -> Iterator[bytes]:
-    while not unpacker.eof and (chunk := unpacker.decompress(piece, CHUNK_BYTES)):
-        piece = unpacker.unconsumed_tail
-        yield chunk
