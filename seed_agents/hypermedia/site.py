@@ -33,6 +33,7 @@ class Site:
     def __init__(self, url: str, policy: Policy, *, ipfs_url: str | None = None) -> None:
         self.url = url.rstrip("/")
         self.ipfs_url = (ipfs_url or url).rstrip("/")
+        self.policy = policy
         self._http = http_client(policy, timeout=httpx.Timeout(30, connect=5), follow_redirects=True)
 
     @classmethod

@@ -17,7 +17,7 @@ _URL = re.compile(
 _DOMAIN = re.compile(r"[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.IGNORECASE)
 _FRAGMENT = re.compile(r"(?P<id>.+?)(?:(?P<children>\+)|\[(?P<start>\d{1,9}):(?P<end>\d{1,9})\])?", re.DOTALL)
 _TSID = re.compile(r"z[1-9A-HJ-NP-Za-km-z]{13,14}")
-_NOT_IN_A_STEP = re.compile(r"[\s%?#<>]|^:")
+_NOT_IN_A_STEP = re.compile(r"[\s%?#<>]")
 _EXPECTED = "Use an address that starts with hm://z6Mk, or a link with /hm/z6Mk in it."
 _PERSON_IN_LINK = re.compile(
     r"/:(?:profile|membership|followers|following)/(?P<shown>[^/]+)$"
@@ -107,6 +107,14 @@ class HmId:
     def comment_id(self) -> str | None:
         """`<author>/<tsid>`, if the address has the shape of a comment's."""
         return self.account + self.path if len(self.steps) == 1 and _TSID.fullmatch(self.steps[0]) else None
+
+    @property
+    def comment(self) -> "HmId | None":
+        """The comment that it names, by the comment's own id or as a view of its document."""
+        match (self.view or "").split("/"):
+            case ["comments" | "comment" | "discussions", author, tsid]:
+                return HmId.at(author, tsid)
+        return self.base if self.comment_id else None
 
     def on_site(self, site_url: str) -> str:
         """The link that opens it in a browser."""

@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from seed_agents.protocol.errors import Malformed
-from seed_agents.protocol.ids import clean_account_id, clean_hm_url
+from seed_agents.protocol.ids import BlockRef, HmId, clean_account_id, clean_hm_url
 from seed_agents.protocol.keys import KeyPair
 
 ID = KeyPair(bytes(32)).account_id
@@ -52,3 +54,20 @@ def test_anything_else_is_refused_with_what_is_expected(clean, pasted):
 def test_a_document_does_not_stand_for_the_account_whose_space_it_is_in():
     with pytest.raises(Malformed, match="does not name one person"):
         clean_account_id(f"hm://{SITE}/people/notes")
+
+
+steps = st.text(st.characters(exclude_characters="/:", codec="utf-8"), min_size=1, max_size=6)
+blocks = st.builds(BlockRef, st.just("aB_-9xYz"), st.booleans()) | st.just(BlockRef("a", span=(0, 12)))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(steps, max_size=3), st.sampled_from([None, "bafya.bafyb"]), st.booleans(), st.none() | blocks)
+def test_an_address_is_read_as_it_was_printed(path, version, latest, block):
+    for view in (None, "directory"):
+        address = HmId(ID, tuple(path), version, latest and bool(version), block, view)
+        assert HmId.parse(str(address)) == HmId.parse(address.on_site("https://seed.example/")) == address
+
+
+@pytest.mark.parametrize("page", ["agents", "download", "connect/x", f"agents/{ID}", "seed.example/a"])
+def test_a_site_s_other_pages_are_not_addresses(page):
+    assert HmId.find(f"https://seed.example/hm/{page}") is None

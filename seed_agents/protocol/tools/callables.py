@@ -2,17 +2,6 @@
 
 from seed_agents.protocol.tools.contract import Tool, field, object_of
 
-SEARCH = Tool(
-    "search",
-    "Search Seed",
-    "Find documents on the Seed network. Each result has an address that `read` takes.",
-    object_of("query", query=field("string", "What to look for.", minLength=1)),
-    icon="search",
-    kind="search",
-    summary="Find documents on the Seed network.",
-    grant="search",
-)
-
 WEB_SEARCH = Tool(
     "web_search",
     "Search the web",

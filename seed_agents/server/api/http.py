@@ -12,7 +12,7 @@ from starlette.websockets import WebSocketClose
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import PROTOCOL
-from seed_agents.protocol.errors import Malformed, Refusal
+from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS, PROTOCOL_HEADER, Health, WebTools
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
@@ -71,6 +71,8 @@ def as_refusal(error: Exception) -> Refusal:
             return error
         case Malformed():
             return Refusal(str(error))
+        case Unreachable():
+            return Refusal(str(error), 502)
         case ClientDisconnect():
             return Refusal("The request ended before its body did.")
         case _:

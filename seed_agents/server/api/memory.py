@@ -11,6 +11,7 @@ from seed_agents.server.api.call import Call
 from seed_agents.server.tools import files
 from seed_agents.server.tools.context import ToolContext
 from seed_agents.server.tools.memory import Memory, parts_of
+from seed_agents.server.tools.seed import ipfs
 
 MAX_LISTED = 20_000
 MAX_READ_BYTES = 100 * 1024 * 1024
@@ -54,6 +55,11 @@ async def download(call: Call, action: a.DownloadAgentMemoryFile) -> JsonMap:
     path = action.path or "downloads/"
     entry, source = await files.download(_context(call), action.url, path, action.if_version)
     return {"agentId": action.agent_id, "entry": entry, **source}
+
+
+async def publish(call: Call, action: a.UploadAgentMemoryFileToIpfs) -> JsonMap:
+    """A person asks for this, so the agent's grants do not come into it."""
+    return {"agentId": action.agent_id, **await ipfs.publish_from_memory(_context(call), action.path)}
 
 
 def _context(call: Call) -> ToolContext:

@@ -127,6 +127,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.WriteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.write),
     a.DeleteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.delete),
     a.DownloadAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.download),
+    a.UploadAgentMemoryFileToIpfs: Handler(WRITE_AGENT, _unchanged, then=memory.publish),
     a.UploadSessionAttachment: Handler(CHAT_IN_SESSION, _unchanged, then=attachments.upload),
     a.ReadSessionAttachment: Handler(READ_SESSION, attachments.find, then=attachments.read),
     # An upload's target may be an agent or a session, so these check access to it themselves.

@@ -38,6 +38,7 @@ _IN_RANGE = (
 )
 _WHOLE = select(events.c.record).where(*_IN_RANGE).order_by(events.c.seq)
 _ABRIDGED = select(func.coalesce(events.c.abridged, events.c.record)).where(*_IN_RANGE).order_by(events.c.seq)
+_NEWEST_FIRST = _ABRIDGED.order_by(None).order_by(events.c.seq.desc())
 _FOR_MODEL = (
     select(
         (cast(events.c.seq, BigInteger) * PLACES_PER_EVENT).label("place"),
@@ -117,6 +118,13 @@ def find(tx: Transaction, session_id: str, seq: int) -> bytes | None:
 
 def decoded(tx: Transaction, session_id: str, first: int, last: int) -> list[JsonMap]:
     return list(map(cbor.decode, between(tx, session_id, first - 1, last + 1, whole=True)))
+
+
+def newest_holding(tx: Transaction, session_id: str, needle: bytes) -> Iterator[bytes]:
+    """The records, abridged if large, in which these bytes occur. The newest comes first."""
+    bounds = {"session_id": session_id, "after": 0, "before": MAX_SEQ}
+    with tx.connection.execute(_NEWEST_FIRST, bounds).scalars() as records:
+        yield from (record for record in records if needle in record)
 
 
 def for_model(tx: Transaction, session_id: str, after: int) -> Iterator[Row]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.tools import contracts, files, records, replies, threads
-from seed_agents.server.tools.catalog import off_the_network
-from seed_agents.server.tools.context import NOT_FOR_VISITORS, ToolContext, ToolError
-from seed_agents.server.tools.web import pages
+from seed_agents.server.tools.context import NOT_FOR_VISITORS, Effect, ToolContext, ToolError
+from seed_agents.server.tools.seed import activity, ipfs, reading, web_links, writing
 from seed_agents.server.triggers import address as triggers
 
 AddressHandler = Callable[[ToolContext, str, JsonMap], Awaitable[JsonMap]]
@@ -19,7 +18,9 @@ class AddressKind:
     prefix: str
     read: AddressHandler
     write: AddressHandler | None = None
-    """It must be safe to repeat, since a write that a crash cut off runs again."""
+    effect: Effect = "repeatable"
+    """Of a write. A repeatable one that a crash cut off runs again."""
+    has_dry_run: bool = False
 
 
 KINDS = (
@@ -30,11 +31,11 @@ KINDS = (
     AddressKind("thread:", threads.read),
     AddressKind("run:", records.read_run),
     AddressKind("attachment:", files.read_attachment),
-    AddressKind("https://", pages.read),
-    AddressKind("http://", pages.read),
-    AddressKind("hm://", off_the_network, off_the_network),
-    AddressKind("ipfs://", off_the_network, off_the_network),
-    AddressKind("activity:", off_the_network),
+    AddressKind("https://", web_links.read),
+    AddressKind("http://", web_links.read),
+    AddressKind("hm://", reading.read, writing.write, effect="once", has_dry_run=True),
+    AddressKind("ipfs://", ipfs.read, ipfs.write),
+    AddressKind("activity:", activity.read),
 )
 
 READ_BY_VISITORS = frozenset(
@@ -49,6 +50,7 @@ READ_BY_VISITORS = frozenset(
         "http://",
         "hm://",
         "ipfs://",
+        "activity:",
     }
 )
 """A kind that is not listed is closed to them. One that is must show them nothing of other people's chats."""
@@ -72,8 +74,14 @@ async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
     elif context.visitor:
         raise ToolError(f"Writing {NOT_FOR_VISITORS}", 403)
     if kind.write is None:
-        raise ToolError("That address can only be read. Files go in ~/memory/<path>.")
+        raise ToolError("That address can only be read. Files go in ~/memory/<path>, Seed content in hm://….")
+    if arguments.get("dryRun") and not kind.has_dry_run:
+        raise ToolError("Nothing was written: dryRun is only for hm:// addresses.")
     return await kind.write(context, rest, arguments)
+
+
+def effect_of_write(arguments: JsonMap) -> Effect:
+    return _parse(arguments)[0].effect
 
 
 def _parse(arguments: JsonMap) -> tuple[AddressKind, str, JsonMap]:

@@ -3,9 +3,8 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
-from seed_agents.protocol.tools.callables import SEARCH, WEB_SEARCH
+from seed_agents.protocol.tools.callables import WEB_SEARCH
 from seed_agents.server.mcp import callables as mcp
 from seed_agents.server.tools import custom, execute
 from seed_agents.server.tools.context import (
@@ -15,21 +14,13 @@ from seed_agents.server.tools.context import (
     ToolContext,
     ToolError,
 )
+from seed_agents.server.tools.seed import lookups
 from seed_agents.server.tools.web import search
-
-NO_SEED_NETWORK = "This server is not connected to the Seed network."
-
-
-async def off_the_network(_context: ToolContext, *_: object) -> JsonMap:
-    raise ToolError(NO_SEED_NETWORK)
 
 
 async def _built_in(context: ToolContext) -> list[Binding]:
     turned_off = None if context.server.settings.web_search else "The server's operator has turned it off."
-    return [
-        Binding(SEARCH, off_the_network, unavailable=NO_SEED_NETWORK),
-        Binding(WEB_SEARCH, search.run, effect="none", unavailable=turned_off),
-    ]
+    return [*lookups.BINDINGS, Binding(WEB_SEARCH, search.run, effect="none", unavailable=turned_off)]
 
 
 SOURCES: list[Callable[[ToolContext], Awaitable[Sequence[Binding]]]] = [

@@ -7,6 +7,7 @@ from seed_agents.server.store.rows import present
 from seed_agents.server.tools import authoring, catalog
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.tools.paging import count, page_of_items
+from seed_agents.server.tools.seed import guides as seed
 from seed_agents.server.triggers import guide as triggers
 
 GUIDE_FOLDER = "write/"
@@ -22,6 +23,7 @@ GUIDES = {
     "scripts": scripts.GUIDE,
     "tools": authoring.GUIDE,
     "triggers": triggers.GUIDE,
+    **seed.GUIDES,
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.verbs import CALL, READ, STATUS, WRITE
@@ -22,7 +22,7 @@ VERBS = {
     binding.tool.name: binding
     for binding in (
         Binding(READ, addresses.read, effect="none"),
-        Binding(WRITE, addresses.write, effect="repeatable"),
+        Binding(WRITE, addresses.write),
         Binding(STATUS, status.run, effect="repeatable"),
     )
 }
@@ -34,6 +34,8 @@ async def invoke(context: ToolContext, name: str, arguments: Any, *, strict: boo
         return await _invoke(context, *_target(name, arguments), strict=strict)
     except Refusal:
         raise
+    except (Malformed, Unreachable) as problem:
+        raise ToolError(str(problem), 400 if isinstance(problem, Malformed) else 502) from None
     except Exception:
         logger.exception("A call to %r failed.", name)
         raise ToolError("The tool failed unexpectedly. The server's log has the details.", 500) from None
@@ -74,7 +76,9 @@ async def outcome_of(context: ToolContext, name: str, arguments: Any) -> JsonMap
 async def effect_of(context: ToolContext, name: str, arguments: Any) -> Effect:
     """A call that would only be refused has none."""
     with suppress(ToolError):
-        name, _ = _target(name, arguments)
+        name, arguments = _target(name, arguments)
+        if name == WRITE.name:
+            return addresses.effect_of_write(check_arguments(WRITE, arguments))
         return (VERBS.get(name) or await catalog.find(context, name)).effect
     return "none"
 

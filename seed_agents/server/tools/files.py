@@ -20,6 +20,7 @@ from seed_agents.server.tools.web.fetch import fetch
 
 MAX_DOWNLOAD_BYTES = 2**30
 DOWNLOAD_SECONDS = 600
+_SOURCES = ("delete", "fromUrl", "fromAttachment")
 
 
 async def read_memory(context: ToolContext, path: str, arguments: JsonMap) -> JsonMap:
@@ -28,7 +29,7 @@ async def read_memory(context: ToolContext, path: str, arguments: JsonMap) -> Js
 
 async def write_memory(context: ToolContext, path: str, arguments: JsonMap) -> JsonMap:
     # Models that fill in every field send "" and false for the ones they do not mean.
-    options = {name: value for name, value in arguments["options"].items() if value}
+    options = {name: value for name in _SOURCES if (value := arguments["options"].get(name))}
     if len(options) + bool(arguments.get("content")) > 1:
         raise ToolError("Give only one of content, delete, fromUrl and fromAttachment.")
     if "delete" in options:
@@ -68,9 +69,7 @@ async def download(
     parts_of(path)
     with context.server.folders.draft() as draft:
         async with fetch(context.server.web_policy, url, DOWNLOAD_SECONDS) as reply:
-            with await asyncio.to_thread(draft.open, "wb") as file:
-                async for chunk in reply.chunks(MAX_DOWNLOAD_BYTES):
-                    await asyncio.to_thread(file.write, chunk)
+            await reply.save(draft, MAX_DOWNLOAD_BYTES)
         entry = await move_in(context, draft, _named(path, reply.file_name), if_version)
     return entry, present(finalUrl=reply.url, contentType=reply.content_type or None)
 
@@ -90,7 +89,7 @@ async def read_attachment(context: ToolContext, attachment_id: str, arguments: J
 
     def read() -> JsonMap:
         with location.open("rb") as file:
-            return _contents(file, f"attachment:{attachment.id}", attachment.name, attachment.size, offset)
+            return contents_of(file, f"attachment:{attachment.id}", attachment.name, attachment.size, offset)
 
     offset = _offset(arguments)
     return attachments.info(attachment) | await asyncio.to_thread(read)
@@ -141,16 +140,19 @@ def _read_memory(memory: Memory, path: str, offset: int) -> JsonMap:
     try:
         with memory.open(path) as (entry, file):
             del entry["version"]
-            return entry | _contents(file, f"~/memory/{entry['path']}", entry["path"], entry["size"], offset)
+            return entry | contents_of(
+                file, f"~/memory/{entry['path']}", entry["path"], entry["size"], offset
+            )
     except IsFolder:
         entries, name = memory.entries(path), "/".join(parts_of(path))
         summary = f"{name or 'Memory'} holds {count(len(entries), 'item')}."
         return {"summary": summary, "path": name, **page_of_items("entries", entries, offset)}
 
 
-def _contents(file: BinaryIO, address: str, name: str, size: int, offset: int) -> JsonMap:
+def contents_of(file: BinaryIO, address: str | None, name: str, size: int, offset: int) -> JsonMap:
+    """A picture is shown to the model from `address`, if it has one."""
     named = f"{name} ({count(size, 'byte')})"
-    if is_image(file):
+    if address and is_image(file):
         return {"summary": f"{named} is an image.", "encoding": "binary", "image": address}
     if page := page_of_file(file, size, offset):
         return {"summary": f"Read {named}.", **page}

@@ -33,7 +33,6 @@ def test_an_owner_sets_grants_and_writes_a_tool(page, account, agent_id):
     account.send(a.UpdateAgent(agent_id=agent_id, definition=old))
     tab = ToolsTab(page).open(account.client.address.url, agent_id)
     tab.expect_grants(False, False, True, True)
-    expect(tab.row("Search Seed content")).to_contain_text("not connected to the Seed network")
 
     tab.switches.evaluate_all("(all) => all.forEach((each) => each.click())")
     tab.expect_grants(True, True, False, False)

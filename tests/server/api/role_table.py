@@ -210,6 +210,7 @@ ROWS = [
     Row(a.ListAgentMemoryDir, SEE_AGENT),
     Row(a.ReadAgentMemoryFile, SEE_AGENT, _file),
     Row(a.WriteAgentMemoryFile, EDIT_AGENT, _with(path="notes.md", content="Plums")),
+    Row(a.UploadAgentMemoryFileToIpfs, EDIT_AGENT, _file),
     Row(a.DeleteAgentMemoryFile, EDIT_AGENT, _file),
     Row(a.DownloadAgentMemoryFile, EDIT_AGENT, lambda world: {"url": world.site.add(Page("<p>Pears</p>"))}),
     Row(a.UploadSessionAttachment, TALK_IN_CHAT, _with(name="b.txt", content=b"Plums")),

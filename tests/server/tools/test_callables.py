@@ -39,15 +39,15 @@ async def test_a_tool_once_used_is_offered_after_the_others(client, model, agent
 async def test_a_grant_taken_away_holds_at_once(client, model, agent_id, results_of):
     await results_of(call("web_search", query="kale"))
     await client.send(a.UpdateAgent(agent_id=agent_id, definition=definition(model.name, tools=["search"])))
-    *refused, absent, listed = await results_of(
+    *refused, allowed, listed = await results_of(
         call("web_search", query="kale"),
         ToolCall("web_search", {"query": "kale"}),
         call("search", query="kale"),
         read("~/tools"),
     )
     assert all("needs the “web_search” grant" in result.error for result in refused)
-    assert "not connected to the Seed network" in absent.error
-    assert all(tool["unavailable"] for tool in listed.output["tools"])
+    assert "results" in allowed.output
+    assert [tool["name"] for tool in listed.output["tools"] if "unavailable" not in tool] == ["search"]
     assert "web_search" not in str(model.turns[-1].body["tools"])
 
 

@@ -20,7 +20,7 @@ def test_a_switch_changes_only_its_own_grant(stored, grant, on, saved):
 
 
 def test_what_health_leaves_out_stays_available():
-    assert not any(caveat.chip for caveat in caveats(Health(status="ok"), {}).values())
+    assert not any(caveat.chip for caveat in caveats(Health(status="ok")).values())
 
 
 def test_an_unavailable_tool_comes_with_its_cure():
@@ -31,7 +31,7 @@ def test_an_unavailable_tool_comes_with_its_cure():
         code_exec_reason="/dev/kvm is not accessible",
         code_exec_reason_code="kvm-forbidden",
     )
-    found = caveats(health, {})
+    found = caveats(health)
     assert "SEED_AGENTS_SEARXNG_URL" in found["web_search"].help
     assert found["execute"].help.startswith(
         "/dev/kvm is not accessible. Add the server's user to the kvm group"
@@ -40,6 +40,6 @@ def test_an_unavailable_tool_comes_with_its_cure():
 
 def test_a_missing_runtime_limits_code_and_rules_out_its_tools():
     health = Health(status="ok", code_exec=True, code_exec_runtimes=["python"], code_exec_reason="No Deno.")
-    assert caveats(health, {})["execute"].chip == "Limited"
+    assert caveats(health)["execute"].chip == "Limited"
     tools = [ToolInfo.model_construct(runtime=runtime) for runtime in ("python", "typescript")]
     assert [custom_caveat(tool, health, None).chip for tool in tools] == ["", "Unavailable"]

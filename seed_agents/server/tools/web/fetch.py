@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from email.message import Message
+from pathlib import Path
 
 import httpx
 
@@ -40,6 +41,11 @@ class Fetched:
 
     async def read(self, max_bytes: int) -> bytes:
         return b"".join([chunk async for chunk in self.chunks(max_bytes)])
+
+    async def save(self, path: Path, max_bytes: int) -> None:
+        with await asyncio.to_thread(path.open, "wb") as file:
+            async for chunk in self.chunks(max_bytes):
+                await asyncio.to_thread(file.write, chunk)
 
     async def chunks(self, max_bytes: int) -> AsyncIterator[bytes]:
         try:

@@ -1,7 +1,5 @@
 """The four grants that have a switch, and what keeps a server from honouring one."""
 
-from collections.abc import Mapping
-
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.records import ToolInfo
 from seed_agents.protocol.tools import GRANTS, grants_of
@@ -38,13 +36,8 @@ def with_grant(stored: list[str] | None, grant: str, on: bool) -> list[str] | No
     return [name for name in dict.fromkeys(names) if name != grant] + [grant] * on
 
 
-def caveats(health: Health, listed: Mapping[str, ToolInfo]) -> dict[str, Caveat]:
+def caveats(health: Health) -> dict[str, Caveat]:
     found = dict.fromkeys((switch.name for switch in SWITCHES), Caveat())
-    # Health has no field for this, and one that it lacks means "unknown".
-    if "search" in listed and not listed["search"].enabled and not health.hm_server_url:
-        found["search"] = found["publish"] = Caveat(
-            _UNAVAILABLE, "This server is not connected to the Seed network."
-        )
     if health.web_tools and health.web_tools.search is False:
         found["web_search"] = Caveat(
             _UNAVAILABLE,

@@ -164,7 +164,7 @@ class ToolsState(rx.State):
             self._show_switches()
         await publish(
             self,
-            caveats=grants.caveats(feed.health, inventory.tools),
+            caveats=grants.caveats(feed.health),
             custom=inventory.custom_views(feed),
             servers=inventory.server_views(feed),
         )

@@ -6,15 +6,17 @@ from seed_agents.protocol.events import ToolCall, ToolResult
 from seed_agents.protocol.tools import TOOLS, Tool
 from seed_agents.state.transcript.fields import Fields, one_line
 from seed_agents.state.transcript.links import Links
-from seed_agents.state.transcript.tools import addresses, callables, work
+from seed_agents.state.transcript.tools import addresses, callables, seed, work
 from seed_agents.state.transcript.tools.view import Call, View, data, error, note
 from seed_agents_ui.tool_row import ToolUse
 
 VIEWS: dict[str, Callable[[Call], View]] = {
-    "read": addresses.read,
-    "write": addresses.write,
+    "read": lambda call: seed.read(call) or addresses.read(call),
+    "write": lambda call: seed.write(call) or addresses.write(call),
     "execute": callables.execute,
-    "search": callables.search,
+    "search": seed.found,
+    "query": seed.found,
+    "attributes": seed.attributes,
     "web_search": callables.search,
     "delegate": work.delegate,
     "return_result": work.return_result,

@@ -12,7 +12,6 @@ from seed_agents.state.transcript.tools.view import (
     View,
     code,
     data,
-    error,
     item,
     listing,
     note,
@@ -48,22 +47,19 @@ def read(call: Call) -> View:
 
 def write(call: Call) -> View:
     output, options, target = call.output, call.input.map("options"), _target(call)
-    deletes = options.get("delete") is True or options.text("action") == "delete"
-    refused = output.text("type") == "hypermedia_write_error"
-    said = output.text("message", "summary")
-    exists = output.raw and not deletes and not refused
+    deletes = options.get("delete") is True
+    exists = output.raw and not deletes
     return View(
         target,
         [
             _where(call, target) if exists else None,
             *_written(target, call.input.text("content")),
             None if deletes else data("Options", options.raw),
-            error(said) if refused else note(said) or data("Output", output.raw),
+            note(output.text("message", "summary")) or data("Output", output.raw),
         ],
         outcome=file_size(output.number("size")),
         href=call.links.address(target) if exists else "",
         label="Delete" if deletes else "",
-        status="failed" if refused else "",
     )
 
 
@@ -87,8 +83,6 @@ def _target(call: Call) -> str:
     asked, output = call.input.text("address").strip(), call.output
     if asked.startswith(MEMORY.rstrip("/")) and (path := output.text("path")):
         return MEMORY + path + ("/" if "entries" in output else "")
-    if (document := output.text("id")).startswith("hm://"):
-        return document
     return output.text("finalUrl", "url") or asked
 
 

@@ -1,0 +1,1 @@
+"""The Seed network: `hm://`, `ipfs://` and `activity:`, and the callables that search it."""
