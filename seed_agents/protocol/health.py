@@ -5,6 +5,8 @@ from seed_agents.protocol.model import WireModel
 PROTOCOL_HEADER = "X-Agents-Protocol"
 PRIVATE_VISITOR_CHATS = "private-visitor-chats"
 """An extension: a visitor sees only their own chats, in which the agent cannot write or run code."""
+STRANGER_LIMITS = "stranger-limits"
+"""An extension: a chat that a stranger's activity starts can only read what is public, and reply."""
 
 
 class WebTools(WireModel):

@@ -35,6 +35,11 @@ class AgentDefinition(WireModel):
     thoroughness: Thoroughness | None = None
     mcp_servers: list[str] | None = None
 
+    @property
+    def key_names(self) -> list[str]:
+        """Of its signing identities. `signing_key` is the older form."""
+        return list(dict.fromkeys(filter(None, [*(self.signing_keys or ()), self.signing_key])))
+
 
 class Activity(WireModel):
     at: int | None = None

@@ -6,13 +6,16 @@ from seed_agents.state.create_agent import DEFAULT_PROMPT, CreateAgentState
 from seed_agents.state.identity import Identity
 from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
+from seed_agents.state.signing.accounts import AccountsState
 from seed_agents_ui.agents.dialog import create_agent_dialog
+from seed_agents_ui.identities import AccountsEvents, accounts_dialog
 from seed_agents_ui.providers import provider_offer, providers_dialog
 
 
 def dialogs() -> rx.Component:
     # A tab's state outlives a reload, but a dialog should not.
-    return rx.fragment(_create_agent(), _providers(), on_mount=[CreateAgentState.close, ProvidersState.close])
+    closing = [CreateAgentState.close, ProvidersState.close, AccountsState.close]
+    return rx.fragment(_create_agent(), _providers(), _accounts(), on_mount=closing)
 
 
 def ollama_offer() -> rx.Component:
@@ -42,6 +45,20 @@ def _providers() -> rx.Component:
     )
 
 
+def _accounts() -> rx.Component:
+    events = AccountsEvents(
+        on_page=AccountsState.show,
+        on_edit=AccountsState.edit,
+        on_delete=AccountsState.delete,
+        on_create=AccountsState.create,
+        on_posted=AccountsState.posted,
+        on_close=AccountsState.close,
+    )
+    return accounts_dialog(
+        AccountsState.view, events, problem=AccountsState.problem, saving=AccountsState.saving
+    )
+
+
 def _create_agent() -> rx.Component:
     return create_agent_dialog(
         is_open=CreateAgentState.is_open,
@@ -49,6 +66,8 @@ def _create_agent() -> rx.Component:
         server=CreateAgentState.server_url,
         picker=CreateAgentState.picker,
         prompt=DEFAULT_PROMPT,
+        site=CreateAgentState.site,
+        notice=CreateAgentState.notice,
         saving=CreateAgentState.saving,
         problem=CreateAgentState.problem,
         draft_key=f"{Identity.account_id} new agent",

@@ -14,6 +14,7 @@ from seed_agents.state.home import HomeState
 from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
+from seed_agents.state.signing.accounts import AccountsState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.lists import agent_list, agents_menu
 from seed_agents_ui.providers import provider_picker
@@ -54,9 +55,15 @@ def server_screen() -> rx.Component:
     providers = forms.quiet_button(
         rx.icon("plug", size=14), "Providers", size="1", on_click=ProvidersState.open(_server.url)
     )
+    accounts = forms.quiet_button(
+        rx.icon("key-round", size=14), "Accounts", size="1", on_click=AccountsState.open(_server.url)
+    )
     about = rx.cond(_server.status == "online", _server.detail, _server.url)
     agents = section(
-        "Agents", about, rx.cond(HomeState.agents, agent_list(HomeState.agents)), action=providers
+        "Agents",
+        about,
+        rx.cond(HomeState.agents, agent_list(HomeState.agents)),
+        action=rx.flex(accounts, providers, gap="var(--space-2)"),
     )
     no_server = empty_state(
         "search-x",

@@ -8,6 +8,7 @@ from seed_agents.state import routes
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.servers import ServersState
 from seed_agents.state.sidebar import SidebarState
+from seed_agents.state.signing.accounts import AccountsState
 from seed_agents_ui import forms
 from seed_agents_ui.servers import server_form, server_heading, server_list, trust_warning
 from seed_agents_ui.shell import empty_state, page_body, page_header, section
@@ -48,6 +49,9 @@ def servers_menu() -> rx.Component:
                 "Providers",
                 on_select=ProvidersState.open(server.url),
                 aria_label=f"Providers on {server.label}",
+            ),
+            rx.menu.item(
+                "Accounts", on_select=AccountsState.open(server.url), aria_label=f"Accounts on {server.label}"
             ),
             rx.menu.separator(),
         )

@@ -1,12 +1,11 @@
 """The dialog that creates an agent."""
 
+from contextlib import suppress
 from typing import Any
-from uuid import uuid4
 
 import reflex as rx
 from reflex.event import EventSpec
 
-from seed_agents.protocol.actions import CreateAgent
 from seed_agents.protocol.records import AgentDefinition
 from seed_agents.state import routes
 from seed_agents.state.connections import connect, known_servers
@@ -14,15 +13,22 @@ from seed_agents.state.definitions import agent_name, prompt_blocks
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.model_picking import ModelForm, ModelPicking
+from seed_agents.state.signing.new_agent import Creation
+from seed_agents.state.signing.views import site_name
 from seed_agents_ui.agents.model_fields import Choice
 
 DEFAULT_PROMPT = "You are a helpful agent. Be accurate and brief, and ask when a request is unclear."
+NO_ACCOUNT = (
+    "The server could not publish a profile on {site} ({why}). You can chat with the agent now. To let it "
+    "publish, choose New Account on its Tools tab once the site is back."
+)
 DEFAULT_GRANTS = ["search", "web_search", "execute", "publish"]
 
 
 class _Submitted(ModelForm):
     name: str
     prompt: str
+    with_account: str | bool | None = None
 
 
 class CreateAgentState(ModelPicking, rx.State):
@@ -31,20 +37,33 @@ class CreateAgentState(ModelPicking, rx.State):
     server_url: rx.Field[str] = rx.field("")
     saving: rx.Field[bool] = rx.field(False)
     problem: rx.Field[str] = rx.field("")
-    _request_id: str = ""
+    site: rx.Field[str] = rx.field("")
+    notice: rx.Field[str] = rx.field("")
+    _creation: Creation | None = None
+    _after_notice: str = ""
 
     @rx.event(background=True)
     async def open_on(self, server_url: str) -> None:
         """An empty `server_url` means the default server."""
-        await publish(self, is_open=True, saving=False, _request_id=str(uuid4()))
+        await publish(self, is_open=True, saving=False, notice="", _creation=Creation())
         await self._use_server(server_url, self.picker.provider)
 
     @rx.event
-    def close(self) -> None:
-        self.is_open = False
+    def close(self) -> Any:
+        self.is_open, page, self._after_notice = False, self._after_notice, ""
+        if page:
+            return rx.redirect(page)
+        return CreateAgentState.tidy_up() if self._creation and not self.saving else None
+
+    @rx.event(background=True)
+    async def tidy_up(self) -> None:
+        if not self.is_open:
+            await self._drop_unused_key()
 
     @rx.event(background=True)
     async def choose_server(self, url: str) -> None:
+        await self._drop_unused_key()
+        await publish(self, _creation=Creation())
         await self._use_server(url, "")
 
     @rx.event(background=True)
@@ -54,7 +73,10 @@ class CreateAgentState(ModelPicking, rx.State):
 
     @rx.event(background=True)
     async def create(self, fields: dict[str, Any]) -> EventSpec | None:
-        await publish(self, saving=True, problem="")
+        async with self:
+            if self.saving or (creation := self._creation) is None:
+                return None
+            self.saving, self.problem = True, ""
         try:
             form = _Submitted.model_validate(fields)
             definition = AgentDefinition(
@@ -64,13 +86,22 @@ class CreateAgentState(ModelPicking, rx.State):
                 **self._chosen(form),
             )
             client = await connect(self, self.server_url)
-            created = await client.send(
-                CreateAgent(definition=definition, client_request_id=self._request_id)
-            )
+            agent_id = await creation.create(client, definition, with_key=bool(form.with_account))
         except PROBLEMS as problem:
             return await publish(self, saving=False, problem=explain(problem))
-        await publish(self, is_open=False)
-        return rx.redirect(routes.agent_url(client.address.url, created.agent_id))
+        notice = creation.key_problem and NO_ACCOUNT.format(
+            site=self.site, why=creation.key_problem.rstrip(".")
+        )
+        page = routes.agent_url(client.address.url, agent_id)
+        await publish(
+            self, is_open=bool(notice), notice=notice, _creation=None, _after_notice=notice and page
+        )
+        return None if notice else rx.redirect(page)
+
+    async def _drop_unused_key(self) -> None:
+        if (creation := self._creation) and creation.server_url:
+            with suppress(*PROBLEMS):
+                await creation.settle(await connect(self, creation.server_url))
 
     async def _use_server(self, url: object, provider: str) -> None:
         try:
@@ -78,6 +109,7 @@ class CreateAgentState(ModelPicking, rx.State):
             known = await known_servers(await current_sign_in(self))
             servers = [Choice(server.url, server.label) for server in known]
             await publish(self, servers=servers, server_url=client.address.url, problem="")
+            await publish(self, site=site_name(await client.health()))
             await self._offer_providers(client.address.url, prefer=provider)
         except PROBLEMS as problem:
             await publish(self, problem=explain(problem))

@@ -1,10 +1,12 @@
-"""Where a browser sends and fetches files. `web.files` and `web.memory` serve these."""
+"""Where a browser sends and fetches files. `web` serves these."""
 
 from urllib.parse import urlencode
 
 ATTACHMENT = "/files/attachment"
 MEMORY = "/files/memory"
 EVENT = "/files/event"
+IDENTITY = "/files/identity"
+IDENTITY_KEY = "/files/identity-key"
 RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp"})
 
 
@@ -25,3 +27,11 @@ def event_url(server_url: str, session_id: str, seq: int) -> str:
 
 def session_upload_url(server_url: str, session_id: str) -> str:
     return f"{ATTACHMENT}?{urlencode({'server': server_url, 'session': session_id})}"
+
+
+def identity_url(server_url: str, name: str) -> str:
+    return f"{IDENTITY}?{urlencode({'server': server_url, 'name': name})}"
+
+
+def identity_key_url(server_url: str) -> str:
+    return f"{IDENTITY_KEY}?{urlencode({'server': server_url})}"

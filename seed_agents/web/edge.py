@@ -17,6 +17,7 @@ from seed_agents.accounts import SignIns, shared_sign_ins
 from seed_agents.web import guards
 from seed_agents.web.event_file import event_route
 from seed_agents.web.files import file_routes
+from seed_agents.web.identities import identity_routes
 from seed_agents.web.memory import memory_routes
 from seed_agents.web.sign_in import HOME, SignInRoutes
 
@@ -36,6 +37,7 @@ class Edge:
             *SignInRoutes(sign_ins).routes(),
             *file_routes(sign_ins),
             *memory_routes(sign_ins),
+            *identity_routes(sign_ins),
             event_route(sign_ins),
         ]
         self._router = Router(routes, default=app, redirect_slashes=False)

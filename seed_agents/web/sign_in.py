@@ -79,15 +79,15 @@ class SignInRoutes:
 
     async def _words(self, request: Request) -> Response:
         async with request.form() as form:
-            words, passphrase = await _text(form, "words"), await _text(form, "passphrase")
-        if _is_json(words):
+            words, passphrase = await field_text(form, "words"), await field_text(form, "passphrase")
+        if is_json(words):
             raise Malformed("This is the text of a key file. Choose that file under Key file.")
         key = await asyncio.to_thread(key_from_words, words, passphrase)
         return await self._sign_in(request, KeyFile(key), Response(status_code=204))
 
     async def _key_file(self, request: Request) -> Response:
         async with request.form() as form:
-            text, password = await _text(form, "file"), await _text(form, "password")
+            text, password = await field_text(form, "file"), await field_text(form, "password")
         async with self._one_at_a_time:
             account = await asyncio.to_thread(_account_in_file, text, password)
         return await self._sign_in(request, account, Response(status_code=204))
@@ -128,17 +128,17 @@ def _route(method: str, path: str, endpoint: _Endpoint) -> Route:
     return Route(path, answer, methods=[method], max_body_size=MAX_BODY_BYTES)
 
 
-async def _text(form: FormData, name: str) -> str:
+async def field_text(form: FormData, name: str) -> str:
     value = form.get(name, "")
     return text_of(await value.read()) if isinstance(value, UploadFile) else value
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     return "{" in text
 
 
 def _account_in_file(text: str, password: str) -> KeyFile:
-    if _is_json(text):
+    if is_json(text):
         return read_key_file(text, password)
     try:
         key = key_from_words(text)

@@ -4,13 +4,14 @@ import { forgetAllFiles } from "./file_store";
 
 const OFFLINE = "The site did not answer. Check that it is running, then try again.";
 
-async function post(action: string, body?: FormData): Promise<Response> {
+export async function post(action: string, body?: FormData): Promise<Response> {
   const response = await fetch(action, { method: "POST", body }).catch(() => {
     throw new Error(OFFLINE);
   });
   if (response.ok) return response;
   if (response.status === 413) throw new Error("That is too large to be recovery words or a key file.");
-  throw new Error(response.status < 500 ? await response.text() : OFFLINE);
+  const explained = response.status < 500 || response.headers.get("cache-control") === "no-store";
+  throw new Error(explained ? await response.text() : OFFLINE);
 }
 
 function reveal(element: HTMLElement | null) {
@@ -22,7 +23,7 @@ function focus(element: HTMLElement | null) {
 }
 
 /** A form that runs one request at a time and shows its failure in place. */
-function Attempt({
+export function Attempt({
   run,
   children,
   ...form

@@ -11,6 +11,10 @@ from seed_agents_ui.triggers.views import KEPT, FormProblem, SchedulePreview, Tr
 
 _DAYS = {"1": "Mon", "2": "Tue", "3": "Wed", "4": "Thu", "5": "Fri", "6": "Sat", "0": "Sun"}
 _SCRIPT = "export default async function ({event, input}, ctx) {\n  \n}"
+_ABOUT_TOOLS = (
+    "Names, with commas. It can always read and write. "
+    "If Seed activity sets it off, the owner’s list holds for strangers too."
+)
 _NOT_EDITABLE = "This page cannot edit this kind of setting. It stays as it is unless you choose another."
 
 
@@ -123,7 +127,12 @@ def _source(fields: Fields, offer: Any, preview: Any) -> rx.Component:
         ),
         shown_for(
             "document-comment",
-            fields.text("resource", "Document", placeholder="hm://z6Mk…/notes"),
+            fields.text(
+                "resource",
+                "Document",
+                "An hm:// address, or a link to it on any Seed site.",
+                placeholder="hm://z6Mk…/notes",
+            ),
             fields.text("author", "Only comments by", "Optional. An account's id or link."),
         ),
         shown_for(
@@ -139,7 +148,7 @@ def _source(fields: Fields, offer: Any, preview: Any) -> rx.Component:
             "site-update",
             fields.ticks("event_types", "Changes", {"doc-update": "Edits", "comment": "Comments"}),
         ),
-        shown_for(" ".join(on_seed), hint(offer.no_activity)),
+        shown_for(" ".join(on_seed), hint(offer.no_activity), hint(offer.strangers)),
         data_chooser="type",
     )
 
@@ -195,9 +204,7 @@ def _continuation(fields: Fields, offer: Any) -> rx.Component:
                 fields.tick("with_agent_prompt", "Include the agent's own system prompt"),
             ),
             fields.tick("limit_tools", "Limit its tools"),
-            shown_for(
-                "limit", fields.text("tools", "Tools", "Names, with commas. It can always read and write.")
-            ),
+            shown_for("limit", fields.text("tools", "Tools", _ABOUT_TOOLS)),
         ),
         open=(fields.draft.system_prompt != "") | (fields.draft.limit_tools != ""),
     )

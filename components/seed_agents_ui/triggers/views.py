@@ -67,6 +67,8 @@ class TriggerOffer:
     """Tool calls, scripts, a chat's own system prompt and a limit on tools."""
     no_activity: str = ""
     """Why mentions, comments and site updates would not fire. They can still be saved."""
+    strangers: str = ""
+    """What a chat that one of those starts may do."""
 
 
 @dataclass(frozen=True)

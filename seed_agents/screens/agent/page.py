@@ -20,6 +20,7 @@ from seed_agents.state.agent.sessions import AgentSessionsState
 from seed_agents.state.agent.settings import SettingsState
 from seed_agents.state.agent.tools.tab import ToolsState
 from seed_agents.state.agent.triggers.tab import TriggersState
+from seed_agents.state.signing.authors import AuthorsState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, tab_bar
@@ -39,7 +40,7 @@ TABS = {
     "prompt": Tab(prompt_tab, PromptState.watch),
     "settings": Tab(settings_tab, SettingsState.watch),
 }
-AGENT_WATCHERS = [AgentState.watch, *(tab.watch for tab in TABS.values())]
+AGENT_WATCHERS = [AgentState.watch, AuthorsState.watch, *(tab.watch for tab in TABS.values())]
 
 _role_label = rx.cond(AgentState.access.role == "chatter", "Visitor", AgentState.access.role.title())
 _is_current = AgentState.router.url.path.split("/").contains(AgentState.ref["id"]) & AgentState.ref["id"]

@@ -11,7 +11,10 @@ from seed_agents.state.agent.tools.grants import SWITCHES
 from seed_agents.state.agent.tools.inventory import MCP_PROTOCOL
 from seed_agents.state.agent.tools.mcp_form import McpFormState
 from seed_agents.state.agent.tools.tab import ToolsState
+from seed_agents.state.signing.accounts import AccountsState
+from seed_agents.state.signing.authors import AuthorsState
 from seed_agents_ui import forms
+from seed_agents_ui.identities import author_as
 from seed_agents_ui.shell import item_list, page_body, section
 from seed_agents_ui.tools.custom import custom_tools, tool_editor
 from seed_agents_ui.tools.grants import grant_row
@@ -46,6 +49,7 @@ def _grants() -> rx.Component:
     def row(grant: GrantView) -> rx.Component:
         return grant_row(
             grant,
+            *([_authors()] if grant.name == "publish" else []),
             granted=ToolsState.granted.contains(grant.name),
             caveat=ToolsState.caveats[grant.name],
             read_only=~_access.can_write,
@@ -56,6 +60,19 @@ def _grants() -> rx.Component:
 
     description = "What the agent may do besides reading, keeping its memory and delegating."
     return section("Built-in tools", description, _problem("grants"), item_list(*map(row, SWITCHES)))
+
+
+def _authors() -> rx.Component:
+    authors = author_as(
+        AuthorsState.granted,
+        others=AuthorsState.others,
+        is_owner=_access.is_owner,
+        problem=AuthorsState.problem,
+        on_grant=lambda name: AuthorsState.set_granted(name, True, _ref),
+        on_revoke=lambda name: AuthorsState.set_granted(name, False, _ref),
+        on_new=AccountsState.open_to_grant(_ref, AgentState.agent.name),
+    )
+    return rx.cond(ToolsState.granted.contains("publish") & (AuthorsState.agent_id == _ref["id"]), authors)
 
 
 def _custom() -> rx.Component:

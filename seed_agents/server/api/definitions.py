@@ -74,14 +74,10 @@ def stored_form(tx: Transaction, owner: str, draft: Draft, agent: Row | None) ->
 def refuse_owners_choices(draft: Draft, agent: Row) -> None:
     """A writer works with the owner's keys that the agent has been given, and cannot reach for others."""
     old, new = AgentDefinition.from_wire(cbor.decode(agent.definition)), draft.definition
-    if _signing_keys(new) != _signing_keys(old):
+    if set(new.key_names) != set(old.key_names):
         raise Refusal("Only the agent's owner can change its signing keys.", 403)
     if set(new.mcp_servers or ()) - set(old.mcp_servers or ()):
         raise Refusal("Only the agent's owner can give it an MCP server.", 403)
-
-
-def _signing_keys(definition: AgentDefinition) -> set[str]:
-    return set(identities.names_in(definition.to_wire()))
 
 
 def _check_new_keys(tx: Transaction, owner: str, fields: JsonMap, agent: Row | None) -> None:

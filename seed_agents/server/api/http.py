@@ -13,7 +13,13 @@ from starlette.websockets import WebSocketClose
 from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
-from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS, PROTOCOL_HEADER, Health, WebTools
+from seed_agents.protocol.health import (
+    PRIVATE_VISITOR_CHATS,
+    PROTOCOL_HEADER,
+    STRANGER_LIMITS,
+    Health,
+    WebTools,
+)
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.server import Server
@@ -34,6 +40,7 @@ EXTENSIONS = [
     "memory-ranges",
     "memory-versions",
     PRIVATE_VISITOR_CHATS,
+    STRANGER_LIMITS,
 ]
 
 

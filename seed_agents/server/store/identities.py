@@ -7,7 +7,7 @@ from sqlalchemy import Row, func, select, update
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.records import SigningIdentity
+from seed_agents.protocol.records import AgentDefinition, SigningIdentity
 from seed_agents.server.live.hub import hint
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import NamedRecords
@@ -27,9 +27,8 @@ def name_for(account_id: str) -> str:
 
 
 def names_in(definition: JsonMap) -> list[str]:
-    """`signingKey` is the older form of `signingKeys`."""
-    names = [*(definition.get("signingKeys") or ()), definition.get("signingKey")]
-    return list(dict.fromkeys(filter(None, names)))
+    # The prompt is left out, as checking its blocks again is most of the work.
+    return AgentDefinition.from_wire(definition | {"systemPrompt": ""}).key_names
 
 
 def of_agent(tx: Transaction, agent: Row) -> list[Row]:

@@ -17,7 +17,7 @@ from seed_agents.protocol.triggers import TriggerInfo, TriggerInput
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
-from seed_agents.state.agent.triggers import drafts, views
+from seed_agents.state.agent.triggers import addresses, drafts, views
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents_ui.triggers import (
     FiringView,
@@ -73,6 +73,7 @@ class TriggersState(rx.State):
             self.saving, self.form_problem = True, FormProblem()
         try:
             async with open_agent(self, ref) as feed:
+                values = await addresses.resolved(values)
                 if trigger_id == NEW:
                     created = await _create(feed, drafts.filled(TriggerDraft(), values))
                     return rx.redirect(_tab_url(feed, trigger=created.id), replace=True)

@@ -7,6 +7,7 @@ from itertools import islice
 from seed_agents.client.address import ServerAddress
 from seed_agents.protocol.actions import GetTriggerReply
 from seed_agents.protocol.errors import Malformed
+from seed_agents.protocol.health import STRANGER_LIMITS
 from seed_agents.protocol.records import SessionInfo
 from seed_agents.protocol.schedules import UNIT_MS, firings_after, wall_clock_at
 from seed_agents.protocol.trigger_rules import checked_zone
@@ -77,6 +78,22 @@ def offer_of(
         no_activity=""
         if feed.health.hm_server_url
         else "This server follows no Seed site, so this will not fire.",
+        strangers=_about_strangers(feed, saved),
+    )
+
+
+def _about_strangers(feed: AgentFeed, saved: TriggerInfo | None) -> str:
+    if STRANGER_LIMITS not in feed.health.extensions:
+        return "Anyone on the Seed network can set this off, and this server does not limit what that may do."
+    if saved and saved.open_to_strangers:
+        return (
+            "Anyone on the Seed network can set this off. Its owner has listed its tools, so a stranger’s "
+            "chat can use those, the agent’s memory and its other chats. Untick Limit its tools to undo that."
+        )
+    return (
+        "Anyone on the Seed network can set this off. A chat that a stranger starts can only read what is "
+        "public and reply to them: no memory, code, other chats or other publishing. The owner lifts this by "
+        "listing its tools under More options."
     )
 
 
