@@ -4,15 +4,10 @@ import Cross from "lucide-react/dist/esm/icons/x.mjs";
 import { type RefObject, useEffect, useEffectEvent, useState } from "react";
 import type { DraftFile } from "./attachments";
 import { keptFile } from "./file_store";
-import { holdsFiles } from "./transfer";
+import { holdsFiles, sizeInWords } from "./transfer";
 import { useTransfer } from "./uploads";
 
 const MAX_PREVIEW_BYTES = 20 * 1024 ** 2;
-
-function sizeInWords(bytes: number) {
-  if (bytes < 1000) return `${bytes} B`;
-  return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
 
 function Preview({ file: { key, type, size } }: { file: DraftFile }) {
   const [source, setSource] = useState<string>();

@@ -10,3 +10,9 @@ export const textIn = (data: DataTransfer) =>
   (new DOMParser().parseFromString(data.getData("text/html"), "text/html").body.textContent ?? "");
 
 export const byteLength = (text: string) => new TextEncoder().encode(text).length;
+
+export function sizeInWords(bytes: number) {
+  if (bytes < 1000) return `${bytes} B`;
+  if (bytes < 999_500) return `${Math.round(bytes / 1000)} kB`;
+  return bytes < 999_950_000 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}

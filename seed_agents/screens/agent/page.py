@@ -7,6 +7,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.agent.collaborators import collaborators_tab
+from seed_agents.screens.agent.memory import memory_tab
 from seed_agents.screens.agent.prompt import prompt_tab
 from seed_agents.screens.agent.sessions import sessions_tab
 from seed_agents.screens.agent.settings import settings_tab
@@ -14,6 +15,7 @@ from seed_agents.screens.agent.tools import tools_tab
 from seed_agents.screens.agent.triggers import triggers_tab
 from seed_agents.state import routes
 from seed_agents.state.agent.collaborators import CollaboratorsState
+from seed_agents.state.agent.memory import MemoryState
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.prompt import PromptState
 from seed_agents.state.agent.sessions import AgentSessionsState
@@ -35,6 +37,7 @@ class Tab:
 TABS = {
     "sessions": Tab(sessions_tab, AgentSessionsState.watch),
     "triggers": Tab(triggers_tab, TriggersState.watch),
+    "memory": Tab(memory_tab, MemoryState.watch),
     "tools": Tab(tools_tab, ToolsState.watch),
     "collaborators": Tab(collaborators_tab, CollaboratorsState.watch),
     "prompt": Tab(prompt_tab, PromptState.watch),

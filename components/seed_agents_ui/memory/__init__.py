@@ -1,0 +1,14 @@
+"""A browser and editor for a tree of files."""
+
+from seed_agents_ui.memory.browser import MemoryFile, MemoryOutcome, memory_browser
+from seed_agents_ui.memory.tree import MemoryIndex, MemoryItem, MemoryTree, MemoryView
+
+__all__ = [
+    "MemoryFile",
+    "MemoryIndex",
+    "MemoryItem",
+    "MemoryOutcome",
+    "MemoryTree",
+    "MemoryView",
+    "memory_browser",
+]
