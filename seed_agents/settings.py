@@ -62,3 +62,7 @@ class WebSettings(Settings):
     """Other agents servers, separated by commas. The variable keeps the name that Seed's web app uses."""
     ollama_url: str = "http://localhost:11434"
     """Where to look for a running Ollama to offer as a provider for the embedded server."""
+    vault_url: Annotated[SiteUrl, AfterValidator(lambda url: url.removesuffix("/vault"))] = (
+        "https://hyper.media"
+    )
+    """The site whose `/vault` people can sign in with."""

@@ -10,12 +10,14 @@ from tests.support.chatgpt import ChatGpt
 from tests.support.model_server import scripted_model
 from tests.support.product import closed_url
 from tests.support.seed_site import SeedSite
+from tests.support.vault import Vault
 from tests.support.website import Website
 
 
 def pytest_configure():
     # Settings made in this process must not name a real Seed site either.
     os.environ["SEED_AGENTS_HM_SERVER_URL"] = os.environ["SEED_AGENTS_IPFS_SERVER_URL"] = closed_url()
+    os.environ["SEED_AGENTS_VAULT_URL"] = closed_url()
 
 
 @pytest.fixture(scope="session")
@@ -80,3 +82,9 @@ async def agent_id(client, model):
 @pytest.fixture
 async def session_id(client, agent_id):
     return await create_session(client, agent_id)
+
+
+@pytest.fixture(scope="session")
+def vault():
+    with closing(Vault()) as running:
+        yield running

@@ -6,6 +6,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.forms import dialog, problem_note
 from seed_agents_ui.markdown import copy_button
@@ -32,6 +33,7 @@ class RowInfo:
     share_path: str = ""
     created_at: int = 0
     """Unix milliseconds. Without it there is no Details grid."""
+    sender_id: str = ""
     facts: Sequence[Fact] = ()
 
 
@@ -58,10 +60,18 @@ def _fact(name: Any, value: Any, is_id: Any = False) -> rx.Component:
 
 def row_info_dialog(info: rx.Var[RowInfo] | RowInfo, *, is_open: Any, on_close: Any) -> rx.Component:
     shown: Any = rx.Var.create(info).to(RowInfo)
+    sender = rx.flex(
+        AccountAvatar.create(account_id=shown.sender_id),
+        AccountName.create(account_id=shown.sender_id),
+        align="center",
+        gap="var(--space-2)",
+        min_width="0",
+    )
     details = rx.el.section(
         rx.el.h3("Details"),
         rx.el.dl(
             _fact("Time", local_time(shown.created_at)),
+            rx.cond(shown.sender_id, rx.el.div(rx.el.dt("Sender"), rx.el.dd(sender))),
             rx.foreach(shown.facts, lambda fact: _fact(fact.name, fact.value, fact.is_id)),
             _fact("Share URL", _ORIGIN + shown.share_path, True),
         ),

@@ -6,7 +6,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.account.parts import AccountAvatar
+from seed_agents_ui.account.profiles import AccountAvatar, AccountName, AccountProfiles
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.markdown import copy_button
 from seed_agents_ui.shell import item, item_list
@@ -18,9 +18,11 @@ _INVITED_ROLES = ("reader", "writer")
 class MemberView:
     account_id: str
     name: str
+    """For labels and questions, where only an id tells people apart."""
     role: str
     detail: str = ""
     pending: bool = False
+    is_you: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,9 @@ class InviteView:
     server_url: str
     agent_name: str
     agent_color: str
+    owner_id: str
     detail: str
-    """Who it is from, and for what role."""
+    """What follows the owner's name."""
 
 
 def invite_form(*, on_invite: Any, sent: Any = 0, busy: Any = False) -> rx.Component:
@@ -67,7 +70,8 @@ def member_list(members: Any, *, can_manage: Any, on_role: Any, on_remove: Any) 
             quiet=True,
         )
         name = rx.flex(
-            rx.el.bdi(member.name, title=member.account_id),
+            AccountName.create(account_id=member.account_id, with_id=True),
+            rx.cond(member.is_you, rx.el.span(" (you)", white_space="pre")),
             copy_button(member.account_id, label="Copy account id"),
             rx.cond(member.pending, rx.badge("Pending", color_scheme="amber")),
             align="center",
@@ -117,7 +121,9 @@ def invite_list(invites: Any, *, on_answer: Any) -> rx.Component:
         )
         avatar = agent_avatar(invite.agent_name, invite.agent_color, size=28)
         key = f"{invite.server_url} {invite.agent_id}"
-        return item(avatar, rx.el.bdi(invite.agent_name), invite.detail, buttons, role="listitem", key=key)
+        owner = AccountName.create(account_id=invite.owner_id, with_id=True)
+        detail = AccountProfiles.create(owner, " ", invite.detail, server=invite.server_url)
+        return item(avatar, rx.el.bdi(invite.agent_name), detail, buttons, role="listitem", key=key)
 
     return item_list(rx.foreach(invites, row), role="list")
 

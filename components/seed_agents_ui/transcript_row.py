@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import reflex as rx
 
-from seed_agents_ui.account.parts import AccountAvatar
+from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.markdown import copy_button, markdown, typed_text
 from seed_agents_ui.parts import download_link, each, fold
@@ -86,8 +86,10 @@ def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
     # One that is still on its way can only be the reader's own.
     sender = rx.cond(row.live, account_id, origin.account_id).to(str)
     avatar = rx.cond(sender, AccountAvatar.create(account_id=sender), rx.icon("user", size=14))
+    name = AccountName.create(account_id=sender, with_id=True, class_name="sa-sender-name")
     return _Message.create(
         rx.el.div(
+            rx.cond((sender != "") & (sender != account_id), name),
             rx.cond(origin & (origin.files.length() > 0), files),
             rx.el.div(info, typed_text(row.text, class_name="sa-bubble"), class_name="sa-said"),
             rx.cond(origin.context, context),

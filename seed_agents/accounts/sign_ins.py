@@ -61,7 +61,7 @@ class SignIns:
         row = SignInRow(
             id=stored_id(cookie),
             account_id=signer.account_id,
-            name=name,
+            name=name or None,
             sealed_key=bytes(cipher_for(cookie).encrypt(signer.key.seed)),
             capability=signer.capability,
             created_at=time.time(),

@@ -34,6 +34,15 @@ class LinkRow(Table, table=True):
     created_at: float
 
 
+class VaultRequestRow(Table, table=True):
+    __tablename__ = "vault_requests"  # pyright: ignore[reportAssignmentType]
+
+    id: str = Field(primary_key=True)
+    """The hash of the browser's cookie and the request's state."""
+    sealed: bytes
+    created_at: float = Field(index=True)
+
+
 class ServerRow(Table, table=True):
     __tablename__ = "servers"  # pyright: ignore[reportAssignmentType]
 

@@ -9,6 +9,9 @@ from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.keys import principal_of
 from seed_agents.protocol.pasted import unwrap
 
+MAX_NAME_LENGTH = 80
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _URL = re.compile(
     r"(?:(?P<scheme>hm://)|https?://[^/\s?#]+/hm/(?P<page>profile/|contact/)?)"
     r"(?P<account>[^/?#]+)(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
@@ -152,6 +155,12 @@ def clean_account_id(pasted: str) -> str:
 def short_account_id(account_id: str) -> str:
     """Every id starts alike, so it is the end that tells them apart."""
     return f"{account_id[:4]}…{account_id[-6:]}"
+
+
+def clean_name(name: str | None) -> str:
+    """What an account or a space calls itself, as one short line that cannot reorder the text around it."""
+    line = " ".join(_CONTROLS.sub(" ", (name or "")[: 4 * MAX_NAME_LENGTH]).split())
+    return line[:MAX_NAME_LENGTH]
 
 
 def clean_hm_url(pasted: str) -> str:

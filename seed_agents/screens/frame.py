@@ -6,7 +6,7 @@ import reflex as rx
 
 from seed_agents.screens.dialogs import dialogs
 from seed_agents.screens.servers import unless_server_is_unlisted
-from seed_agents.screens.sign_in import account_menu, signed_in_only
+from seed_agents.screens.sign_in import account_menu, signed_in_only, with_names_from_page_server
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.providers import ProvidersState
@@ -18,7 +18,8 @@ from seed_agents_ui.shell import shell
 
 
 def frame(content: rx.Component) -> rx.Component:
-    return signed_in_only(rx.fragment(shell(_sidebar(), unless_server_is_unlisted(content)), dialogs()))
+    page = unless_server_is_unlisted(with_names_from_page_server(content))
+    return signed_in_only(rx.fragment(shell(_sidebar(), page), dialogs()))
 
 
 def _sidebar() -> rx.Component:

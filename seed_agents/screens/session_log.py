@@ -1,12 +1,12 @@
 """A chat's transcript, and the dialog in which its rows explain themselves."""
 
 import reflex as rx
-from reflex.vars import VarData
 
 from seed_agents.screens.runs import child_work, work_row
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState, TranscriptState
 from seed_agents.state.transcript.tools import ICONS
+from seed_agents_ui.browser import USES_LOCATION
 from seed_agents_ui.row_info import row_info_dialog
 from seed_agents_ui.shell import empty_state
 from seed_agents_ui.transcript import transcript
@@ -14,9 +14,7 @@ from seed_agents_ui.transcript_row import Row, transcript_row
 
 _LINKED_EVENT = rx.Var(
     '(new URLSearchParams(sa_location.hash.slice(1)).get("event")?.trim() ?? "")',
-    _var_data=VarData(
-        hooks={"const sa_location = useLocation();": None}, imports={"react-router": "useLocation"}
-    ),
+    _var_data=USES_LOCATION,
 ).to(str)
 
 

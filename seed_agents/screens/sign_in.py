@@ -3,12 +3,21 @@
 import reflex as rx
 
 from seed_agents.accounts import paths
+from seed_agents.state import file_urls
 from seed_agents.state.identity import Identity
 from seed_agents_ui import account
+from seed_agents_ui.browser import USES_LOCATION
 
 _ACTIONS = account.SignInActions(
-    new_words=paths.NEW_WORDS, words=paths.WORDS, key_file=paths.KEY_FILE, status=paths.STATUS
+    new_words=paths.NEW_WORDS,
+    words=paths.WORDS,
+    key_file=paths.KEY_FILE,
+    vault=paths.VAULT,
+    status=paths.STATUS,
 )
+_PAGE_SERVER = rx.Var(
+    '(new URLSearchParams(sa_location.search).get("server") ?? "")', _var_data=USES_LOCATION
+).to(str)
 
 
 def signed_in_only(content: rx.Component) -> rx.Component:
@@ -16,13 +25,27 @@ def signed_in_only(content: rx.Component) -> rx.Component:
     return rx.cond(
         Identity.known & ~Identity.signed_in,
         _invitation(),
-        rx.el.div(content, class_name="sa-account-gate", data_known=Identity.known),
+        rx.el.div(
+            account.AccountProfiles.create(content, action=file_urls.PROFILES),
+            class_name="sa-account-gate",
+            data_known=Identity.known,
+        ),
     )
 
 
 @rx.memo
 def _invitation() -> rx.Component:
-    return account.sign_in_invitation(_ACTIONS, link_hint=Identity.has_local_account)
+    return account.sign_in_invitation(
+        _ACTIONS,
+        link_hint=Identity.has_local_account,
+        vault_name=Identity.vault_name,
+        vault_problem=Identity.vault_problem,
+    )
+
+
+def with_names_from_page_server(content: rx.Component) -> rx.Component:
+    """Accounts in `content` are named by the site of the server in the page's address, and not by our own."""
+    return account.AccountProfiles.create(content, server=_PAGE_SERVER)
 
 
 def account_menu() -> rx.Component:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakValueDictionary
 
+import httpx
 import reflex as rx
 
 from seed_agents import net
 from seed_agents.accounts import SignIn, shared_sign_ins
 from seed_agents.accounts.servers import ServerLists
 from seed_agents.client import AgentsClient, Refusal, ServerAddress, connection_pool
-from seed_agents.settings import WebSettings
+from seed_agents.settings import Settings, WebSettings
 from seed_agents.state.identity import current_sign_in
 
 
@@ -83,11 +84,16 @@ _clients = WeakValueDictionary[tuple[str, str], AgentsClient]()
 _connections = cache(connection_pool)
 
 
+def named_policy(settings: Settings, *own_urls: str | None) -> net.Policy:
+    """Where the addresses that other servers and documents name may lead: even on loopback, nowhere new."""
+    own = [httpx.URL(url).netloc.decode() for url in own_urls if url]
+    return net.Policy(frozenset([*own, *settings.allowed_hosts.replace(",", " ").split()]))
+
+
 def personal_policy() -> net.Policy:
     """Where the addresses that people add may lead."""
     settings = shared_sign_ins().settings
-    allowed = frozenset(settings.allowed_hosts.replace(",", " ").split())
-    return net.Policy(allowed, allow_private=settings.on_loopback)
+    return replace(named_policy(settings), allow_private=settings.on_loopback)
 
 
 def new_client(sign_in: SignIn, server: Server) -> AgentsClient:

@@ -7,6 +7,8 @@ MEMORY = "/files/memory"
 EVENT = "/files/event"
 IDENTITY = "/files/identity"
 IDENTITY_KEY = "/files/identity-key"
+PROFILES = "/files/profiles"
+ICON = "/files/icon"
 RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp"})
 
 

@@ -9,6 +9,7 @@ import reflex as rx
 from reflex.event import EventType
 
 from seed_agents.accounts import SignIn, shared_sign_ins
+from seed_agents.hypermedia.vault import client_problem
 from seed_agents.protocol.errors import Refusal
 
 
@@ -61,6 +62,8 @@ class Identity(rx.State):
     account_id: rx.Field[str] = rx.field("")
     name: rx.Field[str] = rx.field("")
     has_local_account: rx.Field[bool] = rx.field(False)
+    vault_name: rx.Field[str] = rx.field("")
+    vault_problem: rx.Field[str] = rx.field("")
 
     @rx.event
     async def load(self) -> EventType[()] | None:
@@ -82,4 +85,7 @@ class Identity(rx.State):
         self.signed_in = sign_in is not None
         self.account_id = sign_in.account_id if sign_in else ""
         self.name = sign_in.short_name if sign_in else ""
-        self.has_local_account = shared_sign_ins().settings.on_loopback
+        settings = shared_sign_ins().settings
+        self.has_local_account = settings.on_loopback
+        self.vault_name = settings.vault_url.partition("://")[2]
+        self.vault_problem = client_problem(self.router.headers.origin)

@@ -3,7 +3,6 @@
 import reflex as rx
 
 from seed_agents.protocol.actions import AcceptAgentInvite, DeclineAgentInvite
-from seed_agents.protocol.ids import short_account_id
 from seed_agents.protocol.records import Invite
 from seed_agents.state.connections import Server, connect
 from seed_agents.state.directory.feed import ServerFeed
@@ -46,5 +45,6 @@ def _view(invite: Invite, server: Server, name_the_server: bool) -> InviteView:
         server_url=server.url,
         agent_name=invite.agent_name,
         agent_color=agent_color(invite.agent_id),
-        detail=f"{short_account_id(invite.owner_account_id)} invited you as a {invite.role}{where}",
+        owner_id=invite.owner_account_id,
+        detail=f"invited you as a {invite.role}{where}",
     )

@@ -19,7 +19,9 @@ from seed_agents.web.event_file import event_route
 from seed_agents.web.files import file_routes
 from seed_agents.web.identities import identity_routes
 from seed_agents.web.memory import memory_routes
+from seed_agents.web.profiles import profile_routes
 from seed_agents.web.sign_in import HOME, SignInRoutes
+from seed_agents.web.vault import VaultRoutes
 
 
 def edge(app: ASGIApp) -> ASGIApp:
@@ -35,6 +37,8 @@ class Edge:
         routes = [
             Route("/", lambda _: RedirectResponse(HOME)),
             *SignInRoutes(sign_ins).routes(),
+            *VaultRoutes(sign_ins).routes(),
+            *profile_routes(sign_ins),
             *file_routes(sign_ins),
             *memory_routes(sign_ins),
             *identity_routes(sign_ins),

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from seed_agents.accounts import SignIns
+from seed_agents.accounts import SignIn, SignIns
 from seed_agents.client import AgentsClient, Refusal, SeedAgentsError, Unreachable
 from seed_agents.client.upload import upload
 from seed_agents.protocol.actions import (
@@ -43,14 +43,28 @@ def file_routes(sign_ins: SignIns) -> list[Route]:
 
 
 def signed_route(sign_ins: SignIns, method: str, path: str, endpoint: _Endpoint) -> Route:
-    """`endpoint` gets the browser's client for the query's `server`. What it raises is answered in words."""
+    """`endpoint` gets the browser's client for the query's `server`."""
+
+    async def answer(request: Request, sign_in: SignIn) -> Response:
+        return await endpoint(request, await client_named_by(request, sign_in))
+
+    return account_route(sign_ins, method, path, answer)
+
+
+async def client_named_by(request: Request, sign_in: SignIn) -> AgentsClient:
+    return client_for(sign_in, await find_server(sign_in, request.query_params.get("server", "")))
+
+
+def account_route(
+    sign_ins: SignIns, method: str, path: str, endpoint: Callable[[Request, SignIn], Awaitable[Response]]
+) -> Route:
+    """For a browser that is signed in. What `endpoint` raises is answered in words."""
 
     async def answer(request: Request) -> Response:
         try:
             if not (sign_in := await sign_ins.find(request.headers)):
                 raise SignedOut
-            server = await find_server(sign_in, request.query_params.get("server", ""))
-            return await endpoint(request, client_for(sign_in, server))
+            return await endpoint(request, sign_in)
         except (SeedAgentsError, ValidationError, ClientDisconnect) as problem:
             return PlainTextResponse(explain(problem), _status_of(problem), {"cache-control": "no-store"})
 

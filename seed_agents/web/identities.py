@@ -10,11 +10,12 @@ from starlette.routing import Route
 from seed_agents.accounts import SignIns
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.ids import MAX_NAME_LENGTH
 from seed_agents.protocol.keyfile import KeyFile, read_key_file
 from seed_agents.protocol.words import key_from_words
 from seed_agents.state import file_urls
 from seed_agents.web.files import parameter, signed_route
-from seed_agents.web.sign_in import MAX_BODY_BYTES, MAX_NAME_LENGTH, field_text, is_json
+from seed_agents.web.sign_in import MAX_BODY_BYTES, field_text, is_json
 
 LARGEST_ICON_MIB = 5
 

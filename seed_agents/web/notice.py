@@ -8,7 +8,7 @@ _STYLE = """
 :root { color-scheme: light dark }
 body { margin: 0; min-height: 100dvh; display: grid; place-items: center;
   background: light-dark(#fff, #111113); font: 15px/1.55 Inter, system-ui, sans-serif }
-main { max-width: 400px; padding: 24px }
+main { max-width: 400px; padding: 24px; overflow-wrap: anywhere }
 h1 { margin: 0 0 8px; font-size: 22px; line-height: 1.3; letter-spacing: -.01em }
 p { margin: 0 0 24px; color: light-dark(#60646c, #b0b4ba) }
 a { display: inline-block; margin: 0 8px 8px 0; padding: 9px 16px; border-radius: 8px; font-weight: 500;

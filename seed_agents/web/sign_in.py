@@ -1,4 +1,4 @@
-"""The routes that sign a browser in and out. Every way in ends in `_sign_in`."""
+"""The routes that sign a browser in and out. Those for a vault are in `web.vault`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,16 +10,16 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from seed_agents.accounts import SignIns, local, paths
-from seed_agents.accounts.sign_ins import LIFETIME
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.errors import Malformed
+from seed_agents.protocol.ids import clean_name
 from seed_agents.protocol.keyfile import KeyFile, read_key_file, text_of
 from seed_agents.protocol.words import key_from_words, new_words, recovery_file
+from seed_agents.web.cookies import replace_sign_in
 from seed_agents.web.notice import notice
 
 HOME = "/hm/agents"
 MAX_BODY_BYTES = 64 * 1024
-MAX_NAME_LENGTH = 80
 _CAPABILITY_LABEL = "Seed Agents"
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
@@ -33,12 +33,12 @@ class SignInRoutes:
 
     def routes(self) -> list[Route]:
         return [
-            _route("GET", paths.LINK, self._link),
-            _route("GET", paths.STATUS, self._status),
-            _route("POST", paths.NEW_WORDS, self._new_words),
-            _route("POST", paths.WORDS, self._words),
-            _route("POST", paths.KEY_FILE, self._key_file),
-            _route("POST", paths.SIGN_OUT, self._sign_out),
+            auth_route("GET", paths.LINK, self._link),
+            auth_route("GET", paths.STATUS, self._status),
+            auth_route("POST", paths.NEW_WORDS, self._new_words),
+            auth_route("POST", paths.WORDS, self._words),
+            auth_route("POST", paths.KEY_FILE, self._key_file),
+            auth_route("POST", paths.SIGN_OUT, self._sign_out),
         ]
 
     async def _link(self, request: Request) -> Response:
@@ -93,30 +93,15 @@ class SignInRoutes:
         return await self._sign_in(request, account, Response(status_code=204))
 
     async def _sign_out(self, request: Request) -> Response:
-        return await self._replace_cookie(request, "", Response(status_code=204))
+        return await replace_sign_in(self._sign_ins, request, Response(status_code=204), "")
 
     async def _sign_in(self, request: Request, account: KeyFile, response: Response) -> Response:
         signer = Signer.delegated(account.key, _CAPABILITY_LABEL)
-        cookie = await self._sign_ins.begin(signer, account.name and account.name[:MAX_NAME_LENGTH])
-        return await self._replace_cookie(request, cookie, response)
-
-    async def _replace_cookie(self, request: Request, cookie: str, response: Response) -> Response:
-        if previous := await self._sign_ins.find(request.headers):
-            await self._sign_ins.end(previous.id)
-        # Behind a proxy that ends TLS, only the browser's Origin tells of it.
-        address = request.headers.get("origin") or request.scope["scheme"]
-        response.set_cookie(
-            self._sign_ins.cookie_name(request.headers),
-            cookie,
-            max_age=int(LIFETIME.total_seconds()) if cookie else 0,
-            secure=address.startswith("https"),
-            httponly=True,
-            samesite="lax",
-        )
-        return response
+        cookie = await self._sign_ins.begin(signer, clean_name(account.name))
+        return await replace_sign_in(self._sign_ins, request, response, cookie)
 
 
-def _route(method: str, path: str, endpoint: _Endpoint) -> Route:
+def auth_route(method: str, path: str, endpoint: _Endpoint) -> Route:
     async def answer(request: Request) -> Response:
         try:
             response = await endpoint(request)

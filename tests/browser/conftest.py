@@ -49,8 +49,9 @@ class Account:
 
 
 @pytest.fixture(scope="session")
-def product(tmp_path_factory, site, seed_site, chatgpt):
+def product(tmp_path_factory, site, seed_site, chatgpt, vault):
     settings = site.server_settings | seed_site.server_settings | chatgpt.server_settings()
+    settings["vault_url"] = vault.url
     env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
     with Product(tmp_path_factory.mktemp("product") / "data", env=env) as running:
         yield running

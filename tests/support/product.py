@@ -48,7 +48,7 @@ class Command:
         # Otherwise a first run would find the developer's own Ollama, and a search would reach real engines.
         nowhere = closed_url()
         inherited |= {"SEED_AGENTS_OLLAMA_URL": nowhere, "SEED_AGENTS_SEARXNG_URL": nowhere}
-        inherited["SEED_AGENTS_HM_SERVER_URL"] = nowhere
+        inherited |= {"SEED_AGENTS_HM_SERVER_URL": nowhere, "SEED_AGENTS_VAULT_URL": nowhere}
         inherited |= {
             "SEED_AGENTS_CHATGPT_AUTH_URL": nowhere,
             "SEED_AGENTS_CHATGPT_API_URL": nowhere,

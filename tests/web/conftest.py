@@ -23,8 +23,8 @@ async def behind_the_edge(scope, receive, send):
 class Site:
     """The edge, called in this process."""
 
-    def __init__(self, data_dir, host="127.0.0.1"):
-        self.sign_ins = SignIns(WebSettings(data_dir=data_dir, host=host))
+    def __init__(self, data_dir, host="127.0.0.1", **settings):
+        self.sign_ins = SignIns(WebSettings(data_dir=data_dir, host=host, **settings))
         self.settings = self.sign_ins.settings
         self.app = Edge(behind_the_edge, self.sign_ins, {"x-content-type-options": "nosniff"})
 

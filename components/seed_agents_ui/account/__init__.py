@@ -2,5 +2,13 @@
 
 from seed_agents_ui.account.invitation import SignInActions, sign_in_invitation
 from seed_agents_ui.account.menu import account_menu
+from seed_agents_ui.account.profiles import AccountAvatar, AccountName, AccountProfiles
 
-__all__ = ["SignInActions", "account_menu", "sign_in_invitation"]
+__all__ = [
+    "AccountAvatar",
+    "AccountName",
+    "AccountProfiles",
+    "SignInActions",
+    "account_menu",
+    "sign_in_invitation",
+]

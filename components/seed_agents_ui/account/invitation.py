@@ -1,10 +1,10 @@
-"""A page that offers the three ways in."""
+"""A page that offers the four ways in."""
 
 from dataclasses import dataclass
 
 import reflex as rx
 
-from seed_agents_ui.account.parts import AccountForm, NewAccount, SignInWatch
+from seed_agents_ui.account.parts import AccountForm, NewAccount, SignInWatch, VaultForm
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,20 @@ class SignInActions:
     """POST with `words` and `passphrase`."""
     key_file: str
     """POST with `file` and `password`."""
+    vault: str
+    """POST with the `page` to come back to; answers `{url}`, where the browser then goes."""
     status: str
     """GET; answers `{signedIn}`."""
 
 
-def sign_in_invitation(actions: SignInActions, *, link_hint: rx.Var[bool] | bool = False) -> rx.Component:
-    """`link_hint` adds a line about the link that the command prints."""
+def sign_in_invitation(
+    actions: SignInActions,
+    *,
+    link_hint: rx.Var[bool] | bool = False,
+    vault_name: rx.Var[str] | str = "",
+    vault_problem: rx.Var[str] | str = "",
+) -> rx.Component:
+    """`link_hint` adds a line about the link that the command prints. `vault_problem` turns the vault off."""
     return rx.el.main(
         rx.el.div(
             rx.vstack(
@@ -34,6 +42,7 @@ def sign_in_invitation(actions: SignInActions, *, link_hint: rx.Var[bool] | bool
                 text_align="center",
             ),
             rx.cond(link_hint, _link_hint()),
+            _vault(actions, vault_name, vault_problem),
             rx.tabs.root(
                 rx.tabs.list(
                     rx.tabs.trigger("New account", value="new"),
@@ -62,6 +71,26 @@ def _link_hint() -> rx.Component:
             " and open the link it prints.",
         ),
         size="1",
+    )
+
+
+def _vault(actions: SignInActions, name: rx.Var[str] | str, problem: rx.Var[str] | str) -> rx.Component:
+    return VaultForm.create(
+        rx.el.button(
+            rx.icon("key-round", size=16),
+            "Sign in with a Seed vault",
+            type="submit",
+            disabled=rx.Var.create(problem) != "",
+            aria_describedby="sa-vault-note",
+            class_name="sa-account-button",
+            data_quiet=True,
+        ),
+        rx.el.small(
+            rx.cond(problem, problem, f"For an account kept at {name}. Its key stays there."),
+            id="sa-vault-note",
+        ),
+        action=actions.vault,
+        class_name="sa-account-form sa-vault",
     )
 
 

@@ -3,7 +3,8 @@
 import reflex as rx
 from reflex.style import color_mode, set_color_mode
 
-from seed_agents_ui.account.parts import AccountAvatar, AccountForm, CopyAccountId
+from seed_agents_ui.account.parts import AccountForm, CopyAccountId
+from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 
 # Components keep drafts in localStorage under this prefix; the next person must not find them.
 _DRAFTS_PREFIX = "sa-"
@@ -17,7 +18,12 @@ def account_menu(
         rx.popover.trigger(
             rx.el.button(
                 AccountAvatar.create(account_id=account_id),
-                rx.text(name, truncate=True, weight="medium", flex="1"),
+                rx.flex(
+                    AccountName.create(account_id=account_id, fallback=name),
+                    font_weight="500",
+                    flex="1",
+                    min_width="0",
+                ),
                 rx.icon("chevrons-up-down", size=14),
                 type="button",
                 aria_label=f"Account: {name}",

@@ -29,16 +29,18 @@ class NewAccount(_Part):
     sign_in_action: rx.Var[str]
 
 
-class SignInWatch(_Part):
-    tag = "SignInWatch"
+class VaultForm(_Part):
+    """Asks `action` where to sign in, and goes there."""
+
+    tag = "VaultForm"
 
     action: rx.Var[str]
 
 
-class AccountAvatar(_Part):
-    tag = "AccountAvatar"
+class SignInWatch(_Part):
+    tag = "SignInWatch"
 
-    account_id: rx.Var[str]
+    action: rx.Var[str]
 
 
 class CopyAccountId(_Part):

@@ -6,9 +6,14 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import reflex as rx
+from reflex.vars import VarData
 from reflex.vars.function import ArgsFunctionOperation
 
 _FOLDER = "$/public/external/" + __name__.replace(".", "/")
+USES_LOCATION = VarData(
+    hooks={"const sa_location = useLocation();": None}, imports={"react-router": "useLocation"}
+)
+"""For a var whose code reads `sa_location`, the page's address as it changes."""
 
 
 def module(name: str) -> str:

@@ -70,6 +70,14 @@ export function AccountForm({ forgetPrefix, ...form }: FormProps) {
   return <Attempt {...form} run={run} />;
 }
 
+export function VaultForm(form: FormProps) {
+  async function run(fields: FormData) {
+    fields.set("page", location.pathname + location.search + location.hash);
+    location.assign((await (await post(form.action, fields)).json()).url);
+  }
+  return <Attempt {...form} run={run} />;
+}
+
 type Recovery = { words: string; fileName: string; fileText: string };
 
 /** Asks for new recovery words, has the person save them, then signs in with them. */
@@ -129,20 +137,6 @@ export function SignInWatch({ action }: { action: string }) {
     return () => window.removeEventListener("focus", check);
   }, [action]);
   return null;
-}
-
-const HUES = "indigo violet plum pink tomato orange amber grass jade teal cyan blue".split(" ");
-
-export function AccountAvatar({ accountId }: { accountId: string }) {
-  // Every id starts alike, so the picture comes from its end.
-  const pick = (place: number) => accountId.charCodeAt(accountId.length - place) || 0;
-  const [from, to] = [1, 2].map((place) => `var(--${HUES[pick(place) % HUES.length]}-${11 - 2 * place})`);
-  return (
-    <span
-      className="sa-avatar"
-      style={{ background: `linear-gradient(${pick(3) * 15}deg, ${from}, ${to})` }}
-    />
-  );
 }
 
 export function CopyAccountId({ accountId, children }: { accountId: string; children: ReactNode }) {

@@ -113,8 +113,9 @@ def _member_view(member: Collaborator, own_id: str) -> MemberView:
     pending = member.status == "pending"
     return MemberView(
         account_id=member.account_id,
-        name=short_account_id(member.account_id) + (" (you)" if member.account_id == own_id else ""),
+        name=short_account_id(member.account_id),
         role=member.role,
         detail="Has not accepted yet" if pending else _ROLE_ALLOWS.get(member.role, ""),
         pending=pending,
+        is_you=member.account_id == own_id,
     )

@@ -33,6 +33,7 @@ def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> 
         parts=parts + downloads(events, links, MAX_TEXT),
         share_path=links.event(event.id),
         created_at=event.created_at,
+        sender_id=(event.actor == "user" and event.event.meta and event.event.meta.account_id) or "",
         facts=[fact for fact in _facts(event, result) if fact.value],
     )
 
