@@ -20,7 +20,7 @@ in `output`. Throws if it fails. Start up to 500; they take turns.
 - ctx.parallel(functions), ctx.parallelSettled(functions): like Promise.all and allSettled, for functions.
 - ctx.sleep(ms), with ctx.minutes(n) and ctx.hours(n). Long sleeps cost nothing.
 - ctx.waitForEvent({signal}, {label, timeoutMs}): asks the person, showing `label`. Gives {signal, payload}, \
-or null on timeout.
+or null on timeout. With {eventType: 'comment' or 'doc-update', resource, author} it waits for Seed activity.
 - ctx.step(label, fn) shows work on a checklist; ctx.plan({title, steps: [labels]}) lists the steps ahead.
 - ctx.now() in milliseconds; ctx.log(level, message, data); ctx.progress({fraction, label}).
 - ctx.continueAsNew(state): starts over with `state` as the input and an empty journal.

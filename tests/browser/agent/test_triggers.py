@@ -147,3 +147,21 @@ def test_a_reader_sees_everything_but_the_secret_and_changes_nothing(
     expect(page.locator("[contenteditable=true]")).to_have_count(0)
     expect(page.get_by_role("button", name=re.compile("Save|Delete"))).to_have_count(0)
     assert created.webhook_secret not in page.content()
+
+
+def test_a_link_on_a_sites_own_domain_is_resolved(page, visit, stored, seed_site, monkeypatch):
+    host = seed_site.publish_account("Host")
+    notes = seed_site.publish_document(host, "/notes", "Pears.", name="Notes")
+    monkeypatch.setattr(seed_site, "registered", host.account_id)
+    visit(page, trigger="new")
+    field(page, "Name").fill("Comments")
+    field(page, "When").select_option("document-comment")
+    expect(page.get_by_text("can only read what is public and reply")).to_be_visible()
+    field(page, "Prompt").fill("Answer it.")
+    field(page, "Document").fill(f"{seed_site.url}/missing")
+    press(page, "Create")
+    expect(page.get_by_role("alert")).to_contain_text("did not answer as a Seed document")
+    field(page, "Document").fill(f" {seed_site.url}/notes#block ")
+    press(page, "Create")
+    expect(field(page, "Document")).to_have_value(str(notes))
+    assert [each.source.resource for each in stored()] == [str(notes)]
