@@ -34,7 +34,7 @@ class Site:
         self.url = url.rstrip("/")
         self.ipfs_url = (ipfs_url or url).rstrip("/")
         self.policy = policy
-        self._http = http_client(policy, timeout=httpx.Timeout(30, connect=5), follow_redirects=True)
+        self._http = http_client(policy, timeout=httpx.Timeout(30, connect=5))
 
     @classmethod
     def configured(cls, settings: Settings) -> Self:
@@ -156,7 +156,9 @@ class Site:
     async def file(self, cid: str) -> AsyncIterator[httpx.Response]:
         """The gateway's response, with its body still to be read."""
         try:
-            async with self._http.stream("GET", f"{self.ipfs_url}/ipfs/{cid}") as response:
+            async with self._http.stream(
+                "GET", f"{self.ipfs_url}/ipfs/{cid}", follow_redirects=True
+            ) as response:
                 if response.status_code in (400, 403, 404):
                     raise Refusal(
                         f"{self.ipfs_url} does not have ipfs://{cid}. A gateway serves a file only once a "

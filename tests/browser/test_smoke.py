@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from seed_agents.protocol.keys import KeyPair
 from tests.support.chat_page import ChatPage
 from tests.support.composing import Wrench
 from tests.support.delegation import calling, converse, delegate, plan
@@ -22,9 +23,11 @@ SPACING = {
 }
 
 
-def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site, product):
+def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site, seed_site, product):
     page.set_viewport_size({"width": 1200, "height": 2200})
     article = site.add(Page("<title>Pruning</title><article><p>Prune plums in summer.</p></article>"))
+    guide = seed_site.publish_document(KeyPair.generate(), "/soil", "Plums like clay.", name="Soil guide")
+    guide_link = guide.on_site(site.url)
     streaming, children = Gate(after="- Pears"), Gate(after="Checking")
 
     def recall(request):
@@ -34,6 +37,8 @@ def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site,
         Reply("Try **fruit**:\n\n- Pears\n- Plums", chunk=4, gate=streaming),
         calling(read(site.add(redirect(article)))),
         "In summer.",
+        calling(read(guide_link)),
+        "Clay.",
         calling(
             plan(survey="done", ask="running", decide="pending"),
             delegate("Pears?", title="Pears"),
@@ -77,6 +82,14 @@ def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site,
     chat.finished("In summer.")
     expect(chat.open_tool("Pruning").get_by_role("link", name=article)).to_be_visible()
 
+    chat.send(f"Read {guide_link} too.")
+    chat.finished("Clay.")
+    resolved = chat.open_tool("Soil guide")
+    expect(resolved.get_by_role("link", name=str(guide))).to_have_attribute(
+        "href", guide.on_site(seed_site.url)
+    )
+    expect(resolved.get_by_text("Plums like clay.", exact=True)).to_be_visible()
+
     chat.send("Survey, ask about both, and decide.")
     lines = pinned_card(page).lines.locator(".sa-run-label")
     expect(lines).to_contain_text(["Survey", "Pears", "Plums", "Decide"])
@@ -97,7 +110,7 @@ def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site,
     chat.send("What did I read?")
     chat.finished("You read: North bed: kale")
 
-    for title in ("Pruning", "metres: 4.6"):
+    for title in ("Pruning", "Soil guide", "metres: 4.6"):
         chat.tool(title).locator("summary").click()
     rows = chat.log.locator(".sa-row")
     expect(rows.locator(".sa-parts")).to_have_count(0)

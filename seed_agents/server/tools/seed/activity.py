@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from seed_agents.hypermedia.markdown import to_markdown
 from seed_agents.hypermedia.records import Event, Named
 from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
@@ -13,6 +12,8 @@ from seed_agents.server.tools.seed import text
 from seed_agents.server.tools.seed.web_links import resolve
 
 LONGEST_EXCERPT = 280
+# An event has whatever time its author claimed.
+_LAST_SECOND = 253_402_300_799
 # The feed is filtered by other names than those its events have.
 _FILTER_NAMES = {
     "doc-update": ["Ref"],
@@ -49,12 +50,12 @@ def _shown(event: Event) -> JsonMap:
     described = event.document or target
     return present(
         type=event.type,
-        time=text.when(datetime.fromtimestamp(event.event_at_ms // 1000, UTC)),
+        time=text.when(datetime.fromtimestamp(min(max(event.event_at_ms // 1000, 0), _LAST_SECOND), UTC)),
         author=event.author and event.author.id.uid,
         authorName=(event.author and event.author.name) or None,
         id=address and str(address.hm.base),
         title=(described and described.name) or None,
         source=event.source and str(event.source.id.hm.base),
         comment=event.comment and str(event.comment.hm),
-        excerpt=event.comment and to_markdown(event.comment.content)[:LONGEST_EXCERPT],
+        excerpt=event.comment and text.excerpt(event.comment.content, LONGEST_EXCERPT),
     )

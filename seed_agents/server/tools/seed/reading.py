@@ -98,10 +98,9 @@ async def _comments(site: Site, document: Document, offset: int) -> JsonMap:
     discussion = await site.comments(document.hm)
 
     def shown(comment: Comment) -> JsonMap:
-        author, said = discussion.authors.get(comment.author), to_markdown(comment.content)
-        cut = len(said) > LONGEST_LISTED_COMMENT
+        author = discussion.authors.get(comment.author)
         fields = text.comment_fields(comment, author and author.name)
-        return fields | present(markdown=said[:LONGEST_LISTED_COMMENT], truncated=cut or None)
+        return fields | {"markdown": text.excerpt(comment.content, LONGEST_LISTED_COMMENT)}
 
     def page() -> JsonMap:
         ordered = sorted(

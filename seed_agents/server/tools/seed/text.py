@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from seed_agents.hypermedia.changes import walk
+from seed_agents.hypermedia.markdown import MarkdownLimitError, to_markdown
 from seed_agents.hypermedia.records import Comment, Described
 from seed_agents.hypermedia.site import Site
 from seed_agents.protocol.blocks import BlockNode
@@ -23,6 +24,15 @@ def title_of(described: Described, address: HmId) -> str:
 
 def when(time: datetime | None) -> str | None:
     return time and time.isoformat(timespec="seconds")
+
+
+def excerpt(content: list[BlockNode], longest: int) -> str:
+    """For a list, which one person's unprintable comment must not spoil."""
+    try:
+        whole = to_markdown(content)
+    except MarkdownLimitError:
+        whole = "\n\n".join(node.block.text for node in walk(content))
+    return whole if len(whole) <= longest else f"{whole[:longest]}…"
 
 
 def comment_link(comment: HmId, document: HmId) -> HmId:

@@ -1,11 +1,25 @@
 """The views of reading, publishing and searching on the Seed network, from our server or Seed's own."""
 
+import re
+
 from seed_agents.protocol.ids import HmId, short_account_id
 from seed_agents.state.transcript.fields import Fields, as_text, in_brief
-from seed_agents.state.transcript.tools.view import Call, View, data, error, item, listing, note, prose, tally
+from seed_agents.state.transcript.tools.view import (
+    MAX_PART_TEXT,
+    Call,
+    View,
+    data,
+    error,
+    item,
+    listing,
+    note,
+    prose,
+    tally,
+)
 from seed_agents.state.transcript.wording import file_size
 from seed_agents_ui.parts import Item, Part
 
+_ID_MARK = re.compile(r" ?<!-- (?:id|col|end):[^>\n]{1,400}-->")
 _READINGS = {
     "directory": "List",
     "comments": "Read comments",
@@ -48,7 +62,7 @@ def read(call: Call) -> View | None:
     comments = [_comment(call, each) for each in output.each("comments")]
     kind, href = output.text("type").removeprefix("hypermedia_"), _href(call, target)
     is_list = "documents" in output or "comments" in output
-    shown = listing("", documents + comments) or prose("", output.text("markdown"))
+    shown = listing("", documents + comments) or _document(output.text("markdown"))
     return View(
         output.text("title") or _brief(target),
         [
@@ -88,7 +102,7 @@ def write(call: Call) -> View | None:
         output.text("title", "targetName") or options.text("name") or _brief(output.text("target") or target),
         [
             listing("", [item(target, href, f"as {signer}" if signer else ""), *_others(call)]),
-            prose("", call.input.text("content")),
+            _document(call.input.text("content")),
             data("Attributes", options.get("metadata") or options.get("input")),
             (error if refused else note)(output.text("message")),
         ],
@@ -124,6 +138,11 @@ def _looked_up(call: Call, subject: str, items: list[Item], noun: str) -> View:
     return View(subject, [shown], outcome=tally(items, noun))
 
 
+def _document(markdown: str) -> Part | None:
+    """Block ids are there for the model."""
+    return prose("", _ID_MARK.sub("", markdown[:MAX_PART_TEXT]))
+
+
 def _file(call: Call) -> View:
     output, options = call.output, call.input.map("options")
     address = output.text("url")
@@ -133,7 +152,7 @@ def _file(call: Call) -> View:
 
 
 def _others(call: Call) -> list[Item]:
-    roles = {"from": "source", "to": "destination", "replyTo": "in reply to"}
+    roles = {"from": "source", "to": "destination", "replyTo": "the comment answered"}
     return [
         item(address, call.links.outside(address), role)
         for name, role in roles.items()

@@ -1,6 +1,8 @@
 from urllib.parse import quote
 
+from seed_agents.hypermedia.markdown import MAX_DEPTH
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.blocks import Block, BlockNode
 from seed_agents.protocol.keys import KeyPair
 from tests.support.model_server import ToolCall
 from tests.support.tool_calls import call, read
@@ -115,6 +117,16 @@ async def test_activity_is_filtered_and_paged(ok, seed_site, ada):
     updates = await ok(read("activity:", resource=f"hm://{ada.account_id}*", eventTypes=["doc-update"]))
     assert [each["type"] for each in rest["events"]] == ["doc-update"]
     assert updates["events"] == rest["events"]
+
+
+async def test_a_comment_too_deep_for_markdown_does_not_spoil_a_list(ok, seed_site, ada):
+    page, content = seed_site.publish_document(ada, "/garden"), []
+    for level in range(MAX_DEPTH + 2):
+        content = [BlockNode(block=Block(id=str(level), type="Paragraph", text="Deep"), children=content)]
+    seed_site.publish_comment(ada, page, content)
+    assert (await ok(read(f"{page}/:comments")))["comments"][0]["markdown"].startswith("Deep")
+    [event] = (await ok(read("activity:", resource=str(page), eventTypes=["comment"])))["events"]
+    assert event["excerpt"].startswith("Deep")
 
 
 async def test_search_query_and_attributes(ok, refused, seed_site, ada):
