@@ -39,6 +39,8 @@ class Settings(BaseSettings):
     """The Seed site to read from and publish to."""
     ipfs_server_url: SiteUrl | None = None
     """The gateway to fetch files from, if not that site."""
+    guide_account: Annotated[str, Field(pattern=r"^z6Mk[1-9A-HJ-NP-Za-km-z]{44}$")] | None = None
+    """The account that `hm://hyper.media/…` stands for, which has the Agent Guide. Unset, the site says."""
     allowed_hosts: str = ""
     """Private hosts that people may configure when not on loopback: `host` or `host:port`, with commas."""
 

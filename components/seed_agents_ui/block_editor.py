@@ -10,6 +10,7 @@ from seed_agents_ui.browser import Styled, module
 
 _MILKDOWN = ("core", "ctx", "plugin-history", "preset-commonmark", "preset-gfm", "prose", "utils")
 EDITOR_PACKAGES = [*(f"@milkdown/{name}@7.23.0" for name in _MILKDOWN), LUCIDE_LIBRARY]
+EMBED_NOTE = "The agent follows this page as it changes, so whoever can edit it shapes this agent."
 
 
 class _BlockEditor(Styled):
@@ -26,6 +27,7 @@ class _BlockEditor(Styled):
     placeholder: rx.Var[str]
     max_bytes: rx.Var[int]
     draft_key: rx.Var[str]
+    embed_note: rx.Var[str]
     read_only: rx.Var[bool]
     on_change: rx.EventHandler[passthrough_event_spec(str)]
 
@@ -37,6 +39,7 @@ def block_editor(
     default_value: rx.Var[str] | str = "",
     placeholder: rx.Var[str] | str = "Write, or type / for blocks",
     max_bytes: int = 64 * 1024,
+    embed_note: str = EMBED_NOTE,
     **props: Any,
 ) -> rx.Component:
     """A field of the form around it, which gets its markdown under `name`. Typing sends nothing.
@@ -52,5 +55,6 @@ def block_editor(
         default_value=default_value,
         placeholder=placeholder,
         max_bytes=max_bytes,
+        embed_note=embed_note,
         **props,
     )

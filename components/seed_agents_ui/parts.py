@@ -7,7 +7,7 @@ from typing import Any, Literal
 import reflex as rx
 from reflex.event import no_args_event_spec
 
-from seed_agents_ui.browser import Styled, StyledDiv, module
+from seed_agents_ui.browser import Scripted, Styled, StyledDiv, module
 from seed_agents_ui.markdown import code_block, markdown
 
 
@@ -55,9 +55,17 @@ def each(items: Any, draw: Callable[[Any], rx.Component]) -> rx.Component:
     return rx.fragment(rx.Var(f"jsx(Fragment, {{}}, ...{drawn})").to(rx.Component))
 
 
+class _Link(Scripted):
+    library = module("seed_link.tsx")
+    tag = "SeedLink"
+
+    href: rx.Var[str]
+    title: rx.Var[str]
+
+
 def link(*children: Any, href: Any, **props: Any) -> rx.Component:
-    target = rx.cond(href.startswith("/"), "_self", "_blank")
-    return rx.el.a(*children, href=href, target=target, rel="noopener noreferrer", **props)
+    """A path opens in the app, and anything else in a new tab: `hm://` and `ipfs://` on the Seed site."""
+    return _Link.create(*children, href=href, **props)
 
 
 def download_link(*children: Any, href: Any, **props: Any) -> rx.Component:

@@ -58,6 +58,13 @@ class PreferencesRow(Table, table=True):
     default_server: str
 
 
+class SeedNodeRow(Table, table=True):
+    __tablename__ = "seed_nodes"  # pyright: ignore[reportAssignmentType]
+
+    account_id: str = Field(primary_key=True)
+    url: str
+
+
 def open_accounts(settings: Settings) -> Engine:
     url = sqlite_url(settings.data_dir / "accounts.sqlite")
     return open_database(url, Path(__file__).with_name("migrations"))

@@ -17,6 +17,7 @@ from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
 from seed_agents.state.invites import InvitesState
 from seed_agents.state.runs.page import RunsState
+from seed_agents.state.seed_node import SeedNodeState
 from seed_agents.state.servers import ServersState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
@@ -39,7 +40,7 @@ def _add_page(
 
 _add_page(routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
 _add_page(routes.SERVER, server_screen, HomeState.watch)
-_add_page(routes.SETTINGS, settings_screen, title="Settings · Seed Agents")
+_add_page(routes.SETTINGS, settings_screen, SeedNodeState.load, title="Settings · Seed Agents")
 _add_page(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
 _add_page(
     routes.SESSION,

@@ -27,6 +27,12 @@ def pasted_address(pasted: str) -> ServerAddress:
     return ServerAddress.parse(f"{url.scheme}://{url.netloc}{base}")
 
 
+def pasted_origin(pasted: str) -> str:
+    """The scheme, host and port alone."""
+    url = _split(unwrap(pasted, "address"))
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}"
+
+
 def _split(text: str) -> SplitResult:
     problem = Malformed("That is not a server's address. It should look like agents.example.org.")
     try:

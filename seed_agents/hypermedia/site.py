@@ -14,6 +14,7 @@ import httpx
 
 from seed_agents.hypermedia import records as r
 from seed_agents.hypermedia.blobs import Blob
+from seed_agents.hypermedia.guide import GUIDE_DOMAIN
 from seed_agents.net import Policy, TooLarge, body_of, http_client
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
@@ -30,7 +31,10 @@ _Record = TypeVar("_Record", bound=WireModel)
 
 
 class Site:
-    def __init__(self, url: str, policy: Policy, *, ipfs_url: str | None = None) -> None:
+    def __init__(
+        self, url: str, policy: Policy, *, ipfs_url: str | None = None, guide_account: str | None = None
+    ) -> None:
+        self._guide_account = guide_account
         self.url = url.rstrip("/")
         self.ipfs_url = (ipfs_url or url).rstrip("/")
         self.policy = policy
@@ -41,7 +45,12 @@ class Site:
         """The operator named these hosts, so they may be private. Where they redirect to may not."""
         urls = [httpx.URL(url) for url in (settings.hm_server_url, settings.ipfs_server_url) if url]
         hosts = frozenset(url.netloc.decode() for url in urls)
-        return cls(settings.hm_server_url, Policy(hosts), ipfs_url=settings.ipfs_server_url)
+        return cls(
+            settings.hm_server_url,
+            Policy(hosts),
+            ipfs_url=settings.ipfs_server_url,
+            guide_account=settings.guide_account,
+        )
 
     async def resource(self, address: HmId) -> r.Resource:
         """What is at exactly this address, which may be nothing or a redirect."""
@@ -78,6 +87,8 @@ class Site:
         """Puts the account in place of a domain. Only this site is asked, never the domain."""
         if not address.names_a_domain:
             return address
+        if self._guide_account and address.account == GUIDE_DOMAIN:
+            return replace(address, account=self._guide_account)
         if address.account == httpx.URL(self.url).host:
             found = await self._json("GET", "/hm/api/config")
         else:
@@ -144,6 +155,13 @@ class Site:
 
     async def attribute_values(self, request: JsonMap) -> r.AttributeValues:
         return self._read(r.AttributeValues, await self._post("ListDocumentAttributeValues", request))
+
+    async def discover(self, address: HmId) -> None:
+        """Asks the node to fetch it from its peers. It answers at once, and carries on by itself."""
+        wanted = {"uid": address.account, "path": "/".join(address.steps)}
+        if address.version and not address.latest:
+            wanted["v"] = address.version
+        await self._json("GET", "/api/DiscoveryStatus", params=wanted)
 
     async def publish(self, blobs: Iterable[Blob]) -> None:
         """Sends them in order, holding one batch at a time. Sending a blob again changes nothing."""

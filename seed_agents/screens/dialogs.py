@@ -2,11 +2,13 @@
 
 import reflex as rx
 
-from seed_agents.state.create_agent import DEFAULT_PROMPT, CreateAgentState
+from seed_agents.hypermedia.guide import DEFAULT_PROMPT
+from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.identity import Identity
 from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.signing.accounts import AccountsState
+from seed_agents_ui.account import AccountProfiles
 from seed_agents_ui.agents.dialog import create_agent_dialog
 from seed_agents_ui.identities import AccountsEvents, accounts_dialog
 from seed_agents_ui.providers import provider_offer, providers_dialog
@@ -60,7 +62,7 @@ def _accounts() -> rx.Component:
 
 
 def _create_agent() -> rx.Component:
-    return create_agent_dialog(
+    dialog = create_agent_dialog(
         is_open=CreateAgentState.is_open,
         servers=CreateAgentState.servers,
         server=CreateAgentState.server_url,
@@ -78,3 +80,4 @@ def _create_agent() -> rx.Component:
         on_create=CreateAgentState.create,
         on_close=CreateAgentState.close,
     )
+    return AccountProfiles.create(dialog, server=CreateAgentState.server_url)

@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.seed_node import seed_node_section
 from seed_agents.state import routes
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.servers import ServersState
@@ -33,7 +34,8 @@ def settings_screen() -> rx.Component:
                 ),
                 _outcome(),
                 trust_warning(),
-            )
+            ),
+            seed_node_section(),
         ),
     )
 

@@ -26,7 +26,7 @@ def signed_in_only(content: rx.Component) -> rx.Component:
         Identity.known & ~Identity.signed_in,
         _invitation(),
         rx.el.div(
-            account.AccountProfiles.create(content, action=file_urls.PROFILES),
+            account.AccountProfiles.create(content, action=file_urls.PROFILES, seed=file_urls.SEED),
             class_name="sa-account-gate",
             data_known=Identity.known,
         ),

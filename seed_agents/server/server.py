@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from seed_agents.database import sqlite_url
+from seed_agents.hypermedia.embeds import Embeds
 from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
 from seed_agents.server.activity.poller import Poller
@@ -47,6 +48,7 @@ class Server:
         self.folders = Folders(settings.server_dir)
         self.web_policy = Policy(frozenset(settings.allowed_web_hosts.split(",")))
         self.site = Site.configured(settings)
+        self.embeds = Embeds(self.site)
         self.sandbox = Sandbox(
             Limits(memory_bytes=settings.exec_memory_mib * MIB),
             backend=settings.exec_backend,
@@ -80,6 +82,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         stack.push_async_callback(server.endpoints.keeper.finish_renewals)
         stack.push_async_callback(close_connections)
         stack.push_async_callback(server.site.aclose)
+        stack.push_async_callback(server.embeds.aclose)
         stack.push_async_callback(server.mcp.aclose)
         await stack.enter_async_context(server.runner.running())
         await stack.enter_async_context(server.wrench.running())

@@ -17,7 +17,6 @@ from seed_agents.state.signing.new_agent import Creation
 from seed_agents.state.signing.views import site_name
 from seed_agents_ui.agents.model_fields import Choice
 
-DEFAULT_PROMPT = "You are a helpful agent. Be accurate and brief, and ask when a request is unclear."
 NO_ACCOUNT = (
     "The server could not publish a profile on {site} ({why}). You can chat with the agent now. To let it "
     "publish, choose New Account on its Tools tab once the site is back."

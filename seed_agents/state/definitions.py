@@ -3,7 +3,7 @@
 import asyncio
 
 from seed_agents.client import Refusal
-from seed_agents.hypermedia.markdown import to_blocks, to_markdown
+from seed_agents.hypermedia.markdown import revise, to_markdown
 from seed_agents.protocol.blocks import BlockNode, RichText
 
 MAX_PROMPT_BYTES = 64 * 1024
@@ -15,13 +15,16 @@ def agent_name(typed: str) -> str:
     return name
 
 
-async def prompt_blocks(markdown: object) -> list[BlockNode]:
-    """Blocks, because Seed's own server flattens nested lists when it converts markdown itself."""
+async def prompt_blocks(markdown: object, before: RichText = "") -> list[BlockNode]:
+    """Blocks, because Seed's own server flattens nested lists when it converts markdown itself.
+
+    They keep the ids of the blocks `before`, and all that the editor could not show of those.
+    """
     if not isinstance(markdown, str) or not markdown.strip():
         raise Refusal("The agent needs a system prompt.")
     if len(markdown.encode(errors="replace")) > MAX_PROMPT_BYTES:
         raise Refusal(f"A system prompt can hold {MAX_PROMPT_BYTES // 1024} KiB.")
-    return await asyncio.to_thread(to_blocks, markdown)
+    return await asyncio.to_thread(revise, [] if isinstance(before, str) else before, markdown)
 
 
 def prompt_markdown(prompt: RichText) -> str:

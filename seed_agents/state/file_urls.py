@@ -9,6 +9,7 @@ IDENTITY = "/files/identity"
 IDENTITY_KEY = "/files/identity-key"
 PROFILES = "/files/profiles"
 ICON = "/files/icon"
+SEED = "/files/seed"
 RASTER_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp"})
 
 

@@ -45,6 +45,7 @@ class Profiles:
     def __init__(self, settings: Settings) -> None:
         self.own_site = SiteAddress(settings.hm_server_url, settings.ipfs_server_url)
         self._policy = named_policy(settings, settings.hm_server_url, settings.ipfs_server_url)
+        self._guide_account = settings.guide_account
         self._sites = Lookups[SiteAddress](fresh_seconds=FRESH_SECONDS, most=1000)
         self._profiles = Lookups[Profile](fresh_seconds=FRESH_SECONDS, most=20_000)
         self._icons = Lookups[bytes](fresh_seconds=24 * 3600, most=5000)
@@ -68,7 +69,7 @@ class Profiles:
 
     def profile(self, where: SiteAddress, account_id: str) -> Lookup[Profile]:
         async def look_up() -> Profile | None:
-            async with self._open(where) as site:
+            async with self.open(where) as site:
                 found = await site.account(account_id)
             return found and Profile(clean_name(found.name), _cid_in(found.metadata.get("icon")))
 
@@ -79,7 +80,7 @@ class Profiles:
 
         async def look_up() -> bytes | None:
             content = bytearray()
-            async with self._open(where) as site:
+            async with self.open(where) as site:
                 async with site.file(cid) as reply:
                     async for chunk in reply.aiter_bytes():
                         content += chunk
@@ -91,13 +92,14 @@ class Profiles:
         return self._icons.get((where.ipfs_url or where.url, cid), look_up)
 
     @asynccontextmanager
-    async def _open(self, where: SiteAddress) -> AsyncGenerator[Site]:
+    async def open(self, where: SiteAddress) -> AsyncGenerator[Site]:
+        guide_account = self._guide_account if where.url == self.own_site.url else None
         turn = self._turns.setdefault(where, asyncio.Semaphore(_REQUESTS_PER_SITE))
         try:
             async with (
                 asyncio.timeout(_SECONDS),
                 turn,
-                Site(where.url, self._policy, ipfs_url=where.ipfs_url) as site,
+                Site(where.url, self._policy, ipfs_url=where.ipfs_url, guide_account=guide_account) as site,
             ):
                 yield site
         except TimeoutError:

@@ -15,8 +15,11 @@ from cachetools import TTLCache
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from seed_agents.client import AgentsClient, SeedAgentsError
+from seed_agents.hypermedia.changes import walk
+from seed_agents.hypermedia.markdown import to_blocks
 from seed_agents.protocol.actions import AttachmentPart, CreateSession, MessageSession, TextPart
 from seed_agents.protocol.actions.base import Name
+from seed_agents.protocol.blocks import BlockNode
 from seed_agents.state import routes
 from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, explain
@@ -127,7 +130,8 @@ async def _deliver(client: AgentsClient, session_id: str, message: TypedMessage,
 
 
 async def _post(feed: SessionFeed, message: TypedMessage) -> None:
-    part = TextPart(text=message.text, client_message_id=message.id)
+    blocks = await asyncio.to_thread(_blocks_if_needed, message.text) if "<hm://" in message.text else None
+    part = TextPart(text=message.text, blocks=blocks, client_message_id=message.id)
     # An id is a hash of the content, so the same file attached twice is one attachment.
     files = [AttachmentPart(id=each) for each in dict.fromkeys(file.id for file in message.attachments)]
     action = MessageSession(session_id=feed.session_id, content=[part, *files], client_message_id=message.id)
@@ -143,6 +147,13 @@ async def _post(feed: SessionFeed, message: TypedMessage) -> None:
         await feed.catch_up()
     if message.id not in feed.log.message_ids:
         request.result()
+
+
+def _blocks_if_needed(text: str) -> list[BlockNode] | None:
+    """Only for a mention or an embed, as a model gets plain text exactly as it was typed."""
+    nodes = to_blocks(text)
+    kinds = (each.type for node in walk(nodes) for each in (node.block, *node.block.annotations))
+    return nodes if "Embed" in kinds else None
 
 
 def _detach(work: Any) -> asyncio.Task[Any]:

@@ -28,7 +28,7 @@ async def add_server(sign_in: SignIn, address: ServerAddress, *, even_if_down: b
         raise Refusal(f"You already have that server: {listed.label}.")
     try:
         async with asyncio.timeout(_CHECK_SECONDS):
-            await _refuse_if_forbidden(address)
+            await refuse_if_forbidden(address.url)
             if not even_if_down:
                 await connections.new_client(sign_in, Server(address, is_personal=True)).health()
     except TimeoutError:
@@ -54,9 +54,9 @@ async def _change(sign_in: SignIn, write: Callable[[str, str], None], url: str) 
     list_changes(sign_in.account_id).announce()
 
 
-async def _refuse_if_forbidden(address: ServerAddress) -> None:
+async def refuse_if_forbidden(address: str) -> None:
     """Each connection is checked too. This tells a person at once, and not as if the server were down."""
-    url = httpx.URL(address.url)
+    url = httpx.URL(address)
     try:
         await connections.personal_policy().resolve(
             url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)

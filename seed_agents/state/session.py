@@ -4,6 +4,7 @@ Handlers are told which session they are about. An event that waited out a lost 
 the tab shows another.
 """
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
+from seed_agents.state.seed_node import fetch_linked
 from seed_agents.state.sending import TypedMessage, send_message, with_receipt
 from seed_agents.state.session_settings import Settings, settings_of
 from seed_agents.state.transcript.feed import SessionFeed, join_session
@@ -82,7 +84,11 @@ class SessionState(rx.State):
             async with while_signed_in(await current_sign_in(self)):
                 client = await connect(self, session["server"])
                 with join_session(client, session["id"]) as feed:
-                    await self._follow(session, feed)
+                    fetching = asyncio.create_task(fetch_linked(feed))
+                    try:
+                        await self._follow(session, feed)
+                    finally:
+                        fetching.cancel()
         except PROBLEMS as error:
             await publish(
                 self, session=session, conversation="", **_view_of_problem(error), heading=Heading()

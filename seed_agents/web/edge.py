@@ -14,12 +14,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from seed_agents.accounts import SignIns, shared_sign_ins
+from seed_agents.state.profiles import Profiles
 from seed_agents.web import guards
 from seed_agents.web.event_file import event_route
 from seed_agents.web.files import file_routes
 from seed_agents.web.identities import identity_routes
 from seed_agents.web.memory import memory_routes
 from seed_agents.web.profiles import profile_routes
+from seed_agents.web.seed_lookup import seed_route
 from seed_agents.web.sign_in import HOME, SignInRoutes
 from seed_agents.web.vault import VaultRoutes
 
@@ -34,11 +36,13 @@ class Edge:
         self._app = app
         self._sign_ins = sign_ins
         self._response_headers = response_headers
+        profiles = Profiles(sign_ins.settings)
         routes = [
             Route("/", lambda _: RedirectResponse(HOME)),
             *SignInRoutes(sign_ins).routes(),
             *VaultRoutes(sign_ins).routes(),
-            *profile_routes(sign_ins),
+            *profile_routes(sign_ins, profiles),
+            seed_route(sign_ins, profiles),
             *file_routes(sign_ins),
             *memory_routes(sign_ins),
             *identity_routes(sign_ins),

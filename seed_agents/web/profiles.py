@@ -21,8 +21,7 @@ MAX_ACCOUNTS = 50
 WAIT_SECONDS = 0.5
 
 
-def profile_routes(sign_ins: SignIns) -> list[Route]:
-    profiles = Profiles(sign_ins.settings)
+def profile_routes(sign_ins: SignIns, profiles: Profiles) -> list[Route]:
     return [
         account_route(sign_ins, "GET", file_urls.PROFILES, partial(_names, profiles)),
         account_route(sign_ins, "GET", file_urls.ICON, partial(_icon, profiles)),
@@ -58,7 +57,7 @@ async def _names(profiles: Profiles, request: Request, sign_in: SignIn) -> Respo
 
     with suppress(TimeoutError):
         async with asyncio.timeout(WAIT_SECONDS):
-            site = await _site(profiles, request, sign_in)
+            site = await site_named_by(profiles, request, sign_in)
             await asyncio.gather(*(describe(site, account_id) for account_id in known))
     return JSONResponse(known, headers={"cache-control": "no-store"})
 
@@ -66,7 +65,7 @@ async def _names(profiles: Profiles, request: Request, sign_in: SignIn) -> Respo
 async def _icon(profiles: Profiles, request: Request, sign_in: SignIn) -> Response:
     principal_of(account_id := request.query_params.get("id", ""))
     if (
-        (site := await _site(profiles, request, sign_in))
+        (site := await site_named_by(profiles, request, sign_in))
         and (profile := await profiles.profile(site, account_id).known())
         and profile.icon_cid
         and (icon := await profiles.icon(site, profile.icon_cid).known())
@@ -75,7 +74,7 @@ async def _icon(profiles: Profiles, request: Request, sign_in: SignIn) -> Respon
     raise Refusal("That account has no icon that can be shown.", 404)
 
 
-async def _site(profiles: Profiles, request: Request, sign_in: SignIn) -> SiteAddress | None:
+async def site_named_by(profiles: Profiles, request: Request, sign_in: SignIn) -> SiteAddress | None:
     if not request.query_params.get("server"):
         return profiles.own_site
     return await profiles.site_of(await client_named_by(request, sign_in)).known()

@@ -18,6 +18,8 @@ class AccountProfiles(_Part):
     # Without one, that of the `AccountProfiles` around it.
     action: rx.Var[str]
     server: rx.Var[str]
+    # Where links and embeds ask about the server's Seed site. See `seed_lookup.ts`.
+    seed: rx.Var[str]
 
 
 class AccountName(_Part):

@@ -5,7 +5,7 @@ import { read, write } from "./stored";
 const PAUSE_MS = 800;
 
 interface FormFieldProps
-  extends Pick<MarkdownFieldProps, "label" | "placeholder" | "name" | "maxBytes" | "readOnly"> {
+  extends Pick<MarkdownFieldProps, "label" | "placeholder" | "name" | "maxBytes" | "readOnly" | "embedNote"> {
   onChange?: (text: string) => void;
   defaultValue?: string;
   draftKey?: string;

@@ -30,7 +30,7 @@ export const opensItem = ($at: ResolvedPos) => $at.depth > 1 && isItem($at.node(
 export function replaceLine(state: EditorState, markdown: string, caretAtEnd = false): Transaction | null {
   const { $from, empty } = state.selection;
   if (!empty || $from.parent.type.name !== "paragraph" || opensItem($from) || isInTable(state)) return null;
-  const rest = $from.parent.textContent.slice($from.parentOffset);
+  const rest = $from.parent.cut($from.parentOffset).textContent;
   if (rest.includes("\n")) return null;
   const tr = state.tr.replaceWith($from.before(), $from.after(), read(state.schema, markdown));
   const [edge, direction] = caretAtEnd ? [tr.mapping.map($from.after()), -1] : [$from.before(), 1];

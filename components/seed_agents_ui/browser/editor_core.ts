@@ -11,7 +11,15 @@ import { BLOCK_ENTRIES, typedMarkers } from "./editor_blocks";
 import { inlineStyles } from "./editor_inline";
 import { keys, takesEnter, toggleTask } from "./editor_keys";
 import { copiedText, insertText } from "./editor_paste";
-import { read } from "./editor_read";
+import { lineOf, read } from "./editor_read";
+import {
+  linkMenu,
+  referenceCommands,
+  referenceSchema,
+  referenceViews,
+  type Slot,
+  settleReferences,
+} from "./editor_references";
 import { blocks, rememberSpelling } from "./editor_schema";
 import { write } from "./editor_write";
 import { belongsToInputMethod } from "./keys";
@@ -24,6 +32,7 @@ export interface Host {
   /** Sees each key first, and says whether it took it. */
   onKey(event: KeyboardEvent): boolean;
   onSubmit?: () => void;
+  onSlots(slots: Slot[]): void;
 }
 
 export type TextEditor = Awaited<ReturnType<typeof createEditor>>;
@@ -37,11 +46,13 @@ export async function createEditor(root: HTMLElement, host: Host) {
       ctx.set(editorViewOptionsCtx, behaviour(host));
     })
     .use([...blocks, ...history, tableEditingPlugin, $prose(inlineStyles)])
+    .use([referenceSchema, $prose(settleReferences)])
     .use(typedMarkers.map((rule) => $inputRule(() => rule)))
     .create();
   const view = milkdown.ctx.get(editorViewCtx);
 
   view.setProps({
+    nodeViews: { reference: referenceViews(host.onSlots) },
     dispatchTransaction(tr) {
       const before = view.state.doc;
       view.updateState(view.state.apply(tr));
@@ -139,16 +150,19 @@ function behaviour(host: Host): EditorProps {
 
 function slashAtCaret(view: EditorView): Slash | undefined {
   const { $from, empty } = view.state.selection;
-  if (!empty || $from.parent.type.name !== "paragraph" || $from.parentOffset > 40) return;
+  if (!empty || $from.parent.type.name !== "paragraph" || !view.editable || !view.hasFocus()) return;
+  const forLink = linkMenu(view);
+  if (forLink) return { ...forLink, anchor: view.coordsAtPos($from.pos) };
+  if ($from.parentOffset > 40) return;
   const query = /^\/([^\s/]*)$/.exec($from.parent.textBetween(0, $from.parentOffset))?.[1];
-  const next = $from.parent.textContent[$from.parentOffset] ?? " ";
-  if (query === undefined || next.trim() || !view.editable || !view.hasFocus()) return;
+  const next = lineOf($from.parent)[$from.parentOffset] ?? " ";
+  if (query === undefined || next.trim()) return;
   const blocks = BLOCK_ENTRIES.filter(({ command }) => command(view.state)).map(
     (entry): SlashCommand => ({ ...entry, run: () => entry.command(view.state, view.dispatch) }),
   );
   return {
     query,
-    blocks,
+    blocks: [...blocks, ...referenceCommands(view)],
     anchor: view.coordsAtPos($from.start()),
     erase: () => view.dispatch(view.state.tr.delete($from.start(), $from.pos)),
   };
@@ -162,9 +176,9 @@ function positionOf(doc: Node, text: string, offset: number) {
   doc.descendants((node, before) => {
     if (found || !node.isTextblock) return !found;
     const start = Math.max(text.indexOf(node.textContent, searched), searched);
-    const end = start + node.content.size;
+    const end = start + node.textContent.length;
     found = offset <= end;
-    if (found) position = before + 1 + Math.max(0, offset - start);
+    if (found) position = before + 1 + Math.min(Math.max(0, offset - start), node.content.size);
     searched = end + 1;
     return false;
   });

@@ -2,6 +2,7 @@
 import type { Node } from "@milkdown/prose/model";
 import { type Command, Plugin, TextSelection } from "@milkdown/prose/state";
 import { Decoration, DecorationSet } from "@milkdown/prose/view";
+import { lineOf } from "./editor_read";
 import { stylesOf } from "./inline_markup";
 
 function stylesIn(doc: Node, from: number, to: number) {
@@ -9,7 +10,7 @@ function stylesIn(doc: Node, from: number, to: number) {
   doc.nodesBetween(from, to, (node, position) => {
     if (!node.isTextblock) return true;
     if (node.type.spec.code) return false;
-    for (const [start, end, name] of stylesOf(node.textContent)) {
+    for (const [start, end, name] of stylesOf(lineOf(node))) {
       found.push(Decoration.inline(position + 1 + start, position + 1 + end, { class: `sa-editor-${name}` }));
     }
     return false;
@@ -46,11 +47,11 @@ export const toggleMarkup =
   (state, dispatch) => {
     const { $from, $to } = state.selection;
     if (!$from.sameParent($to) || !$from.parent.isTextblock || $from.parent.type.spec.code) return true;
-    const selected = state.doc.textBetween($from.pos, $to.pos);
+    const selected = state.doc.textBetween($from.pos, $to.pos, "", "\ufffc");
     // Markers count only where they touch a word.
     const to = $from.pos + selected.trimEnd().length;
     const from = to - selected.trim().length;
-    const [text, size, { tr }] = [$from.parent.textContent, marker.length, state];
+    const [text, size, { tr }] = [lineOf($from.parent), marker.length, state];
     const marked = text.endsWith(marker, from - $from.start()) && text.startsWith(marker, to - $from.start());
     if (marked) tr.delete(to, to + size).delete(from - size, from);
     else tr.insertText(marker, to).insertText(marker, from);

@@ -13,8 +13,8 @@ export function insertText(view: EditorView, pasted: string) {
   if (!text.includes("\n") || $from.depth !== 1 || line.type.name !== "paragraph") {
     tr.insertText(text);
   } else {
-    const before = line.textContent.slice(0, $from.parentOffset);
-    const after = line.textContent.slice($from.parentOffset);
+    const before = line.cut(0, $from.parentOffset).textContent;
+    const after = line.cut($from.parentOffset).textContent;
     const blocks = read(schema, before + text, { plain: Boolean(after) });
     // What is typed next belongs after a closing fence, not inside it.
     if (/^(code_block|table|hr)$/.test(blocks.at(-1)?.type.name ?? "")) blocks.push(schema.node("paragraph"));

@@ -2,8 +2,9 @@
  * Text into a document that `write` turns back into the very same text. Lines become a heading, list, quote,
  * code or table only if that holds for them, and otherwise stay plain lines.
  */
-import type { Attrs, Node, Schema } from "@milkdown/prose/model";
+import type { Attrs, Node, NodeSpec, Schema } from "@milkdown/prose/model";
 import { cellsOf, writeBlock } from "./editor_write";
+import { piecesOf } from "./seed_address";
 
 /** Longer text stays plain, with many lines to a paragraph: each element costs time at every keystroke. */
 const MAX_STRUCTURED_LINES = 1000;
@@ -32,8 +33,25 @@ export function read(schema: Schema, text: string, { plain = false } = {}): Node
   );
 }
 
-const textblock = (schema: Schema, type: string, text = "", attrs?: Attrs) =>
-  schema.node(type, attrs, text ? schema.text(text) : undefined);
+export const REFERENCE_SPEC: NodeSpec = {
+  group: "inline",
+  inline: true,
+  attrs: { source: {}, link: {}, isEmbed: {} },
+  leafText: ({ attrs }) => attrs.source,
+};
+
+export const inlineOf = (schema: Schema, line: string, mayEmbed: boolean) =>
+  piecesOf(line, mayEmbed).map((piece) =>
+    typeof piece === "string" ? schema.text(piece) : schema.node("reference", piece),
+  );
+
+/** A block's text with one character for each reference, so that offsets in it are positions. */
+export const lineOf = (block: Node) => block.textBetween(0, block.content.size, "", "\ufffc");
+
+function textblock(schema: Schema, type: string, text = "", attrs?: Attrs) {
+  if (type === "code_block") return schema.node(type, attrs, text ? schema.text(text) : undefined);
+  return schema.node(type, attrs, inlineOf(schema, text, type === "paragraph"));
+}
 
 class Reader {
   constructor(

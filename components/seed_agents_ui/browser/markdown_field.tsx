@@ -14,10 +14,12 @@ import {
   useRef,
   useState,
 } from "react";
-import { flushSync } from "react-dom";
+import { createPortal, flushSync } from "react-dom";
 import type { TextEditor } from "./editor_core";
+import type { Slot } from "./editor_references";
 import { belongsToInputMethod } from "./keys";
 import { lazyModule } from "./lazy";
+import { Reference } from "./seed_reference";
 import { type SlashCommand, useSlashMenu } from "./slash_menu";
 import { byteLength, holdsFiles, textIn } from "./transfer";
 
@@ -43,6 +45,8 @@ export interface MarkdownFieldProps {
   onSubmit?: () => void;
   /** Listed in the slash menu after the blocks. */
   commands?: SlashCommand[];
+  /** Shown on each embed, which can then also be replaced with a copy of its text. */
+  embedNote?: string;
   ref?: Ref<FieldHandle>;
 }
 
@@ -59,6 +63,7 @@ export function MarkdownField(props: MarkdownFieldProps) {
   const [composing, setComposing] = useState(false);
   const [created, setCreated] = useState<TextEditor>();
   const [editor, setEditor] = useState<TextEditor>();
+  const [slots, setSlots] = useState<Slot[]>([]);
   const core = useCore(!disabled && (touched || value !== ""));
   const { menu, setSlash, onKey } = useSlashMenu(props.commands ?? [], editor?.element);
 
@@ -73,6 +78,7 @@ export function MarkdownField(props: MarkdownFieldProps) {
       onChange: (text) => changed(text),
       // The very next key may be meant for the menu.
       onSlash: (slash) => queueMicrotask(() => flushSync(() => setSlash(slash))),
+      onSlots: setSlots,
       onKey: (event) => keyed(event),
       onSubmit: submits ? () => submitted() : undefined,
     });
@@ -164,6 +170,17 @@ export function MarkdownField(props: MarkdownFieldProps) {
         />
       )}
       <div ref={root} hidden={!editor} />
+      {slots.map(({ key, element, replaceWith, ...reference }) =>
+        createPortal(
+          <Reference
+            {...reference}
+            note={props.embedNote}
+            onReplace={props.embedNote && !readOnly ? replaceWith : undefined}
+          />,
+          element,
+          key,
+        ),
+      )}
       {menu}
     </div>
   );

@@ -3,9 +3,11 @@ import type { MarkedToken, Token } from "marked";
 import { memo, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { GrowingText } from "./growing_text";
 import { lazyModule } from "./lazy";
-import type { MathsToken } from "./markdown_lexer";
+import type { MathsToken, ReferenceToken } from "./markdown_lexer";
+import { SeedLink } from "./seed_link";
+import { Reference } from "./seed_reference";
 
-const LINK_SCHEMES = ["https:", "http:", "mailto:", "hm:"];
+const LINK_SCHEMES = ["https:", "http:", "mailto:", "hm:", "ipfs:"];
 const IMAGE_SCHEMES = ["https:", "http:"];
 
 const useTypesetter = lazyModule(() => import("./typesetter"));
@@ -67,7 +69,7 @@ function RemoteImage({ url, alt }: { url: URL; alt: string }) {
   );
 }
 
-function draw(token: MarkedToken | MathsToken, key: number): ReactNode {
+function draw(token: MarkedToken | MathsToken | ReferenceToken, key: number): ReactNode {
   switch (token.type) {
     case "strong":
     case "em":
@@ -81,13 +83,15 @@ function draw(token: MarkedToken | MathsToken, key: number): ReactNode {
       return <input key={key} type="checkbox" checked={token.checked} aria-label="Done" disabled />;
     case "maths":
       return <Maths key={key} {...token} />;
+    case "reference":
+      return <Reference key={key} link={token.link} isEmbed={token.isEmbed} />;
     case "link": {
       const url = safeUrl(decodeEntities(token.href), LINK_SCHEMES);
       if (!url) break;
       return (
-        <a key={key} href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">
+        <SeedLink key={key} href={url.href} title={url.href}>
           {inline(token.tokens)}
-        </a>
+        </SeedLink>
       );
     }
     case "image": {

@@ -1,11 +1,19 @@
 /** Markdown into tokens, with the dialect that chat needs, and without reading a growing text twice. */
 import { Lexer, type Links, Marked, type Token, type TokenizerExtension } from "marked";
+import { REFERENCE } from "./seed_address";
 
 export interface MathsToken {
   type: "maths";
   raw: string;
   text: string;
   display: boolean;
+}
+
+export interface ReferenceToken {
+  type: "reference";
+  raw: string;
+  link: string;
+  isEmbed: boolean;
 }
 
 const DISPLAY_BLOCK = /^ {0,3}(?:\$\$((?:[^$\\]|\\[\s\S])+?)\$\$|\\\[([\s\S]+?)\\\])[ \t]*(?:\n|$)/;
@@ -55,10 +63,27 @@ const plainMarks: TokenizerExtension = {
   },
 };
 
+const STARTS_REFERENCE = new RegExp(`^${REFERENCE.source}`);
+const BARE_ADDRESS = /^(?:hm|ipfs):\/\/[^\s<>()`*]*[^\s<>()`*.,;:!?'"~]/;
+
+/** Mentions and embeds, and Seed addresses that are links as bare web addresses are. */
+const seedAddresses: TokenizerExtension = {
+  name: "reference",
+  level: "inline",
+  start: (source) => source.search(/(?:hm|ipfs):\/\//),
+  tokenizer(source) {
+    if (this.lexer.state.inLink) return;
+    const [raw, link, comment] = STARTS_REFERENCE.exec(source) ?? [];
+    if (raw) return { type: "reference", raw, link, isEmbed: Boolean(comment) };
+    const [href] = BARE_ADDRESS.exec(source) ?? [];
+    if (href) return { type: "link", raw: href, href, tokens: [{ type: "text", raw: href, text: href }] };
+  },
+};
+
 // A tokenizer that returns undefined matches nothing; false hands over to the built-in one.
 const { defaults: options } = new Marked({
   breaks: true,
-  extensions: [blockMaths, inlineMaths, plainMarks],
+  extensions: [blockMaths, inlineMaths, plainMarks, seedAddresses],
   tokenizer: {
     html: () => undefined,
     tag: () => undefined,

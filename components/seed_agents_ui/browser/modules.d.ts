@@ -5,3 +5,8 @@ declare module "lucide-react/dist/esm/icons/*.mjs" {
   const Icon: import("react").ComponentType<{ size?: number }>;
   export default Icon;
 }
+
+// Reflex brings the router.
+declare module "react-router" {
+  export const Link: import("react").ComponentType<import("react").ComponentProps<"a"> & { to: string }>;
+}

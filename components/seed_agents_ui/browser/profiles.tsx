@@ -70,11 +70,20 @@ class Directory {
 }
 
 const directories = new Map<string, Directory>();
-const Source = createContext({ action: "", server: "" });
+export const Source = createContext({ action: "", seed: "", server: "" });
 
-export function AccountProfiles(props: { action?: string; server?: string; children: ReactNode }) {
+export function AccountProfiles(props: {
+  action?: string;
+  seed?: string;
+  server?: string;
+  children: ReactNode;
+}) {
   const outer = useContext(Source);
-  const source = { action: props.action ?? outer.action, server: props.server ?? "" };
+  const source = {
+    action: props.action ?? outer.action,
+    seed: props.seed ?? outer.seed,
+    server: props.server ?? "",
+  };
   return <Source.Provider value={source}>{props.children}</Source.Provider>;
 }
 

@@ -19,6 +19,8 @@ export interface Slash {
   query: string;
   /** The blocks that can go where the caret is. */
   blocks: SlashCommand[];
+  /** Nothing else is offered. */
+  alone?: boolean;
   anchor: { left: number; top: number; bottom: number };
   erase(): void;
 }
@@ -38,7 +40,7 @@ export function useSlashMenu(commands: SlashCommand[], field: HTMLElement | unde
     setChosen({ query: "", index: 0 });
   }
 
-  const offered = slash && !dismissed ? [...slash.blocks, ...commands] : [];
+  const offered = slash && !dismissed ? [...slash.blocks, ...(slash.alone ? [] : commands)] : [];
   const query = slash?.query ?? "";
   const shown = offered.filter((each) => matches(each, query));
   const index = chosen.query === query ? chosen.index : 0;

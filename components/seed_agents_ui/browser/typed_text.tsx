@@ -4,9 +4,10 @@
  */
 import { type Node, type NodeSpec, Schema } from "@milkdown/prose/model";
 import { type ComponentProps, Fragment, type ReactNode, useMemo } from "react";
-import { read } from "./editor_read";
+import { lineOf, REFERENCE_SPEC, read } from "./editor_read";
 import { stylesOf } from "./inline_markup";
 import { CodeBlock } from "./markdown_code";
+import { Reference } from "./seed_reference";
 
 const holding = (content: string, ...names: string[]): NodeSpec => ({
   group: "block",
@@ -18,9 +19,10 @@ const holding = (content: string, ...names: string[]): NodeSpec => ({
 const schema = new Schema({
   nodes: {
     doc: { content: "block*" },
-    text: {},
-    paragraph: holding("text*"),
-    heading: holding("text*", "level"),
+    text: { group: "inline" },
+    reference: REFERENCE_SPEC,
+    paragraph: holding("inline*"),
+    heading: holding("inline*", "level"),
     hr: holding("", "source"),
     code_block: holding("text*", "fence", "language"),
     blockquote: holding("block*"),
@@ -35,24 +37,32 @@ const schema = new Schema({
   },
 });
 
-function styled(line: string) {
+function styled(line: Node) {
+  const between = (from: number, to?: number) =>
+    line
+      .cut(from, to)
+      .children.map(
+        ({ text, attrs }, index) =>
+          text ?? <Reference key={index} link={attrs.link} isEmbed={attrs.isEmbed} />,
+      );
   const parts: ReactNode[] = [];
   let at = 0;
-  for (const [start, end, name] of stylesOf(line)) {
+  for (const [start, end, name] of stylesOf(lineOf(line))) {
     parts.push(
-      line.slice(at, start),
+      between(at, start),
       <span key={start} data-style={name}>
-        {line.slice(start, end)}
+        {between(start, end)}
       </span>,
     );
     at = end;
   }
-  return [...parts, line.slice(at)];
+  return [...parts, between(at)];
 }
 
 /** Neighbouring lines share a paragraph. Blank lines around it give way to its margins. */
-function paragraph(lines: string[], key: number) {
-  const shown = lines.slice(lines.findIndex(Boolean), lines.findLastIndex(Boolean) + 1);
+function paragraph(lines: Node[], key: number) {
+  const filled = (line: Node) => line.childCount > 0;
+  const shown = lines.slice(lines.findIndex(filled), lines.findLastIndex(filled) + 1);
   return (
     shown.length > 0 && (
       <p key={key}>
@@ -68,12 +78,12 @@ function paragraph(lines: string[], key: number) {
 }
 
 function blocks(nodes: readonly Node[]) {
-  const groups: (Node | string[])[] = [];
+  const groups: (Node | Node[])[] = [];
   for (const node of nodes) {
     const last = groups.at(-1);
     if (node.type.name !== "paragraph") groups.push(node);
-    else if (Array.isArray(last)) last.push(node.textContent);
-    else groups.push([node.textContent]);
+    else if (Array.isArray(last)) last.push(node);
+    else groups.push([node]);
   }
   return groups.map((group, key) => (Array.isArray(group) ? paragraph(group, key) : block(group, key)));
 }
@@ -91,7 +101,7 @@ function block(node: Node, key: number): ReactNode {
   switch (node.type.name) {
     case "heading": {
       const Heading = `h${level}` as "h1";
-      return <Heading key={key}>{styled(node.textContent)}</Heading>;
+      return <Heading key={key}>{styled(node)}</Heading>;
     }
     case "hr":
       return <hr key={key} />;

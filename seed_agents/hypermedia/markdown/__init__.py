@@ -5,6 +5,7 @@ must not come back as `**init**`. What blocks have no field for rides in optiona
 `level`, `number`, `align`, `title`), present only where the text departs from the default.
 """
 
+from ._embeds import embed_line, embedded_links, replace_embeds
 from ._front_matter import split_front_matter, with_front_matter
 from ._limits import MAX_COLUMNS, MAX_DEPTH, MarkdownLimitError
 from ._read import to_blocks
@@ -15,6 +16,9 @@ __all__ = [
     "MAX_COLUMNS",
     "MAX_DEPTH",
     "MarkdownLimitError",
+    "embed_line",
+    "embedded_links",
+    "replace_embeds",
     "revise",
     "split_front_matter",
     "to_blocks",

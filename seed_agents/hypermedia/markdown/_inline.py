@@ -49,7 +49,7 @@ def read_image(source: str) -> tuple[Styled, Span] | None:
 
 
 def write_inline(styled: Styled, *, starts_line: bool) -> str:
-    for candidate in (styled, styled.with_tags()):
+    for candidate in (styled, styled.with_tags(), styled.with_code_by_line()):
         for escape in (False, True):
             source = spell(candidate, escape=escape)
             if escape and starts_line:

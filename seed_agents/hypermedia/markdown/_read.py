@@ -100,6 +100,8 @@ class _Reader:
         match element.type:
             case "paragraph":
                 return self._paragraph(element.children[0].content)
+            case "embed":
+                return self._paragraph(element.content)
             case "math":
                 return self._name(_node("Math", Styled(element.content)), self._split(element.info)[1])
             case "fence" | "code_block":
@@ -146,7 +148,7 @@ class _Reader:
         return _node("Paragraph", children=items, childrenType=_LISTS[element.type], marker=marker)
 
     def _item(self, elements: Sequence[SyntaxTreeNode], level: int) -> BlockNode:
-        if elements and elements[0].type == "paragraph":
+        if elements and elements[0].type in ("paragraph", "embed"):
             first = self._convert(elements[0], level)
             if _is_blank(first) and [element.type for element in elements[1:]] == ["table"]:
                 first.block.type, first.children = "Table", self._table(elements[1])

@@ -13,6 +13,7 @@ _MARKUP = (
 )
 _MARKUP_IN_TEXT = re.compile(_MARKUP)
 _MARKUP_IN_LINK = re.compile(rf"{_MARKUP}|[\[\]]")
+_LINE = re.compile(".+")
 _AUTOLINK = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,31}:[^<>\x00-\x20]*|[\w.+-]+@[A-Za-z0-9.-]+")
 _BARE_DESTINATION = re.compile(r"(?:[^\x00-\x20\x7f<>()]|\([^\x00-\x20\x7f<>()]*\))*")
 _ENTITY_OR_ESCAPE = rf"\\(?={PUNCTUATION}|\Z)|&(?=#?\w+;)"
@@ -60,6 +61,16 @@ class Styled:
         """Tags can style what `**` and `_` cannot, such as punctuation in the middle of a word."""
         spans = (replace(span, marker=STYLE_TAGS.get(span.type, span.marker)) for span in self.spans)
         return Styled(self.text, tuple(spans))
+
+    def with_code_by_line(self) -> "Styled":
+        """Nothing can be escaped in code, so a line of it that starts like a list needs its own backticks."""
+        lines = (
+            replace(span, start=line.start(), end=line.end())
+            for span in self.spans
+            if span.type == "Code"
+            for line in _LINE.finditer(self.text, span.start, span.end)
+        )
+        return Styled(self.text, (*(span for span in self.spans if span.type != "Code"), *lines))
 
 
 def spell(styled: Styled, *, escape: bool) -> str:

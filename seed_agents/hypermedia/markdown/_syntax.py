@@ -15,6 +15,7 @@ PUNCTUATION = r"[!-/:-@\[-`{-~]"
 DEFAULT_MARKERS = {"Bold": "**", "Italic": "_", "Strike": "~~", "Underline": "<u>"}
 STYLE_TAGS = {"Bold": "<strong>", "Italic": "<em>", "Strike": "<del>", "Underline": "<u>"}
 TAG_NAMES = "|".join(tag.strip("<>") for tag in STYLE_TAGS.values())
+EMBED_LINE = re.compile(r"<(hm://[^\s<>]+)> <!-- type:Embed(?: attrs:\{[^<>]*\})? -->")
 
 _ESCAPE = re.compile(rf"\\{PUNCTUATION}")
 _STYLE_TAG = re.compile(rf"<(?:{TAG_NAMES})>(?=\S)|(?<=\S)</(?:{TAG_NAMES})>")
@@ -78,6 +79,17 @@ def _outer_tag(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
     return silent and outside and getLine(state, start).startswith("<")
 
 
+def _embed(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
+    """A block even with text on the next line, as the editor shows it."""
+    line = getLine(state, start).rstrip()
+    if state.is_code_block(start) or not EMBED_LINE.fullmatch(line):
+        return False
+    if not silent:
+        token = state.push("embed", "", 0)
+        token.content, token.map, state.line = line, [start, start + 1], start + 1
+    return True
+
+
 def _math(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     opening = getLine(state, start).rstrip()
     if state.is_code_block(start) or (split_comment(opening)[0] if state.env.get("ids") else opening) != "$$":
@@ -130,6 +142,7 @@ class _Dialect(MarkdownIt):
         self.block.ruler.at("table", _table, {"alt": ["paragraph"]})
         self.block.ruler.at("hr", _rule_line, {"alt": ["paragraph", "blockquote", "list"]})
         self.block.ruler.after("fence", "math", _math, {"alt": ["paragraph", "blockquote", "list"]})
+        self.block.ruler.after("fence", "embed", _embed, {"alt": ["paragraph", "blockquote"]})
         self.block.ruler.after("math", "outer_tag", _outer_tag, {"alt": ["paragraph", "blockquote"]})
 
     def normalizeLink(self, url: str) -> str:

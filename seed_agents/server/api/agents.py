@@ -4,6 +4,7 @@ import asyncio
 
 from sqlalchemy import Row
 
+from seed_agents.hypermedia.guide import GUIDE
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.access import standing_on
@@ -31,7 +32,14 @@ def list_all(tx: Transaction, call: Call, _action: a.ListAgents) -> JsonMap:
 def create(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
     agent = agents.create(tx, call.account, **stored_form(tx, call.account, draft, None))
     mentions.add_default(tx, call.server, agent)
-    return {"agentId": agent.id}
+    return {"agentId": agent.id, "embedsGuide": GUIDE in draft.markdown}
+
+
+async def fetch_embeds(call: Call, created: JsonMap) -> JsonMap:
+    """Most new agents embed the guide. Asking for it now spares their first reply the wait."""
+    if created.get("embedsGuide"):
+        await call.server.embeds.read(GUIDE, seconds=0)
+    return {"agentId": created["agentId"]}
 
 
 def get(tx: Transaction, call: Call, _action: a.GetAgent) -> JsonMap:

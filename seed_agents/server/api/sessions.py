@@ -10,7 +10,7 @@ from seed_agents.server.api.call import Call, page_size, positive
 from seed_agents.server.api.definitions import check_thoroughness, clean_choice
 from seed_agents.server.endpoints import check_choice, model_choice
 from seed_agents.server.runs.deletion import delete_session
-from seed_agents.server.runs.prompt import system_prompt
+from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS, system_prompt
 from seed_agents.server.store import agents, collaborators, events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
@@ -45,7 +45,7 @@ def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
     )
 
 
-def get(tx: Transaction, call: Call, action: a.GetSession) -> JsonMap:
+def get(tx: Transaction, call: Call, action: a.GetSession) -> tuple[a.GetSession, JsonMap]:
     session = call.resource
     after = max(action.after_seq or 0, 0)
     before = min(MAX_SEQ if action.before_seq is None else action.before_seq, session.last_seq + 1)
@@ -55,7 +55,7 @@ def get(tx: Transaction, call: Call, action: a.GetSession) -> JsonMap:
     agent = agents.of(tx, session)
     choice = model_choice(agent, session)
     provider = providers.find(tx, session.account, choice["provider"])
-    return present(
+    return action, present(
         session=sessions.info(session),
         events=list(map(Encoded, records)),
         hasMoreBefore=start > after,
@@ -63,6 +63,14 @@ def get(tx: Transaction, call: Call, action: a.GetSession) -> JsonMap:
         triggerContext=threads.context_of(tx, session),
         contextWindow=provider and context_window(provider.type, choice["model"]),
     )
+
+
+async def inline_embeds(call: Call, found: tuple[a.GetSession, JsonMap]) -> JsonMap:
+    """A page of events is for a chat that is opening. It starts the fetching, but does not wait for it."""
+    action, reply = found
+    seconds = PROMPT_EMBED_SECONDS if action.limit is None else 0
+    prompt = await call.server.embeds.inline(reply["systemPromptMarkdown"], seconds=seconds)
+    return reply | {"systemPromptMarkdown": prompt}
 
 
 def get_event(tx: Transaction, _call: Call, action: a.GetSessionEvent) -> JsonMap:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import Row
 
+from seed_agents.hypermedia.markdown import to_markdown
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
@@ -20,9 +21,16 @@ MAX_TEXT_PARTS = 64
 MAX_CONTEXT_LINES = 64
 
 
-def message(tx: Transaction, call: Call, action: a.MessageSession) -> JsonMap:
+def with_contents(action: a.MessageSession) -> tuple[a.MessageSession, list[str]]:
+    """What the model reads of each text part: its blocks, if it has any."""
+    texts = [part for part in action.content if isinstance(part, a.TextPart)]
+    return action, [to_markdown(part.blocks or []) for part in texts]
+
+
+def message(tx: Transaction, call: Call, prepared: tuple[a.MessageSession, list[str]]) -> JsonMap:
+    action, contents = prepared
     user_calls.refuse_if_open(tx, action.session_id)
-    messages = _message_events(call, action, attachments.of_message(tx, action))
+    messages = _message_events(call, action, contents, attachments.of_message(tx, action))
     return _started(queue.submit(tx, action.session_id, messages))
 
 
@@ -82,7 +90,9 @@ def list_runs(tx: Transaction, call: Call, action: a.ListRuns) -> JsonMap:
     return {"runs": [runs.info(run) for run in found]}
 
 
-def _message_events(call: Call, action: a.MessageSession, attached: list[JsonMap]) -> list[JsonMap]:
+def _message_events(
+    call: Call, action: a.MessageSession, contents: list[str], attached: list[JsonMap]
+) -> list[JsonMap]:
     texts = [part for part in action.content if isinstance(part, a.TextPart)]
     lines = [line for part in action.content if isinstance(part, a.ContextPart) for line in part.lines]
     if not texts or not all(part.text.strip() for part in texts):
@@ -92,13 +102,14 @@ def _message_events(call: Call, action: a.MessageSession, attached: list[JsonMap
     if len(lines) > MAX_CONTEXT_LINES:
         raise Refusal(f"A message can have at most {MAX_CONTEXT_LINES} lines of context.")
     check_size("The message", "".join(part.text for part in texts), 64)
+    check_size("The message", "".join(contents), 64)
     for line in lines:
         check_size("A line of context", line, 2)
     return [
         present(
             type="message",
             role="user",
-            content=part.text,
+            content=content or part.text,
             rawMarkdown=part.text,
             blocks=[node.to_wire() for node in part.blocks] if part.blocks else None,
             contextLines=lines if lines and part is texts[0] else None,
@@ -106,5 +117,5 @@ def _message_events(call: Call, action: a.MessageSession, attached: list[JsonMap
             clientMessageId=part.client_message_id,
             meta={"accountId": call.account, "signerId": call.envelope.signer_id},
         )
-        for part in texts
+        for part, content in zip(texts, contents, strict=True)
     ]

@@ -1,5 +1,6 @@
 """A session's log in the form that models take. Import it after `models.warm_up`, or it is slow to load."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from pydantic_ai.messages import (
 )
 from sqlalchemy import Row
 
+from seed_agents.hypermedia.embeds import Embeds
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
@@ -48,6 +50,7 @@ class History:
         self._turns: dict[int, list[ModelMessage]] = {}
         self._awaited: dict[str, tuple[ModelRequest, ToolReturnPart]] = {}
         self._calls_by_user: dict[str, JsonMap] = {}
+        self._with_embeds: list[tuple[ModelRequest, JsonMap]] = []
 
     def catch_up(self, tx: Transaction) -> None:
         for cursor, turn, record, provider_form in events.for_model(tx, self._session_id, self._cursor):
@@ -58,6 +61,19 @@ class History:
                 messages += self._event(cbor.decode(record))
             self._cursor = cursor
             self.stored_bytes += len(provider_form) if provider_form else min(len(record), 64 * 1024)
+
+    async def inline_embeds(self, embeds: Embeds) -> None:
+        """Once for each message, so that what a model has seen does not change under it."""
+
+        async def inline(request: ModelRequest, message: JsonMap) -> None:
+            content = await embeds.inline(
+                message["content"], seconds=prompt.MESSAGE_EMBED_SECONDS, frame=prompt.embedded_in_message
+            )
+            request.parts = [UserPromptPart(prompt.user_text(message | {"content": content}))]
+            self.stored_bytes += len(content)
+
+        await asyncio.gather(*(inline(*each) for each in self._with_embeds))
+        self._with_embeds = []
 
     def through(self, last_turn: int) -> list[ModelMessage]:
         """Requests and replies by turns, ending in a request: some chat templates allow nothing else."""
@@ -93,7 +109,10 @@ class History:
             case {"type": "message", "role": "user"}:
                 attached = event.get("attachments", ())
                 pictures = [f"attachment:{it['id']}" for it in attached if it.get("mimeType") in MEDIA_TYPES]
-                return [_from_user(prompt.user_text(event), pictures)]
+                request = _from_user(prompt.user_text(event), pictures)
+                if "<hm://" in event["content"] and event.get("actor") != "system":
+                    self._with_embeds.append((request, event))
+                return [request]
             case {"type": "message", "content": str(interrupted)} if interrupted.strip():
                 return [ModelResponse([TextPart(interrupted)])]
             case {"type": "tool_call", "actor": "user"}:
@@ -127,6 +146,7 @@ async def of_run(db: Database, run: Row) -> History:
 async def next_request(context: ToolContext, system_prompt: str, extra_verbs: Sequence[Tool] = ()) -> Request:
     assert context.run is not None
     history = await of_run(context.server.db, context.run)
+    await history.inline_embeds(context.server.embeds)
     messages = [ModelRequest([SystemPromptPart(system_prompt)]), *history.through(context.run.turn)]
     verbs, promoted = await offered(context, history.used_tools)
     return Request(context, messages, [*verbs, *extra_verbs], promoted, history.refused)

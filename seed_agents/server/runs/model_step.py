@@ -16,6 +16,7 @@ from seed_agents.server.live.turn import REASONING, TEXT, LiveTurn
 from seed_agents.server.models import ModelFailure, cut_short, usage_of, warm_up
 from seed_agents.server.runs import budget, calls, endings, obligations, verbs
 from seed_agents.server.runs.endings import Unfinished
+from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS
 from seed_agents.server.runs.queue import executing
 from seed_agents.server.runs.setup import Setup, read_setup
 from seed_agents.server.runs.tool_step import logged_call
@@ -71,7 +72,8 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     from seed_agents.server.runs import history
 
     offered = verbs.offered(setup.agent, setup.session, live.run)
-    request = await history.next_request(await context_for(server, live.run), setup.system_prompt, offered)
+    instructions = await server.embeds.inline(setup.system_prompt, seconds=PROMPT_EMBED_SECONDS)
+    request = await history.next_request(await context_for(server, live.run), instructions, offered)
     response = await _stream(live, setup, request, server.settings.model_retries)
     made = [logged_call(part) for part in response.tool_calls]
     # Having nothing to add after using tools is normal; having nothing to say at all is not.

@@ -9,6 +9,9 @@ from seed_agents.server.live.hub import frame_text
 from seed_agents.server.triggers.strangers import is_stranger
 
 LONGEST_ARGUMENTS = 4000
+PROMPT_EMBED_SECONDS = 1
+MESSAGE_EMBED_SECONDS = 3
+"""How long a reply waits for embedded documents. One in a message is what the reply is to be about."""
 
 SURROUNDINGS = """\
 ## Your surroundings
@@ -47,6 +50,10 @@ def user_text(message: JsonMap) -> str:
     if lines := message.get("contextLines"):
         paragraphs.append(_quoted("context", "\n".join(lines)))
     return "\n\n".join(paragraphs)
+
+
+def embedded_in_message(link: str, text: str) -> str:
+    return _quoted("context", f"Embedded from {link}\n\n{text}")
 
 
 def note(text: str) -> str:

@@ -97,8 +97,8 @@ class PromptState(rx.State):
         async with self._lock():
             await self._report(agent_id, status="saving", text=markdown)
             try:
-                blocks = await prompt_blocks(markdown)
                 async with open_agent(self, ref) as feed:
+                    blocks = await prompt_blocks(markdown, feed.agent.definition.system_prompt)
                     await feed.update(replace_prompt)
                     stored = prompt_markdown(feed.agent.definition.system_prompt)
             except PROBLEMS as error:

@@ -8,7 +8,7 @@ from httpx import URL, InvalidURL
 from seed_agents.state import file_urls, routes
 
 MEMORY = "~/memory/"
-_SCHEMES = ("https://", "http://", "hm://")
+_SCHEMES = ("https://", "http://", "hm://", "ipfs://")
 _LONGEST_URL = 4096
 
 

@@ -1,8 +1,10 @@
 """Events into rows."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from seed_agents.hypermedia.markdown import MarkdownLimitError, to_blocks, to_markdown
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.triggers import StartedByTrigger
 from seed_agents.state.file_urls import RASTER_TYPES
@@ -86,6 +88,16 @@ def _is_from_trigger(event: SessionEvent, text: str, scene: Scene) -> bool:
     return bool(scene.trigger) and event.actor != "agent" and unsigned and has_trigger_tags(text)
 
 
+def _as_typed(message: Message) -> str:
+    """The model reads a message's blocks, so those are shown unless its text says the same."""
+    text = message.raw_markdown or message.content
+    with suppress(MarkdownLimitError):
+        written = to_markdown(message.blocks or [])
+        if written not in ("", text) and written != to_markdown(to_blocks(text)):
+            return written
+    return text
+
+
 def _question(row: Row, message: Message, links: Links) -> Row:
     files = [
         AttachedFile(
@@ -97,7 +109,7 @@ def _question(row: Row, message: Message, links: Links) -> Row:
     return replace(
         row,
         kind="user",
-        text=message.raw_markdown or message.content,
+        text=_as_typed(message),
         message_id=message.client_message_id or "",
         origin=Origin(sender, "\n".join(message.context_lines or []), files),
     )

@@ -15,6 +15,7 @@ from tests.support.block_trees import mark, node
         ("abcd", [mark("Bold", 2, 4), mark("Bold", 0, 2), mark("Bold", 1, 3)], "**abcd**"),
         ("a.b", [mark("Bold", 1, 2)], "a<strong>.</strong>b"),
         ("ab", [mark("Link", 0, 1, "x"), mark("Link", 1, 2, "y")], "[a](x)[b](y)"),
+        ("a\n- b", [mark("Code", 0, 5)], "`a`\n`- b`"),
         ("run", [mark("Code", 0, 3), mark("Bold", 0, 3)], "**`run`**"),
         ("abc", [mark("Bold", -5, 99), mark("Italic", 2, 1), mark("TextColor", 0, 1)], "**abc**"),
         ("Ann", [mark("Embed", 0, 3, "hm://z6Mk")], "[Ann](hm://z6Mk)"),

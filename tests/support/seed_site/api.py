@@ -173,4 +173,5 @@ KEYS = {
     "Query": query,
     "ListEvents": list_events,
     "GetDomain": get_domain,
+    "DiscoveryStatus": lambda site, given: {"state": "pending"},
 }

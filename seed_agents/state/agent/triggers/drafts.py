@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import from_json
 
-from seed_agents.hypermedia.markdown import to_markdown
+from seed_agents.hypermedia.markdown import revise, to_markdown
 from seed_agents.protocol import trigger_rules as rules
 from seed_agents.protocol.blocks import RichText
 from seed_agents.protocol.errors import Malformed
@@ -82,7 +82,8 @@ def patch_of(trigger: TriggerInfo, values: Any, touched: Collection[str], now: i
             patch.continuation.system_prompt = trigger.continuation.system_prompt
     prompt = _prompt(draft)
     if "prompt" in changed:
-        patch.prompt = prompt
+        before = trigger.prompt
+        patch.prompt = revise(before, prompt) if prompt and isinstance(before, list) else prompt
     return patch
 
 
