@@ -23,7 +23,7 @@ MOST_BACKOFF = 12
 """In polling intervals."""
 # Other writers wait for each transaction, so a backlog is worked off in several.
 AT_A_TIME = 25
-OUTAGE = "Activity cannot be read."
+OUTAGE = "Activity cannot be read for now. The server keeps trying, and will catch up."
 GAP = f"The feed ran more than {PAGE_SIZE * MOST_PAGES:,} events ahead. Those before were missed."
 
 
@@ -63,7 +63,8 @@ class Poller:
         try:
             entries, is_whole = await self._unseen(since)
         except SeedAgentsError as problem:
-            await self._db.write(_report, f"{OUTAGE} {one_line(str(problem))}")
+            cause = one_line(str(problem)).removesuffix(" Try again later.")
+            await self._db.write(_report, f"{OUTAGE} {cause}")
             return False
         if await self._db.read(triggers.with_error, OUTAGE):
             await self._db.write(_recover)

@@ -44,7 +44,6 @@ class SeedSite:
         self.host = f"127.0.0.1:{self._server.server_port}"
         self.url = f"http://{self.host}"
         self.server_settings = {"hm_server_url": self.url, "ipfs_server_url": self.url}
-        self.server_settings["activity_poll_seconds"] = "0.25"
 
     def client(self):
         return Site(self.url, Policy(frozenset([self.host])))
