@@ -1,5 +1,6 @@
 """The two services, and how one runs in the current process."""
 
+import atexit
 import gc
 import os
 import socket
@@ -66,6 +67,8 @@ class Service(ABC):
             link = self.link()
             gc.freeze()
             gc.enable()
+            # Left frozen, some Reflex objects outlive the module that their finalizer needs.
+            atexit.register(gc.unfreeze)
             HttpServer(app, lambda: on_ready(link)).run([listener])
 
     @contextmanager
