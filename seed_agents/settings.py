@@ -68,3 +68,5 @@ class WebSettings(Settings):
         "https://hyper.media"
     )
     """The site whose `/vault` people can sign in with."""
+    space: str = ""
+    """A Seed space whose agents every visitor is offered: its account id, `hm://` address or URL."""

@@ -26,6 +26,7 @@ class ServerView:
     is_embedded: bool = False
     is_default: bool = False
     is_removable: bool = False
+    is_saved: bool = True
 
 
 class _Styled(StyledDiv):
@@ -81,7 +82,7 @@ def server_list(servers: Any, *, on_default: Any, on_remove: Any) -> rx.Componen
         )
         controls = _Styled.create(
             server_health(server),
-            rx.cond(servers.length() > 1, default),
+            rx.cond((servers.length() > 1) & server.is_saved, default),
             rx.cond(server.is_removable, remove),
             class_name="sa-server-controls",
         )

@@ -16,6 +16,7 @@ from starlette.requests import cookie_parser
 
 from seed_agents.accounts.tables import SignInRow, open_accounts
 from seed_agents.accounts.tokens import cipher_for, stored_id
+from seed_agents.accounts.visits import Visit, Visits
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.ids import short_account_id
 from seed_agents.protocol.keys import KeyPair
@@ -31,6 +32,8 @@ class SignIn:
     id: str
     signer: Signer = field(compare=False)
     name: str | None = None
+    visit: Visit = field(default_factory=Visit)
+    """That of the tab which is asking."""
 
     @property
     def account_id(self) -> str:
@@ -45,6 +48,7 @@ class SignIns:
     def __init__(self, settings: WebSettings) -> None:
         self.settings = settings
         self.engine = open_accounts(settings)
+        self.visits = Visits()
         self._ended: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
 
     def cookie_name(self, headers: Mapping[str, str]) -> str:

@@ -21,6 +21,7 @@ from seed_agents.state.seed_node import SeedNodeState
 from seed_agents.state.servers import ServersState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
+from seed_agents.state.spaces.page import SpaceState
 from seed_agents.web.edge import edge
 from seed_agents_ui.shell import reconnecting_notice
 from seed_agents_ui.theme import site_head, with_typeface
@@ -34,7 +35,7 @@ def _add_page(
     route: str, screen: Callable[[], rx.Component], *watchers: Any, title: Any = "Seed Agents"
 ) -> None:
     # Watchers go in on_load, which Reflex cancels when the page is left and reruns on reconnection.
-    on_load = [Identity.load, ServersState.watch, *watchers, SidebarState.watch]
+    on_load = [Identity.load, ServersState.watch, SpaceState.watch, *watchers, SidebarState.watch]
     app.add_page(lambda: with_typeface(frame(screen())), route=route, title=title, on_load=on_load)
 
 

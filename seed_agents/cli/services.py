@@ -135,6 +135,7 @@ class Site(Service):
             raise LaunchError(str(error)) from None
 
     def _check_servers(self) -> None:
+        from seed_agents.hypermedia.spaces import home_of
         from seed_agents.protocol.errors import Malformed
         from seed_agents.state.connections import site_servers
 
@@ -142,6 +143,11 @@ class Site(Service):
             site_servers()
         except Malformed as error:
             raise invalid_setting("SEED_AGENT_SERVER_URL", str(error)) from None
+        try:
+            if space := WebSettings().space:
+                home_of(space)
+        except Malformed as error:
+            raise invalid_setting("SEED_AGENTS_SPACE", str(error)) from None
 
     def link(self) -> str:
         """On loopback, each call makes a new link that signs in once."""

@@ -44,6 +44,11 @@ class ServerAddress:
         return self.url.partition("://")[2]
 
     @property
+    def host_and_port(self) -> tuple[str, int]:
+        url = httpx.URL(self.url)
+        return url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+
+    @property
     def is_local(self) -> bool:
         return is_loopback(httpx.URL(self.url).host)
 

@@ -8,6 +8,7 @@ from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.screens.dialogs import ollama_offer
 from seed_agents.screens.invites import invites_section
 from seed_agents.screens.servers import servers_menu
+from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.home import HomeState
@@ -15,6 +16,7 @@ from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents.state.signing.accounts import AccountsState
+from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.lists import agent_list, agents_menu
 from seed_agents_ui.providers import provider_picker
@@ -33,13 +35,17 @@ def index_screen() -> rx.Component:
         "Agents live on a server, and this site comes without one. Add yours to begin.",
         rx.button("Add a server", on_click=rx.redirect(routes.SETTINGS)),
     )
+    # Someone who came for a space's agents is not asked to set up their own before they have answered.
+    is_waiting = (SpaceState.space.asks_for != "") & (HomeState.stage != "ready")
     ready = rx.fragment(_new_chat(greeting, place="index"), _chats())
     return rx.fragment(
         page_header(
             agents_menu("Agents", SidebarState.agents), rx.spacer(), servers_menu(), _create_button()
         ),
         _notice(routes.INDEX),
-        page_body(invites_section(), _body(routes.INDEX, ready, no_server)),
+        page_body(
+            invites_section(), this_site(), rx.cond(~is_waiting, _body(routes.INDEX, ready, no_server))
+        ),
     )
 
 

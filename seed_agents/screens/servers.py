@@ -5,11 +5,13 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.seed_node import seed_node_section
+from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.servers import ServersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents.state.signing.accounts import AccountsState
+from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.servers import server_form, server_heading, server_list, trust_warning
 from seed_agents_ui.shell import empty_state, page_body, page_header, section
@@ -92,7 +94,8 @@ def unless_server_is_unlisted(content: rx.Component) -> rx.Component:
             margin_top="var(--space-2)",
         ),
     )
-    return rx.cond(ServersState.unlisted, rx.fragment(page_header(), page_body(offer)), content)
+    question = rx.cond(SpaceState.space.asks_for == ServersState.unlisted, this_site(), offer)
+    return rx.cond(ServersState.unlisted, rx.fragment(page_header(), page_body(question)), content)
 
 
 def _outcome() -> rx.Component:

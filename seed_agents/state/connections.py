@@ -1,6 +1,7 @@
 """Which servers an account talks to, and the signed client for each."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakValueDictionary
@@ -14,6 +15,10 @@ from seed_agents.accounts.servers import ServerLists
 from seed_agents.client import AgentsClient, Refusal, ServerAddress, connection_pool
 from seed_agents.settings import Settings, WebSettings
 from seed_agents.state.identity import current_sign_in
+from seed_agents.state.spaces.reading import link_in_play, operator_link, server_of, space_at
+
+MOST_PUBLISHED = 20
+_SPACE_WAIT_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,12 @@ class Server:
     is_personal: bool = False
     """The account added it, rather than the site's operator."""
     is_default: bool = False
+    is_this_site: bool = False
+    """The space in play names it."""
+    is_passing: bool = False
+    """Nothing else does, so it is never saved."""
+    published: tuple[str, ...] = ()
+    """The ids of that space's agents."""
 
     @property
     def url(self) -> str:
@@ -30,7 +41,8 @@ class Server:
 
     @property
     def label(self) -> str:
-        return "Built-in server" if self.is_embedded else self.address.name
+        name = "Built-in server" if self.is_embedded else self.address.name
+        return "This site" if self.is_passing else f"{name} (this site)" if self.is_this_site else name
 
 
 @cache
@@ -48,14 +60,34 @@ def server_lists() -> ServerLists:
 
 
 async def known_servers(sign_in: SignIn) -> list[Server]:
-    """The site's, then the account's own. Unless there are none, exactly one is the default."""
+    """The site's, the account's own, then the space's. Unless there are none, exactly one is the default."""
     saved = await asyncio.to_thread(server_lists().read, sign_in.account_id)
     servers = list(site_servers())
     for address in map(ServerAddress, saved.urls):
         if not server_at(address, servers):
             servers.append(Server(address, is_personal=True))
+    servers = await _with_space(sign_in, servers)
     default = next((server for server in servers if server.url == saved.default), servers and servers[0])
     return [replace(server, is_default=server is default) for server in servers]
+
+
+async def _with_space(sign_in: SignIn, servers: list[Server]) -> list[Server]:
+    if not (link := link_in_play(sign_in)):
+        return servers
+    lookup = space_at(link)
+    # A slow site must not hold up the other servers. `Directory` announces a space that arrives later.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SPACE_WAIT_SECONDS):
+            await asyncio.gather(lookup.known(), space_at(operator_link()).known())
+    if lookup.value is None or (address := server_of(lookup.value)) is None:
+        return servers
+    published = lookup.value.agent_ids[:MOST_PUBLISHED]
+    if listed := server_at(address, servers):
+        marked = replace(listed, is_this_site=True, published=published)
+        return [marked if server is listed else server for server in servers]
+    if address.url in sign_in.visit.agreed or address == server_of(space_at(operator_link()).value):
+        return [*servers, Server(address, is_this_site=True, is_passing=True, published=published)]
+    return servers
 
 
 def server_at(address: ServerAddress, servers: list[Server]) -> Server | None:
@@ -79,8 +111,17 @@ async def find_server(sign_in: SignIn, url: object = "") -> Server:
     return next(server for server in servers if server.is_default)
 
 
+async def find_server_in_any_tab(sign_in: SignIn, url: str) -> Server:
+    """For a plain HTTP request, which does not say what tab it is from."""
+    try:
+        return await find_server(sign_in, url)
+    except Refusal:
+        visit = shared_sign_ins().visits.with_server(sign_in.id, url)
+        return await find_server(replace(sign_in, visit=visit), url)
+
+
 # A client lives as long as something uses it, so the tabs of one sign-in share one socket per server.
-_clients = WeakValueDictionary[tuple[str, str], AgentsClient]()
+_clients = WeakValueDictionary[tuple[str, str, bool], AgentsClient]()
 _connections = cache(connection_pool)
 
 
@@ -98,11 +139,13 @@ def personal_policy() -> net.Policy:
 
 def new_client(sign_in: SignIn, server: Server) -> AgentsClient:
     policy = personal_policy() if server.is_personal else net.ANYWHERE
+    if server.is_passing:
+        policy = named_policy(shared_sign_ins().settings)
     return AgentsClient(server.url, sign_in.signer, policy=policy, http=_connections(policy))
 
 
 def client_for(sign_in: SignIn, server: Server) -> AgentsClient:
-    key = (sign_in.id, server.url)
+    key = (sign_in.id, server.url, server.is_passing)
     if (client := _clients.get(key)) is None:
         client = _clients[key] = new_client(sign_in, server)
     return client

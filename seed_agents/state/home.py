@@ -61,10 +61,12 @@ class HomeState(rx.State):
             feeds = _at(route_server(self), feeds)
         working = [feed for feed in feeds if not feed.problem]
         # A server that is down is read as deep as the others when it is back.
-        short = behind([feed.sessions for feed in feeds], self._rows)
-        loading = [feed for feed in working if any(feed.sessions is window for window in short)]
+        short = behind([window for feed in feeds for window in feed.windows], self._rows)
+        loading = [feed for feed in working if any(own is window for own in feed.windows for window in short)]
         for feed in loading:
             feed.read_sessions_down_to(self._rows)
+        if not self.agent.id and any(feed.server.published and not feed.is_settled for feed in working):
+            return  # Or whichever agent came first would be offered in place of the space's default.
         agents, sessions = views.agent_views(feeds), views.session_views(feeds, self._rows + 1)
         stage = _stage(feeds)
         await publish(
@@ -74,9 +76,10 @@ class HomeState(rx.State):
             problem=" ".join(feed.problem for feed in feeds if feed.problem),
             server=views.server_view(max(feeds, key=_readiness)) if feeds else ServerView(),
             agents=agents,
-            agent=_agent_to_offer(agents, self.agent, sessions),
+            agent=_agent_to_offer(agents, self.agent, sessions, feeds),
             sessions=sessions[: self._rows],
-            has_more=len(sessions) > self._rows or any(feed.sessions.cursor for feed in working),
+            has_more=len(sessions) > self._rows
+            or any(window.cursor for feed in working for window in feed.windows),
             loading_more=bool(loading),
         )
 
@@ -103,8 +106,16 @@ def _stage(feeds: list[ServerFeed]) -> Stage:
     return "no_agent" if any(feed.providers for feed in answering) else "no_provider"
 
 
-def _agent_to_offer(agents: list[AgentView], current: AgentView, sessions: list[SessionView]) -> AgentView:
-    """The one already chosen, so that a draft never changes its recipient; else the one last talked to."""
+def _agent_to_offer(
+    agents: list[AgentView], current: AgentView, sessions: list[SessionView], feeds: list[ServerFeed]
+) -> AgentView:
+    """The one chosen, so that a draft keeps its recipient; else the space's; else the one last talked to."""
+    published = [
+        routes.agent_url(feed.server.url, agent.id) for feed in feeds for agent in feed.published_agents
+    ]
     latest = [session.agent_href for session in sessions[:1]]
     by_href = {agent.href: agent for agent in agents if agent.can_chat}
-    return next((by_href[href] for href in (current.href, *latest, *by_href) if href in by_href), AgentView())
+    return next(
+        (by_href[href] for href in (current.href, *published, *latest, *by_href) if href in by_href),
+        AgentView(),
+    )

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from urllib.parse import parse_qs
 
 import reflex as rx
 from reflex.event import EventType
@@ -51,9 +53,19 @@ async def while_signed_in(sign_in: SignIn) -> AsyncGenerator[None]:
         raise
 
 
+def tab_of(state: rx.State) -> str:
+    return state.router.session.client_token
+
+
 async def _find(state: rx.State) -> SignIn | None:
     headers = state.router.headers
-    return await shared_sign_ins().find({"host": headers.host, "cookie": headers.cookie})
+    sign_ins, tab = shared_sign_ins(), tab_of(state)
+    if not (sign_in := await sign_ins.find({"host": headers.host, "cookie": headers.cookie})):
+        return None
+    # A page's watchers start side by side, so whichever asks first takes the space from its address.
+    if links := parse_qs(state.router.url.query, keep_blank_values=True).get("space"):
+        sign_ins.visits.enter(sign_in.id, tab, links[0])
+    return replace(sign_in, visit=sign_ins.visits.of(sign_in.id, tab))
 
 
 class Identity(rx.State):

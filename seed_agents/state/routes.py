@@ -14,6 +14,11 @@ def server_page_url(server_url: str) -> str:
     return f"{SERVER}?{urlencode({'url': server_url})}"
 
 
+def space_url(link: str) -> str:
+    """Puts a space in play in the tab that opens it. An empty `link` takes it out again."""
+    return f"{INDEX}?{urlencode({'space': link})}"
+
+
 def agent_url(server_url: str, agent_id: str, **query: str) -> str:
     """`query` may hold a `tab`, and that tab's `trigger` or `file`."""
     return _fill(AGENT, agent_id, server=server_url, **query)

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from weakref import WeakValueDictionary
 
-import httpx
-
 from seed_agents import net
 from seed_agents.accounts import SignIn
 from seed_agents.client import Refusal, ServerAddress, Unreachable
@@ -24,7 +22,7 @@ def list_changes(account_id: str) -> Changes:
 
 async def add_server(sign_in: SignIn, address: ServerAddress, *, even_if_down: bool = False) -> None:
     """Raises `Unreachable` if it does not answer as an agents server. That check signs nothing."""
-    if listed := server_at(address, await known_servers(sign_in)):
+    if (listed := server_at(address, await known_servers(sign_in))) and not listed.is_passing:
         raise Refusal(f"You already have that server: {listed.label}.")
     try:
         async with asyncio.timeout(_CHECK_SECONDS):
@@ -46,7 +44,10 @@ async def remove_server(sign_in: SignIn, url: str) -> None:
 
 
 async def make_default(sign_in: SignIn, url: str) -> None:
-    await _change(sign_in, server_lists().prefer, (await find_server(sign_in, url)).url)
+    server = await find_server(sign_in, url)
+    if server.is_passing:
+        raise Refusal("This site’s server is not saved. Add it to your servers first.")
+    await _change(sign_in, server_lists().prefer, server.url)
 
 
 async def _change(sign_in: SignIn, write: Callable[[str, str], None], url: str) -> None:
@@ -56,11 +57,8 @@ async def _change(sign_in: SignIn, write: Callable[[str, str], None], url: str) 
 
 async def refuse_if_forbidden(address: str) -> None:
     """Each connection is checked too. This tells a person at once, and not as if the server were down."""
-    url = httpx.URL(address)
     try:
-        await connections.personal_policy().resolve(
-            url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
-        )
+        await connections.personal_policy().resolve(*ServerAddress(address).host_and_port)
     except net.AddressRefused as refused:
         raise Refusal(f"{refused} This site's operator can allow it in SEED_AGENTS_ALLOWED_HOSTS.") from None
     except net.AddressError:

@@ -21,7 +21,7 @@ from seed_agents.protocol.actions import (
     ReadSessionAttachment,
 )
 from seed_agents.state import file_urls
-from seed_agents.state.connections import client_for, find_server
+from seed_agents.state.connections import client_for, find_server_in_any_tab
 from seed_agents.state.handlers import explain
 from seed_agents.state.identity import SignedOut
 from seed_agents.state.sending import create_chat
@@ -52,7 +52,8 @@ def signed_route(sign_ins: SignIns, method: str, path: str, endpoint: _Endpoint)
 
 
 async def client_named_by(request: Request, sign_in: SignIn) -> AgentsClient:
-    return client_for(sign_in, await find_server(sign_in, request.query_params.get("server", "")))
+    url = request.query_params.get("server", "")
+    return client_for(sign_in, await find_server_in_any_tab(sign_in, url))
 
 
 def account_route(

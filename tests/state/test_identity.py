@@ -2,6 +2,7 @@ import asyncio
 from types import SimpleNamespace
 
 import pytest
+from reflex.istate.data import RouterData
 
 from seed_agents.accounts import shared_sign_ins, sign_ins
 from seed_agents.protocol.envelope import Signer
@@ -16,9 +17,8 @@ async def tab(tmp_path, monkeypatch):
     shared_sign_ins.cache_clear()
     name = shared_sign_ins().cookie_name({"host": "localhost"})
     cookie = await shared_sign_ins().begin(Signer.delegated(KeyPair.generate()))
-    yield SimpleNamespace(
-        router=SimpleNamespace(headers=SimpleNamespace(host="localhost", cookie=f"{name}={cookie}"))
-    )
+    headers = {"host": "localhost", "cookie": f"{name}={cookie}"}
+    yield SimpleNamespace(router=RouterData.from_router_data({"headers": headers}))
     shared_sign_ins.cache_clear()
 
 

@@ -2,6 +2,7 @@
 
 import reflex as rx
 
+from seed_agents.screens.spaces import your_space
 from seed_agents.state.agent.collaborators import CollaboratorsState
 from seed_agents.state.agent.page import AgentState
 from seed_agents_ui import forms
@@ -13,7 +14,7 @@ _is_owner = AgentState.access.is_owner
 
 
 def collaborators_tab() -> rx.Component:
-    return page_body(_members(), _public_access())
+    return page_body(_members(), _public_access(), rx.cond(AgentState.access.can_write, your_space()))
 
 
 def _members() -> rx.Component:

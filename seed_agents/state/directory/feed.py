@@ -7,9 +7,10 @@ from seed_agents.client import AgentsClient, SeedAgentsError
 from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModelProviders
 from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
 from seed_agents.protocol.health import Health
-from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo
+from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo, SessionInfo
 from seed_agents.state.connections import Server
 from seed_agents.state.directory.assistant import create_assistant
+from seed_agents.state.directory.published import PublishedAgent
 from seed_agents.state.directory.rereading import RereadingFeed
 from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Changes
@@ -37,16 +38,50 @@ class ServerFeed(RereadingFeed):
         )
         self.server = server
         self.changes = changes
-        self.agents: dict[str, AgentInfo] = {}
+        self._own_agents: dict[str, AgentInfo] = {}
+        self._published = [PublishedAgent(client, agent_id, changes) for agent_id in server.published]
         self.invites: list[Invite] = []
         self.providers: list[ProviderInfo] = []
         self.sessions = SessionWindow()
         self.health: Health | None = None
 
+    @property
+    def agents(self) -> dict[str, AgentInfo]:
+        return {agent.id: agent for agent in self.published_agents} | self._own_agents
+
+    @property
+    def published_agents(self) -> list[AgentInfo]:
+        """In the space's order."""
+        return [each.agent for each in self._published if each.agent]
+
+    @property
+    def is_settled(self) -> bool:
+        return all(each.loaded or each.problem for each in (self, *self._published))
+
+    @property
+    def windows(self) -> list[SessionWindow]:
+        """No session is in two of them."""
+        return [each.sessions for each in self._with_sessions()]
+
     def read_sessions_down_to(self, count: int) -> None:
-        if count > self.sessions.depth:
-            self.sessions.depth = count
-            self.reread("sessions")
+        for each in self._with_sessions():
+            if count > each.sessions.depth:
+                each.sessions.depth = count
+                each.reread("sessions")
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            for running in (super().run(), *(each.run() for each in self._published)):
+                tasks.create_task(running)
+
+    def _with_sessions(self) -> "list[ServerFeed | PublishedAgent]":
+        visited = (each for each in self._published if each.agent and each.agent.id not in self._own_agents)
+        return [self, *visited]
+
+    def _put(self, session: SessionInfo) -> None:
+        # A visitor's own chats may be announced here too, though the server does not list them.
+        if session.agent_id in self._own_agents or session.agent_id not in self.server.published:
+            super()._put(session)
 
     def _windows(self) -> list[SessionWindow]:
         return [self.sessions]
@@ -66,12 +101,12 @@ class ServerFeed(RereadingFeed):
             await super()._read(parts)
         finally:
             notice.cancel()
-        needs_assistant = self.server.is_embedded and "providers" in parts and not self.agents
+        needs_assistant = self.server.is_embedded and "providers" in parts and not self._own_agents
         if needs_assistant and await create_assistant(self.client, self.providers):
             await self._read_agents()
 
     async def _read_agents(self) -> None:
-        self.agents = {agent.id: agent for agent in (await self.client.send(ListAgents())).agents}
+        self._own_agents = {agent.id: agent for agent in (await self.client.send(ListAgents())).agents}
 
     async def _read_health(self) -> None:
         # It is only shown, so the server is usable without it.

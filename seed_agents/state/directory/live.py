@@ -13,6 +13,9 @@ from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.hub import Changes, Hub, each_change
 from seed_agents.state.identity import SignedOut, current_sign_in, while_signed_in
 from seed_agents.state.server_list import list_changes
+from seed_agents.state.spaces.reading import link_in_play, space_at
+
+_SPACE_CHECK_SECONDS = 5
 
 
 class Directory:
@@ -26,19 +29,30 @@ class Directory:
         self._refreshing = asyncio.Lock()
 
     async def run(self) -> None:
+        following_space = asyncio.create_task(self._follow_space())
         try:
             async with aclosing(each_change(list_changes(self._sign_in.account_id), pause=0)) as changes:
                 async for _ in changes:
                     await self.refresh()
         finally:
+            following_space.cancel()
             for _, task in self._running.values():
                 task.cancel()
+
+    async def _follow_space(self) -> None:
+        shown = None
+        while link := link_in_play(self._sign_in):
+            lookup = space_at(link)
+            if (found := (await lookup.renewed(), lookup.problem)) != shown:
+                shown = found
+                list_changes(self._sign_in.account_id).announce()
+            await asyncio.sleep(_SPACE_CHECK_SECONDS)
 
     async def refresh(self) -> None:
         async with self._refreshing:
             servers = {client_for(self._sign_in, each): each for each in await known_servers(self._sign_in)}
-        for client, (_, task) in list(self._running.items()):
-            if client not in servers or task.done():
+        for client, (feed, task) in list(self._running.items()):
+            if client not in servers or task.done() or feed.server.published != servers[client].published:
                 task.cancel()
                 del self._running[client]
         for client, server in servers.items():
@@ -57,7 +71,7 @@ _directories = Hub[Directory]()
 async def _joined(state: rx.State) -> AsyncIterator[Directory]:
     sign_in = await current_sign_in(state)
     async with while_signed_in(sign_in):
-        with _directories.join(sign_in.id, lambda: Directory(sign_in)) as directory:
+        with _directories.join((sign_in.id, sign_in.visit), lambda: Directory(sign_in)) as directory:
             await directory.refresh()
             yield directory
 

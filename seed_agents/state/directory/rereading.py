@@ -17,6 +17,8 @@ _SESSION_HINTS = ("session-created", "session-updated", "session-deleted")
 
 
 class RereadingFeed(ABC):
+    pause_after_failure = PAUSE_AFTER_FAILURE
+
     def __init__(self, client: AgentsClient, key: str, **readers: Callable[[], Awaitable[None]]) -> None:
         """Each reader refreshes the part it is named for. The part `sessions` is handled here."""
         self.client = client
@@ -57,7 +59,7 @@ class RereadingFeed(ABC):
                         self._apply(frame)
             except SeedAgentsError as error:
                 self._failed(error)
-                await asyncio.sleep(PAUSE_AFTER_FAILURE)
+                await asyncio.sleep(self.pause_after_failure)
 
     def _apply(self, frame: Frame) -> None:
         match frame:
@@ -98,7 +100,7 @@ class RereadingFeed(ABC):
                 await self._read(parts)
             except SeedAgentsError as error:
                 self._failed(error)
-                await asyncio.sleep(PAUSE_AFTER_FAILURE)
+                await asyncio.sleep(self.pause_after_failure)
                 self.reread(*parts)
             else:
                 self.loaded |= parts == self._readers.keys()

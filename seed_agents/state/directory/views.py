@@ -63,9 +63,10 @@ def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None)
 
 
 def session_views(feeds: list[ServerFeed], count: int) -> list[SessionView]:
+    owners = [feed for feed in feeds for _ in feed.windows]
     return [
-        session_view(feeds[index].server.url, session, feeds[index].agents.get(session.agent_id))
-        for index, session in newest([feed.sessions for feed in feeds], count)
+        session_view(owners[index].server.url, session, owners[index].agents.get(session.agent_id))
+        for index, session in newest([window for feed in feeds for window in feed.windows], count)
     ]
 
 
@@ -80,6 +81,7 @@ def server_view(feed: ServerFeed) -> ServerView:
         is_embedded=server.is_embedded,
         is_default=server.is_default,
         is_removable=server.is_personal,
+        is_saved=not server.is_passing,
     )
 
 

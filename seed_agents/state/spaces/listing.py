@@ -1,0 +1,74 @@
+"""Whether the open agent is published to the account's space, and changing that."""
+
+from collections.abc import Awaitable, Callable
+
+import reflex as rx
+
+from seed_agents.accounts import SignIn
+from seed_agents.client import ServerAddress
+from seed_agents.hypermedia.spaces import Space
+from seed_agents.state import routes
+from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
+from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.identity import current_sign_in
+from seed_agents.state.spaces import publishing
+from seed_agents_ui.spaces import Listing
+
+
+class ListingState(rx.State):
+    listing: rx.Field[Listing] = rx.field(default_factory=Listing)
+    busy: rx.Field[bool] = rx.field(False)
+    problem: rx.Field[str] = rx.field("")
+    other_server: rx.Field[str] = rx.field("")
+    """The one that publishing would replace, while the person is asked."""
+    _attempt: int = 0
+
+    @rx.event(background=True)
+    async def load(self, ref: AgentRef) -> None:
+        await publish(self, listing=Listing())
+        await self._run(ref, lambda sign_in, _: publishing.own_space(sign_in))
+
+    @rx.event(background=True)
+    async def add(self, ref: AgentRef, replacing: str) -> None:
+        await self._run(
+            ref,
+            lambda sign_in, feed: publishing.publish_agent(
+                sign_in, feed.client.address, feed.agent, replacing
+            ),
+        )
+
+    @rx.event(background=True)
+    async def withdraw(self, ref: AgentRef) -> None:
+        await self._run(
+            ref, lambda sign_in, feed: publishing.withdraw_agent(sign_in, feed.client.address, feed.agent_id)
+        )
+
+    @rx.event
+    def keep_server(self) -> None:
+        self.other_server = ""
+
+    async def _run(self, ref: AgentRef, step: Callable[[SignIn, AgentFeed], Awaitable[Space]]) -> None:
+        async with self:
+            attempt = self._attempt = self._attempt + 1
+            self.busy, self.problem, self.other_server = True, "", ""
+        try:
+            async with open_agent(self, ref) as feed:
+                space = await step(await current_sign_in(self), feed)
+            outcome = {"listing": _listing(space, feed.client.address, feed.agent_id)}
+        except publishing.OtherServer as conflict:
+            outcome = {"other_server": conflict.space.server_url}
+        except PROBLEMS as error:
+            outcome = {"problem": explain(error)}
+        async with self:
+            # A slow site may answer when the tab shows another agent.
+            is_latest = self._attempt == attempt
+        if is_latest:
+            await publish(self, busy=False, **outcome)
+
+
+def _listing(space: Space, server: ServerAddress, agent_id: str) -> Listing:
+    return Listing(
+        space_name=space.name or "Your space",
+        is_published=agent_id in publishing.agents_on(space, server),
+        href=routes.space_url(f"hm://{space.account}"),
+    )
