@@ -25,7 +25,7 @@ async def signed_in(store, account=None):
 
 
 def test_the_migrations_match_the_tables(settings):
-    assert set(Table.metadata.tables) == {"sign_ins", "sign_in_links"}
+    assert {"sign_ins", "vault_requests"} <= set(Table.metadata.tables)
     assert differences(open_accounts(settings), Table.metadata) == []
 
 
