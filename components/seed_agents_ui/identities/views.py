@@ -11,6 +11,8 @@ from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.shell import item
 from seed_agents_ui.tools.lines import chip, controls, titled
 
+_SHOW_ONCE_LOADED = {"onLoad": rx.Var("((e) => { e.currentTarget.dataset.loaded = ''; })")}
+
 
 @dataclass(frozen=True)
 class IdentityView:
@@ -50,7 +52,12 @@ class Identities(StyledDiv):
 def identity_row(identity: Any, *buttons: rx.Component) -> rx.Component:
     picture = rx.el.span(
         agent_avatar(identity.label, identity.color, 32),
-        rx.cond(identity.icon_url, rx.el.img(src=identity.icon_url, alt="", referrer_policy="no-referrer")),
+        rx.cond(
+            identity.icon_url,
+            rx.el.img(
+                src=identity.icon_url, alt="", referrer_policy="no-referrer", custom_attrs=_SHOW_ONCE_LOADED
+            ),
+        ),
         class_name="sa-identity-icon",
     )
     account_id = rx.el.span(identity.account_id, class_name="sa-identity-id")

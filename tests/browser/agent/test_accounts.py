@@ -57,7 +57,9 @@ def test_accounts_are_created_imported_edited_and_deleted(page, account, agent_i
     dialog.get_by_label("Name").fill("Herald")
     dialog.get_by_label("Icon").set_input_files(file("me.png", picture((40, 40))))
     dialog.get_by_role("button", name="Save and publish").click()
-    expect(dialog.get_by_role("group", name="Herald").locator("img")).to_have_js_property("naturalWidth", 40)
+    icon = dialog.get_by_role("group", name="Herald").locator("img")
+    expect(icon).to_have_js_property("naturalWidth", 40)
+    expect(icon).to_have_css("opacity", "1")
     assert seed_site.profile(identities(account)["Herald"].account_id)["name"] == "Herald"
 
     dialog.get_by_role("button", name="Delete By words").click()
