@@ -195,6 +195,9 @@ def _without_marks(value: Any) -> Any:
     match value:
         case str():
             return value.lstrip("\ufeff")
+        case {"text": str(text), "annotations": [_, *_]} if text.startswith("\ufeff"):
+            # Annotations count characters, so a word joiner, which is as invisible, keeps them in place.
+            return _without_marks(value | {"text": f"\u2060{text[1:]}"})
         case dict():
             return {_without_marks(key): _without_marks(item) for key, item in value.items()}
         case list() | tuple():

@@ -11,10 +11,11 @@ import seed_agents.client
 from seed_agents.client import AgentsClient, KeyPair, Refusal, Unreachable
 from seed_agents.client.client import MAX_REPLY_BYTES
 from seed_agents.client.download import download
+from seed_agents.hypermedia.markdown import to_blocks
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.frames import RunChanged
-from tests.support.agents_server import message, watching
+from tests.support.agents_server import definition, message, watching
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 from tests.support.old_server import OldServer, old_server
 
@@ -120,5 +121,9 @@ async def test_a_byte_order_mark_is_dropped_for_a_server_that_cannot_verify_it_b
     async with old_server(Accepting()) as peer, AgentsClient(peer.url, KeyPair.generate()) as client:
         await client.send(message("s", "\ufeff\ufeffHello \ufeffyou"))
         assert peer.actions[-1]["content"][0]["text"] == "Hello \ufeffyou"
+        marked = definition(system_prompt=to_blocks("Hi\n\n\ufeffa **bold** b"))
+        await client.send(a.CreateAgent(definition=marked))
+        block = peer.actions[-1]["definition"]["systemPrompt"][1]["block"]
+        assert block["text"][block["annotations"][0]["starts"][0] :] == "bold b"
         await client.send(a.WriteAgentMemoryFile(agent_id="g", path="a.csv", content="\ufeffx"))
         assert peer.actions[-1]["content"] == b"\xef\xbb\xbfx"
