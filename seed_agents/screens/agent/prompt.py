@@ -16,9 +16,8 @@ def prompt_tab() -> rx.Component:
         label="System prompt",
         default_value=PromptState.text,
         read_only=~can_write,
-        on_change=lambda markdown: PromptState.save(markdown, ref),
-        min_height="50vh",
-        max_height="none",
+        on_change=lambda markdown: PromptState.save(markdown, PromptState.edition, ref),
+        style={"--sa-editor-min-height": "50vh", "--sa-editor-max-height": "none"},
     )
     status = rx.match(PromptState.status, ("saving", "Saving…"), ("saved", "Saved"), ("", ""), "Not saved")
     is_conflict = PromptState.status == "conflict"

@@ -34,8 +34,10 @@ class PromptState(rx.State):
     status: rx.Field[Status] = rx.field("")
     problem: rx.Field[str] = rx.field("")
     _agent_id: str = ""
-    _stored: dict[str, str] = {}
+    _stored: dict[str, str | None] = {}
     """By agent: the stored prompt that the editor's text is based on."""
+    _stored_since: dict[str, int] = {}
+    """By agent: the first edition that showed that prompt."""
     _unsaved: dict[str, str] = {}
     """By agent: text that could not be saved. It is shown again on coming back to the tab."""
 
@@ -44,15 +46,15 @@ class PromptState(rx.State):
         await follow_tab(self, "prompt", self._show)
 
     @rx.event(background=True)
-    async def save(self, markdown: str, ref: AgentRef) -> None:
-        await self._save(ref, markdown, overwrite=False)
+    async def save(self, markdown: str, edition: int, ref: AgentRef) -> None:
+        await self._save(ref, markdown, edition, overwrite=False)
 
     @rx.event(background=True)
     async def save_again(self, ref: AgentRef) -> None:
-        if (markdown := self._unsaved.get(self._agent_id)) is not None and ref == ref | {
-            "id": self._agent_id
-        }:
-            await self._save(ref, markdown, overwrite=self.status == "conflict")
+        if isinstance(ref, dict) and ref.get("id") == self._agent_id:
+            await self._save(
+                ref, self._unsaved.get(self._agent_id), self.edition, overwrite=self.status == "conflict"
+            )
 
     @rx.event(background=True)
     async def discard(self, ref: AgentRef) -> None:
@@ -77,14 +79,15 @@ class PromptState(rx.State):
                     if is_other_agent:
                         self._start_editor(self._unsaved[agent_id], "failed", "Your last edit was not saved.")
                 elif is_other_agent or self._stored.get(agent_id) != stored:
-                    self._stored[agent_id] = stored
                     self._start_editor(stored, "", "")
+                    if self._stored.get(agent_id) != stored:
+                        self._stored[agent_id], self._stored_since[agent_id] = stored, self.edition
 
     def _start_editor(self, text: str, status: Status, problem: str) -> None:
         self.text, self.status, self.problem = text, status, problem
         self.edition += 1
 
-    async def _save(self, ref: AgentRef, markdown: object, *, overwrite: bool) -> None:
+    async def _save(self, ref: AgentRef, markdown: object, edition: object, *, overwrite: bool) -> None:
         agent_id = ref.get("id") if isinstance(ref, dict) else None
         if not isinstance(markdown, str) or not isinstance(agent_id, str) or agent_id not in self._stored:
             return
@@ -95,6 +98,10 @@ class PromptState(rx.State):
             return {"system_prompt": blocks}
 
         async with self._lock():
+            async with self:
+                # A newer prompt took the editor's place before this text, typed into the older one, was sent.
+                if not isinstance(edition, int) or edition < self._stored_since[agent_id]:
+                    self._stored[agent_id] = None
             await self._report(agent_id, status="saving", text=markdown)
             try:
                 async with open_agent(self, ref) as feed:
