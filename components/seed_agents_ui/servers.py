@@ -7,7 +7,7 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.shell import item, item_list
+from seed_agents_ui.shell import icon_button, item, item_list
 
 TRUST_WARNING = (
     "Add only a server whose operator you trust. It sees the chats and keys that you give it, and it can "
@@ -66,13 +66,7 @@ def server_list(servers: Any, *, on_default: Any, on_remove: Any) -> rx.Componen
             rx.badge("Default", title="New agents are created here"),
             forms.quiet_button("Make default", size="1", on_click=on_default(server.url)),
         )
-        button = rx.el.button(
-            rx.icon("x", size=16),
-            type="button",
-            aria_label=f"Remove {server.label}",
-            title="Remove",
-            class_name="sa-icon-button",
-        )
+        button = icon_button("x", f"Remove {server.label}")
         remove = forms.confirm(
             button,
             f"Remove {server.label}?",

@@ -9,7 +9,7 @@ from seed_agents_ui import forms
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName, AccountProfiles
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.markdown import copy_button
-from seed_agents_ui.shell import item, item_list
+from seed_agents_ui.shell import icon_button, item, item_list
 
 _INVITED_ROLES = ("reader", "writer")
 
@@ -133,13 +133,7 @@ def _role_select(**props: Any) -> rx.Component:
 
 
 def _removal(member: Any, on_remove: Any) -> rx.Component:
-    button = rx.el.button(
-        rx.icon("x", size=16),
-        type="button",
-        aria_label=f"Remove {member.name}",
-        title="Remove",
-        class_name="sa-icon-button",
-    )
+    button = icon_button("x", f"Remove {member.name}")
     consequence = rx.cond(
         member.pending,
         "Their invitation is withdrawn. You can invite them again.",

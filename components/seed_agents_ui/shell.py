@@ -21,6 +21,12 @@ class _SidebarToggle(_Part):
     tag = "SidebarToggle"
 
 
+class _TabBar(_Part):
+    tag = "TabBar"
+
+    current: rx.Var[str]
+
+
 class _Notice(StyledDiv):
     _stylesheet = "shell.css"
 
@@ -57,7 +63,7 @@ def tab_bar(tabs: dict[str, tuple[Any, Any]], *, current: Any, **props: Any) -> 
         rx.link(label, href=href, underline="none", aria_current=rx.cond(current == name, "page", "false"))
         for name, (label, href) in tabs.items()
     )
-    return rx.el.div(*links, role="group", aria_label="Tabs", class_name="sa-tab-bar", **props)
+    return _TabBar.create(*links, current=current, class_name="sa-tab-bar", **props)
 
 
 def section(title: Any, description: Any, *children: Any, action: Any = None, **props: Any) -> rx.Component:
@@ -76,6 +82,14 @@ def item(lead: Any, title: Any, detail: Any, *controls: Any, **props: Any) -> rx
     """A row of an `item_list`: an icon or avatar, two lines of text, and its controls."""
     text = rx.el.div(rx.el.strong(title), rx.el.small(detail), class_name="sa-item-text")
     return rx.el.div(lead, text, *controls, class_name="sa-item", **props)
+
+
+def icon_button(icon: str, label: Any, **props: Any) -> rx.Component:
+    """A control of an `item`."""
+    icon_only = rx.icon(icon, size=16)
+    return rx.el.button(
+        icon_only, type="button", aria_label=label, title=label, class_name="sa-icon-button", **props
+    )
 
 
 def placeholder() -> rx.Component:

@@ -38,6 +38,7 @@ def settings_screen() -> rx.Component:
                 trust_warning(),
             ),
             seed_node_section(),
+            padding_top="var(--space-5)",
         ),
     )
 

@@ -1,5 +1,7 @@
 """What event handlers share. A browser can call any of them with any arguments."""
 
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import unquote
 
@@ -32,6 +34,16 @@ async def publish(state: rx.State, other: type[rx.State] | None = None, /, **val
         for name, value in values.items():
             if getattr(target, name) != value:
                 setattr(target, name, value)
+
+
+@asynccontextmanager
+async def reporting(state: rx.State, problem_var: str = "problem") -> AsyncGenerator[None]:
+    """Ends its body at a problem, and shows that in the var."""
+    await publish(state, **{problem_var: ""})
+    try:
+        yield
+    except PROBLEMS as error:
+        await publish(state, **{problem_var: explain(error)})
 
 
 def route_id(state: rx.State) -> str:

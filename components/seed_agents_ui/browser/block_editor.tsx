@@ -34,6 +34,14 @@ export function BlockEditor({ defaultValue = "", draftKey, className, onChange, 
     unreported.current = { timer: setTimeout(flush, PAUSE_MS), report: () => onChange?.(text) };
   }
 
+  // How a script around it sets its text, as it would set an input's `value`.
+  useEffect(() => {
+    const element = root.current;
+    const fill = (event: Event) => setEdited((event as CustomEvent<string>).detail);
+    element?.addEventListener("sa-fill", fill);
+    return () => element?.removeEventListener("sa-fill", fill);
+  }, []);
+
   useEffect(() => {
     const form = root.current?.closest("form");
     if (!storageKey) return;

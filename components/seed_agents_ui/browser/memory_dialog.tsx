@@ -117,7 +117,7 @@ export function MemoryDialog({ question, onAnswer, onClose }: Props) {
       >
         <header>
           <h2 id={id}>{address ? `Published ${nameOf(path)}` : title}</h2>
-          <p>{address ? "This address always gives the file as it is now." : text}</p>
+          <p>{address ? "This address keeps this version, even if the file changes later." : text}</p>
         </header>
         {fields}
         {address && <Address address={address} />}

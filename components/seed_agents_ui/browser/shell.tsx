@@ -58,3 +58,15 @@ export function SidebarToggle({ children }: { children: ReactNode }) {
     </button>
   );
 }
+
+/** On a narrow screen the tabs scroll, and the current one must not be among those out of sight. */
+export function TabBar({ current, ...props }: HTMLAttributes<HTMLDivElement> & { current: string }) {
+  const bar = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const tab = current && bar.current?.querySelector<HTMLElement>("[aria-current=page]");
+    if (tab)
+      bar.current?.scrollTo({ left: tab.offsetLeft + (tab.offsetWidth - bar.current.offsetWidth) / 2 });
+  }, [current]);
+  // biome-ignore lint/a11y/useSemanticElements: a fieldset is for a form's controls
+  return <div {...props} ref={bar} role="group" aria-label="Tabs" />;
+}

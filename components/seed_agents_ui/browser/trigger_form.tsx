@@ -1,5 +1,6 @@
 /** The frame of the trigger form. Its fields are uncontrolled, so nothing that is typed is overwritten. */
 import { Children, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
+import { read, write } from "./stored";
 
 type Values = Record<string, string>;
 
@@ -8,6 +9,7 @@ const PAUSE_MS = 150;
 
 interface Props {
   draft: Values;
+  draftKey?: string;
   problem: { text: string; field: string };
   saves?: number;
   readOnly?: boolean;
@@ -28,11 +30,25 @@ function valuesOf(form: HTMLFormElement | null): Values {
   return Object.fromEntries(Object.entries(parts).map(([name, each]) => [name, each.join(",")]));
 }
 
-export function TriggerForm({ draft, problem, saves = 0, className, children, ...props }: Props) {
+function fill(form: HTMLFormElement, values: Values) {
+  for (const field of form.querySelectorAll<HTMLInputElement>("[name]")) {
+    const value = values[field.name];
+    if (value === undefined) continue;
+    if (field.type === "checkbox") field.checked = value.split(",").includes(field.value);
+    else if (!field.closest(".sa-block-editor")) field.value = value;
+    else field.dispatchEvent(new CustomEvent("sa-fill", { detail: value, bubbles: true }));
+  }
+}
+
+export function TriggerForm({ draft, draftKey, problem, saves = 0, className, children, ...props }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const atFirst = useRef<Values>({});
   const zones = useId();
   const [typedAt, setTypedAt] = useState(saves);
+  const [discards, setDiscards] = useState(0);
+  const [restoredIn, setRestoredIn] = useState("");
+  const started = useRef("");
+  const storageKey = draftKey && !props.readOnly ? `sa-form:${draftKey}` : "";
   const [fields, footer] = Children.toArray(children);
 
   function changed() {
@@ -45,7 +61,24 @@ export function TriggerForm({ draft, problem, saves = 0, className, children, ..
   const [shown, setShown] = useState({ draft: latest, saves });
   if (saves !== shown.saves || (latest !== shown.draft && !changed().length))
     setShown({ draft: latest, saves });
-  const edition = `${shown.saves} ${shown.draft}`;
+  const edition = `${discards} ${shown.saves} ${shown.draft}`;
+
+  const keep = useEffectEvent(() => {
+    const values = valuesOf(form.current);
+    const edits = changed().map((name) => [name, values[name]]);
+    if (storageKey) write(storageKey, edits.length ? JSON.stringify(Object.fromEntries(edits)) : "");
+  });
+
+  /** The first edition takes up earlier edits. A later one means that they are saved or discarded. */
+  const start = useEffectEvent((element: HTMLFormElement) => {
+    if (started.current === edition) return;
+    const edits = !started.current && storageKey && read(storageKey);
+    started.current = edition;
+    atFirst.current = valuesOf(element);
+    if (!edits) return keep();
+    fill(element, JSON.parse(edits));
+    setRestoredIn(edition);
+  });
 
   const report = useEffectEvent(() => {
     const values = valuesOf(form.current);
@@ -57,17 +90,22 @@ export function TriggerForm({ draft, problem, saves = 0, className, children, ..
     const zone = element.elements.namedItem("timezone") as HTMLInputElement;
     zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
     zone.setAttribute("list", zones);
-    atFirst.current = valuesOf(element);
+    start(element);
     report();
 
     let timer: ReturnType<typeof setTimeout>;
     function onInput({ target }: Event) {
+      keep();
       if (!SCHEDULE.includes((target as HTMLInputElement).name)) return;
       clearTimeout(timer);
       timer = setTimeout(report, PAUSE_MS);
     }
     element.addEventListener("input", onInput);
+    // A block editor's text is in a hidden field, which has no events.
+    const editors = new MutationObserver(() => keep());
+    editors.observe(element, { subtree: true, attributeFilter: ["value"] });
     return () => {
+      editors.disconnect();
       clearTimeout(timer);
       element.removeEventListener("input", onInput);
     };
@@ -95,6 +133,14 @@ export function TriggerForm({ draft, problem, saves = 0, className, children, ..
         props.onSave?.(valuesOf(form.current), changed());
       }}
     >
+      {restoredIn === edition && (
+        <p role="status" className="sa-trigger-notice">
+          Your earlier edits are back, and are not saved yet.
+          <button type="button" className="sa-text-button" onClick={() => setDiscards(discards + 1)}>
+            Discard them
+          </button>
+        </p>
+      )}
       {latest !== shown.draft && (
         <p role="status" className="sa-trigger-notice">
           This trigger has changed since you began editing. Saving replaces only the parts that you edited.

@@ -9,8 +9,8 @@ from reflex.event import no_args_event_spec
 from seed_agents_ui import forms
 from seed_agents_ui.browser import Styled, module
 from seed_agents_ui.identities.views import AccountsView, Identities, identity_row
-from seed_agents_ui.shell import item_list, placeholder
-from seed_agents_ui.tools.lines import icon_button, nothing_yet
+from seed_agents_ui.shell import icon_button, item_list, placeholder
+from seed_agents_ui.tools.lines import nothing_yet
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.providers.form import provider_form
-from seed_agents_ui.providers.picker import provider_line, provider_picker
+from seed_agents_ui.providers.picker import provider_logo, provider_picker
 from seed_agents_ui.providers.sign_in import sign_in_form
 from seed_agents_ui.providers.views import (
     ProviderForm,
@@ -16,6 +16,7 @@ from seed_agents_ui.providers.views import (
     ProviderSignIn,
     ProviderView,
 )
+from seed_agents_ui.shell import icon_button, item, item_list
 
 
 def providers_dialog(
@@ -63,11 +64,10 @@ def providers_dialog(
         forms.problem_note(problem),
         rx.cond(
             providers,
-            rx.el.div(
+            item_list(
                 rx.foreach(
                     providers, lambda each: _saved(each, host.offers_sign_in, on_edit, on_sign_in, on_remove)
                 ),
-                class_name="sa-provider-list",
             ),
         ),
         offer or rx.fragment(),
@@ -100,28 +100,23 @@ def providers_dialog(
 
 
 def _saved(provider: Any, can_sign_in: Any, on_edit: Any, on_sign_in: Any, on_remove: Any) -> rx.Component:
-    def button(label: str, icon: str, **props: Any) -> rx.Component:
-        return rx.icon_button(
-            rx.icon(icon, size=16), variant="ghost", color_scheme="gray", aria_label=label, **props
-        )
-
     again = f"Sign in again to {provider.name}"
     sign_in = rx.cond(
         provider.expired,
         rx.button("Sign in again", size="1", aria_label=again, on_click=on_sign_in(provider.name)),
-        button(again, "log-in", on_click=on_sign_in(provider.name)),
+        icon_button("log-in", again, on_click=on_sign_in(provider.name)),
     )
-    return provider_line(
-        provider.kind,
+    return item(
+        provider_logo(provider.kind),
         provider.name,
-        provider.detail,
+        rx.el.span(provider.detail, color=rx.cond(provider.expired, "var(--amber-11)", "inherit")),
         rx.cond(
             provider.signs_in,
             rx.cond(can_sign_in, sign_in),
-            button(f"Edit {provider.name}", "pencil", on_click=on_edit(provider.name)),
+            icon_button("pencil", f"Edit {provider.name}", on_click=on_edit(provider.name)),
         ),
         forms.confirm(
-            button(f"Remove {provider.name}", "trash-2"),
+            icon_button("trash-2", f"Remove {provider.name}"),
             f"Remove {provider.name}?",
             f"Its {rx.cond(provider.signs_in, 'sign-in', 'key')} is deleted. "
             "Agents that use it cannot reply until you give them another provider.",
@@ -129,7 +124,6 @@ def _saved(provider: Any, can_sign_in: Any, on_edit: Any, on_sign_in: Any, on_re
             on_remove(provider.name),
         ),
         key=provider.name,
-        data_expired=provider.expired,
     )
 
 

@@ -6,6 +6,7 @@ import reflex as rx
 
 from seed_agents_ui.browser import StyledSpan
 from seed_agents_ui.providers.views import ProviderKind
+from seed_agents_ui.shell import item, item_list
 
 
 class _Logo(StyledSpan):
@@ -31,11 +32,5 @@ def provider_picker(kinds: list[ProviderKind], *, on_choose: Any, **props: Any) 
 
 def provider_offer(kind: str, title: Any, detail: Any, button: rx.Component, **props: Any) -> rx.Component:
     """A provider that was found running, and needs only a yes."""
-    return provider_line(
-        kind, title, detail, button, class_name="sa-provider-line sa-provider-offer", **props
-    )
-
-
-def provider_line(kind: Any, title: Any, detail: Any, *buttons: rx.Component, **props: Any) -> rx.Component:
-    text = rx.el.div(rx.el.strong(title), rx.el.small(detail))
-    return rx.el.div(provider_logo(kind), text, *buttons, **{"class_name": "sa-provider-line", **props})
+    row = item(provider_logo(kind), title, detail, button)
+    return item_list(row, border_color="var(--accent-a6)", background="var(--accent-a2)", **props)

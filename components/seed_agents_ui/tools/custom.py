@@ -6,8 +6,8 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.shell import item, item_list
-from seed_agents_ui.tools.lines import Line, chip, controls, help_note, icon_button, nothing_yet, titled
+from seed_agents_ui.shell import icon_button, item, item_list
+from seed_agents_ui.tools.lines import Line, chip, controls, help_note, nothing_yet, titled
 from seed_agents_ui.tools.views import CustomToolView, ToolForm
 
 FIELDS = ("name", "runtime", "summary", "description", "source", "input", "output")

@@ -4,8 +4,8 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents_ui.shell import item
-from seed_agents_ui.tools.lines import Line, chip, controls, help_note, icon_button, titled
+from seed_agents_ui.shell import icon_button, item
+from seed_agents_ui.tools.lines import Line, chip, controls, help_note, titled
 from seed_agents_ui.tools.views import Caveat, GrantView
 
 

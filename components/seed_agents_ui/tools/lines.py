@@ -15,13 +15,6 @@ class Line(StyledDiv):
     _base_class = "sa-tool-line"
 
 
-def icon_button(icon: str, label: Any, **props: Any) -> rx.Component:
-    icon_only = rx.icon(icon, size=16)
-    return rx.el.button(
-        icon_only, type="button", aria_label=label, title=label, class_name="sa-icon-button", **props
-    )
-
-
 def controls(*children: rx.Component) -> rx.Component:
     return rx.el.div(*children, class_name="sa-tool-controls")
 

@@ -36,6 +36,7 @@ class _TriggerForm(Styled):
     _base_class = "sa-trigger-form"
 
     draft: rx.Var[TriggerDraft]
+    draft_key: rx.Var[str]
     problem: rx.Var[FormProblem]
     saves: rx.Var[int]
     read_only: rx.Var[bool]
@@ -53,6 +54,7 @@ def trigger_form(
     **props: Any,
 ) -> rx.Component:
     """It follows `draft` until the first edit, and again each time the number `saves` changes.
+    With a `draft_key`, the browser keeps the edits until then, and brings them back on the next visit.
 
     `on_save(values, changed)` gets the text of each field and the names of those that were edited.
     `on_schedule(values)` gets the schedule's fields, at first and as they change, to work out `preview`.

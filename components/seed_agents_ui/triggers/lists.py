@@ -8,6 +8,8 @@ import reflex as rx
 from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.markdown import code_block
 from seed_agents_ui.parts import local_time
+from seed_agents_ui.run_card.parts import Box
+from seed_agents_ui.run_card.waits import wait_row
 from seed_agents_ui.shell import item, item_list
 from seed_agents_ui.triggers.fields import hint
 from seed_agents_ui.triggers.views import FiringView, TriggerRow, WebhookView
@@ -76,9 +78,10 @@ def firing_history(
     firings: rx.Var[Sequence[FiringView]] | Sequence[FiringView],
     *,
     on_stop: Callable[[Any], Any],
+    on_signal: Callable[[Any, Any, Any], Any] | None = None,
     **props: Any,
 ) -> rx.Component:
-    """`on_stop` gets the id of a run."""
+    """`on_stop` gets the id of a run. `on_signal` answers or resumes one, as it does for `run_card`."""
 
     def draw(firing: Any) -> rx.Component:
         stop = rx.button(
@@ -94,6 +97,10 @@ def firing_history(
             rx.fragment(rx.el.span(local_time(firing.at)), _error(firing.error)),
             rx.cond(firing.stoppable_run_id, stop),
             rx.badge(firing.status, color_scheme=firing.tone),
+            rx.foreach(
+                firing.waits,
+                lambda wait: Box.create(wait_row(wait, on_signal), key=wait.key, display="contents"),
+            ),
         )
 
     return _Triggers.create(item_list(rx.foreach(rx.Var.create(firings).to(list[FiringView]), draw)), **props)

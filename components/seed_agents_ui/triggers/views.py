@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from seed_agents_ui.run_card.views import Wait
+
 Tone = Literal["gray", "green", "blue", "amber", "red"]
 KEPT = "kept"
 """The `type` or `kind` of a part that the form cannot edit."""
@@ -113,3 +115,4 @@ class FiringView:
     href: str = ""
     error: str = ""
     stoppable_run_id: str = ""
+    waits: Sequence[Wait] = ()

@@ -23,8 +23,8 @@ from seed_agents.state.agent.settings import SettingsState
 from seed_agents.state.agent.tools.tab import ToolsState
 from seed_agents.state.agent.triggers.tab import TriggersState
 from seed_agents.state.signing.authors import AuthorsState
-from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.servers import server_notice
 from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, tab_bar
 
 
@@ -83,10 +83,10 @@ def _ready() -> rx.Component:
         *((f"{agent.id} {name}", TABS[name].screen()) for name in names),
         page_body(placeholder()),
     )
-    problem = rx.cond(AgentState.problem, f"{AgentState.problem} Reconnecting…", AgentState.tab_problem)
+    problem = rx.cond(AgentState.problem, AgentState.problem, AgentState.tab_problem)
     return rx.fragment(
         header,
         tab_bar({name: (name.title(), f"{agent.href}&tab={name}") for name in names}, current=AgentState.tab),
-        rx.cond(problem, rx.box(forms.problem_note(problem), padding="var(--space-3) var(--space-3) 0")),
+        server_notice(rx.cond(problem, f"{problem} Trying again…", "")),
         rx.cond(AgentState.filled == f"{agent.id} {AgentState.tab}", content, page_body(placeholder())),
     )

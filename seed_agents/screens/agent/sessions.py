@@ -5,6 +5,7 @@ import reflex as rx
 from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.sessions import AgentSessionsState
+from seed_agents_ui import forms
 from seed_agents_ui.shell import page_body
 
 
@@ -22,4 +23,5 @@ def sessions_tab() -> rx.Component:
             show_agent=False,
             on_toggle=lambda session_id: AgentSessionsState.toggle(session_id, AgentState.ref),
         ),
+        forms.problem_note(AgentSessionsState.problem),
     )

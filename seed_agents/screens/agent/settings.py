@@ -38,12 +38,10 @@ def _model_fields(state: Any) -> rx.Component:
 def _form() -> rx.Component:
     can_write = AgentState.access.can_write
     save = rx.flex(
-        rx.button(
-            "Save changes", type="submit", loading=SettingsState.saving, disabled=SettingsState.picker.loading
-        ),
         rx.text(rx.cond(SettingsState.saved, "Saved", ""), role="status", color_scheme="gray"),
+        rx.button("Save", type="submit", loading=SettingsState.saving, disabled=SettingsState.picker.loading),
         align="center",
-        gap="var(--space-3)",
+        justify="between",
     )
     name = forms.text_input("name", default_value=SettingsState.stored.name, required=True, dir="auto")
     return rx.el.form(
@@ -67,7 +65,7 @@ def _ownership() -> rx.Component:
         SidebarState.servers,
         lambda server: rx.cond(
             server.url != AgentState.agent.server_url,
-            rx.menu.item(server.label, on_select=MoveState.open(server.url)),
+            rx.menu.item(server.label, on_select=MoveState.open(server.url, AgentState.agent.id)),
         ),
     )
     has_others = SidebarState.servers.length() > 1
@@ -106,15 +104,15 @@ def _move_dialog() -> rx.Component:
         class_name="sa-checkbox",
     )
     warning = rx.callout(
-        "Chats do not move: they are deleted with the original. Collaborators, signing keys and MCP servers "
-        "stay behind too, and webhooks get new addresses.",
+        "Chats do not move, and are deleted if the original is. Collaborators, public access, signing keys "
+        "and MCP servers stay behind too, and webhooks get new addresses.",
         icon="triangle-alert",
         color_scheme="amber",
         size="1",
     )
     return forms.dialog(
         f"Move {AgentState.agent.name}",
-        f"Choose its model on {MoveState.server_url}.",
+        f"Choose its model on {MoveState.server_label}.",
         forms.dialog_form(
             _model_fields(MoveState),
             warning,
@@ -132,6 +130,6 @@ def _move_dialog() -> rx.Component:
             ],
             on_submit=lambda fields: MoveState.move(fields, AgentState.ref),
         ),
-        is_open=MoveState.is_open,
+        is_open=MoveState.agent_id == AgentState.agent.id,
         on_close=MoveState.close,
     )

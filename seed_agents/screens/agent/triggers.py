@@ -6,8 +6,9 @@ import reflex as rx
 
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.triggers.tab import NEW, TriggersState
+from seed_agents.state.identity import Identity
 from seed_agents_ui import forms
-from seed_agents_ui.shell import empty_state, page_body, placeholder, section
+from seed_agents_ui.shell import empty_state, item, item_list, page_body, placeholder, section
 from seed_agents_ui.triggers import firing_history, trigger_form, trigger_list, trigger_switch, webhook_card
 
 _list_url = f"{AgentState.agent.href}&tab=triggers"
@@ -39,6 +40,8 @@ def _list() -> rx.Component:
     new = rx.button(
         rx.link(rx.icon("plus", size=16), "New trigger", href=f"{_list_url}&trigger={NEW}", underline="none"),
         as_child=True,
+        variant="soft",
+        color_scheme="gray",
     )
     nothing = rx.cond(
         _can_write,
@@ -84,6 +87,7 @@ def _form(*buttons: rx.Component, submit: str) -> rx.Component:
         on_save=lambda values, changed: TriggersState.save(
             values, changed, TriggersState.asked_for, AgentState.ref
         ),
+        draft_key=f"{Identity.account_id} {AgentState.agent.id} trigger {TriggersState.asked_for}",
         key=TriggersState.asked_for,
     )
 
@@ -105,9 +109,15 @@ def _one() -> rx.Component:
     history = rx.cond(
         TriggersState.firings,
         firing_history(
-            TriggersState.firings, on_stop=lambda run_id: TriggersState.stop(run_id, AgentState.ref)
+            TriggersState.firings,
+            on_stop=lambda run_id: TriggersState.stop(run_id, AgentState.ref),
+            on_signal=lambda run_id, signal, payload: TriggersState.signal(
+                run_id, signal, payload, AgentState.ref
+            ),
         ),
-        rx.text("No firings to show.", color_scheme="gray"),
+        item_list(
+            item(rx.icon("history", size=16), "No firings to show", "Each one is listed here as it happens.")
+        ),
     )
     about_history = rx.cond(
         AgentState.access.protocol == 1,
@@ -125,5 +135,5 @@ def _one() -> rx.Component:
             action=trigger_switch(_opened, _switch, ~_can_write),
             overflow_wrap="anywhere",
         ),
-        section("History", about_history, history),
+        section("History", about_history, forms.problem_note(TriggersState.run_problem), history),
     )

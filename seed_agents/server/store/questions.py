@@ -1,10 +1,13 @@
-"""Keeps `waiting_on_person` true on the session of a waiting run, and on every session above it."""
+"""Keeps `waiting_on_person` true on the session of a waiting run, and on every session above it.
+
+A trigger's script has no session, so its trigger is announced instead.
+"""
 
 from collections.abc import Iterable
 
 from sqlalchemy import Row, bindparam, delete, insert, select
 
-from seed_agents.server.store import runs, sessions, tables
+from seed_agents.server.store import firings, runs, sessions, tables, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.store.tables import questions
@@ -25,10 +28,18 @@ def ask(tx: Transaction, run: Row) -> None:
     for session_id in session_ids:
         tx.execute(insert(questions), run_id=run.id, session_id=session_id)
     _refresh(tx, session_ids)
+    _announce_trigger(tx, run)
 
 
 def withdraw(tx: Transaction, run: Row) -> None:
     _refresh(tx, [row.session_id for row in tx.all(_REMOVE, id=run.id)])
+    _announce_trigger(tx, run)
+
+
+def _announce_trigger(tx: Transaction, run: Row) -> None:
+    firing = firings.that_started(tx, run.root_run_id)
+    if firing and firing.status == "running" and (trigger := triggers.find(tx, firing.trigger_id)):
+        triggers.announce(tx, trigger)
 
 
 def _refresh(tx: Transaction, session_ids: Iterable[str]) -> None:

@@ -1,7 +1,5 @@
 """The Collaborators tab: an agent's members, and its public switches."""
 
-from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,7 +13,7 @@ from seed_agents.protocol.ids import clean_account_id, short_account_id
 from seed_agents.protocol.records import Collaborator
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
-from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
+from seed_agents.state.handlers import Form, publish, reporting
 from seed_agents_ui.sharing import MemberView
 
 _ROLE_ALLOWS = {
@@ -54,7 +52,7 @@ class CollaboratorsState(rx.State):
     @rx.event(background=True)
     async def invite(self, form: dict[str, Any], ref: AgentRef) -> None:
         await publish(self, inviting=True)
-        async with self._showing_failure("member_problem"), open_agent(self, ref) as feed:
+        async with reporting(self, "member_problem"), open_agent(self, ref) as feed:
             wanted = _Invitation.model_validate(form)
             account_id = clean_account_id(wanted.account)
             # The server would take it for a change of role, and might demote someone unnoticed.
@@ -67,31 +65,23 @@ class CollaboratorsState(rx.State):
 
     @rx.event(background=True)
     async def change_role(self, account_id: str, role: str, ref: AgentRef) -> None:
-        async with self._showing_failure("member_problem"), open_agent(self, ref) as feed:
+        async with reporting(self, "member_problem"), open_agent(self, ref) as feed:
             await _give_role(feed, account_id, role)
 
     @rx.event(background=True)
     async def remove(self, account_id: str, ref: AgentRef) -> None:
-        async with self._showing_failure("member_problem"), open_agent(self, ref) as feed:
+        async with reporting(self, "member_problem"), open_agent(self, ref) as feed:
             await feed.client.send(a.RemoveAgentCollaborator(agent_id=feed.agent_id, account_id=account_id))
 
     @rx.event(background=True)
     async def set_public_read(self, on: bool, ref: AgentRef) -> None:
-        async with self._showing_failure("public_problem"), open_agent(self, ref) as feed:
+        async with reporting(self, "public_problem"), open_agent(self, ref) as feed:
             await feed.client.send(a.SetAgentPublicRead(agent_id=feed.agent_id, public_read=on is True))
 
     @rx.event(background=True)
     async def set_public_chat(self, on: bool, ref: AgentRef) -> None:
-        async with self._showing_failure("public_problem"), open_agent(self, ref) as feed:
+        async with reporting(self, "public_problem"), open_agent(self, ref) as feed:
             await feed.client.send(a.SetAgentPublicChat(agent_id=feed.agent_id, public_chat=on is True))
-
-    @asynccontextmanager
-    async def _showing_failure(self, problem_var: str) -> AsyncGenerator[None]:
-        await publish(self, **{problem_var: ""})
-        try:
-            yield
-        except PROBLEMS as error:
-            await publish(self, **{problem_var: explain(error)})
 
     async def _show(self, feed: AgentFeed) -> None:
         listed = await feed.client.send(a.ListAgentCollaborators(agent_id=feed.agent_id))

@@ -11,9 +11,11 @@ from seed_agents.client.move import OriginalRemains, move_agent
 from seed_agents.protocol.actions import GetAgent
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentRef, open_agent
-from seed_agents.state.connections import connect
+from seed_agents.state.connections import connect, find_server
 from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.identity import current_sign_in
 from seed_agents.state.model_picking import ModelForm, ModelPicking
+from seed_agents_ui.agents.model_fields import ModelPicker
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -23,17 +25,20 @@ class _Submitted(ModelForm):
 
 
 class MoveState(ModelPicking, rx.State):
-    is_open: rx.Field[bool] = rx.field(False)
-    server_url: rx.Field[str] = rx.field("")
+    agent_id: rx.Field[str] = rx.field("")
+    """Whose page the dialog is open on."""
+    server_label: rx.Field[str] = rx.field("")
     progress: rx.Field[str] = rx.field("")
     """Empty unless a move is under way."""
     problem: rx.Field[str] = rx.field("")
 
     @rx.event(background=True)
-    async def open(self, server_url: str) -> None:
-        await publish(self, is_open=True, server_url=str(server_url), problem="")
+    async def open(self, server_url: str, agent_id: str) -> None:
+        await publish(self, agent_id=str(agent_id), problem="", picker=ModelPicker(loading=True))
         try:
-            await self._offer_providers(str(server_url), prefer="")
+            server = await find_server(await current_sign_in(self), server_url)
+            await publish(self, server_label=server.label)
+            await self._offer_providers(server.url, prefer="")
             if not self.picker.providers:
                 raise Refusal(
                     "You have no model provider on that server. Add one from the Servers menu first."
@@ -43,7 +48,8 @@ class MoveState(ModelPicking, rx.State):
 
     @rx.event
     def close(self) -> None:
-        self.is_open = bool(self.progress)
+        if not self.progress:
+            self.agent_id = ""
 
     @rx.event(background=True)
     async def move(self, fields: dict[str, Any], ref: AgentRef) -> EventSpec | None:
@@ -58,11 +64,11 @@ class MoveState(ModelPicking, rx.State):
             return await publish(self, problem=explain(error) + reassurance)
         finally:
             await publish(self, progress="")
-        await publish(self, is_open=False)
+        await publish(self, agent_id="")
         return rx.redirect(url, replace=True)
 
     async def _move(self, form: _Submitted, ref: AgentRef) -> str:
-        target = await connect(self, self.server_url)
+        target = await connect(self, self._source[0])
         reports: list[str] = [self.progress]
         async with open_agent(self, ref) as feed:
             if feed.role != "owner" or feed.client is target:

@@ -9,10 +9,10 @@ import reflex as rx
 
 from seed_agents.protocol.records import SessionInfo
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
-from seed_agents.state.agent.page import AgentState, follow_tab
+from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.directory import views
 from seed_agents.state.directory.window import SessionWindow, newest
-from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.handlers import PROBLEMS, publish, reporting
 from seed_agents_ui.sessions import SessionView
 
 _MOST_URGENT_FIRST = ("waiting", "streaming", "error")
@@ -22,10 +22,12 @@ class AgentSessionsState(rx.State):
     sessions: rx.Field[list[SessionView]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
+    problem: rx.Field[str] = rx.field("")
     _expanded: frozenset[str] = frozenset()
 
     @rx.event(background=True)
     async def watch(self) -> None:
+        await publish(self, problem="")
         await follow_tab(self, "sessions", self._show, always=True)
 
     @rx.event(background=True)
@@ -39,11 +41,8 @@ class AgentSessionsState(rx.State):
     @rx.event(background=True)
     async def load_more(self, ref: AgentRef) -> None:
         await publish(self, loading_more=True)
-        try:
-            async with open_agent(self, ref) as feed:
-                await feed.load_more(feed.sessions)
-        except PROBLEMS as error:
-            await publish(self, AgentState, tab_problem=explain(error))
+        async with reporting(self), open_agent(self, ref) as feed:
+            await feed.load_more(feed.sessions)
         await publish(self, loading_more=False)
 
     async def _show(self, feed: AgentFeed) -> None:

@@ -5,14 +5,13 @@ from typing import Annotated, Any
 
 import reflex as rx
 from pydantic import Field, TypeAdapter
-from pydantic_core import from_json
 
-from seed_agents.client import Refusal
-from seed_agents.protocol.actions import CancelRun, SignalRun
+from seed_agents.protocol.actions import CancelRun
 from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, publish, route_id, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
+from seed_agents.state.runs.answers import answer
 from seed_agents.state.runs.feed import join_runs
 from seed_agents.state.runs.viewer import RunsViewer
 from seed_agents.state.session import attempt
@@ -22,7 +21,6 @@ from seed_agents_ui.live_parts import PartsPatch
 
 _SECONDS_BETWEEN_PATCHES = 0.1
 _KEYS = TypeAdapter(Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=500)])
-_TEXT = TypeAdapter(str)
 _tabs = Tabs[RunsViewer](lambda viewer: viewer.feed.chat.client)
 
 
@@ -53,10 +51,7 @@ class RunsState(rx.State):
     @rx.event(background=True)
     async def signal(self, run_id: str, signal: str, payload: str) -> None:
         async with attempt(self, "The run was not answered."):
-            client = await connect(self, route_server(self))
-            action = SignalRun(run_id=run_id, signal=signal, payload=_read_payload(payload))
-            if not (await client.send(action)).delivered:
-                raise Refusal(f"It is not waiting for the signal “{signal}”.")
+            await answer(await connect(self, route_server(self)), run_id, signal, payload)
 
     async def _follow(self, viewer: RunsViewer) -> Any:
         """Ends only by following the conversation to a new session."""
@@ -69,10 +64,3 @@ class RunsState(rx.State):
                     if patch := viewer.next_patch():
                         await publish(self, patch=patch)
         return None
-
-
-def _read_payload(payload: str) -> Any:
-    try:
-        return from_json(payload, allow_inf_nan=False) if _TEXT.validate_python(payload).strip() else None
-    except ValueError as error:
-        raise Refusal(f"The payload is not JSON: {error}.") from None

@@ -1,4 +1,5 @@
 import re
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -88,17 +89,31 @@ def test_the_prompt_saves_as_it_is_typed_and_never_over_a_newer_one(
     expect(status).to_have_text("Saved")
     assert prompt_markdown(stored().system_prompt) == "Mine."
 
+    # With the page's clock stopped, typing never pauses, so the other edit arrives first.
+    page.clock.install()
+    page.clock.pause_at(datetime.now() + timedelta(minutes=1))
+    editor.press("Control+End")
+    editor.press_sequentially(" Still")
+    change_elsewhere("Newer.")
+    expect(page.get_by_role("alert")).to_contain_text("Someone else changed")
+    page.clock.resume()
+    expect(editor).to_have_text("Mine. Still")
+    page.get_by_role("button", name="Use theirs").click()
+    expect(editor).to_have_text("Newer.")
+
 
 def test_settings_change_only_what_they_show_and_the_owner_can_delete(
     page, open_tab, account, agent_id, stored
 ):
     unlisted = definition("retired-model", tools=["query"], metadata={"kept": 1})
     account.send(a.UpdateAgent(agent_id=agent_id, definition=unlisted))
+    page.set_viewport_size({"width": 360, "height": 740})
     open_tab(page, "settings")
+    expect(page.get_by_role("group", name="Tabs").get_by_role("link", name="Settings")).to_be_in_viewport()
     expect(page.get_by_role("combobox", name="Model")).to_have_value("retired-model")
     page.get_by_label("Name", exact=True).fill(" Head gardener ")
     page.get_by_label("Thoroughness").select_option("quick")
-    page.get_by_role("button", name="Save changes").click()
+    page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Head gardener")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     now = stored()
@@ -135,6 +150,6 @@ def test_a_writer_edits_and_a_reader_only_looks(new_page, open_tab, account, acc
         expect(page.get_by_role("combobox", name="Model")).to_have_value(stored().model)
         expect(page.get_by_role("button", name="Delete…")).to_have_count(0)
     writer.get_by_label("Name", exact=True).fill("Renamed")
-    writer.get_by_role("button", name="Save changes").click()
+    writer.get_by_role("button", name="Save", exact=True).click()
     expect(reader.get_by_label("Name", exact=True)).to_have_value("Renamed")
     expect(reader.get_by_label("Name", exact=True)).to_be_disabled()

@@ -50,6 +50,10 @@ def test_an_owner_schedules_in_the_browsers_zone_edits_and_deletes(new_page, acc
     field(page, "Time zone").fill("Berlin time")
     page.get_by_role("textbox", name="Prompt", exact=True).fill("Check the list.")
     press(page, "Create")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Your earlier edits are back")).to_be_visible()
+    press(page, "Create")
     expect(page.locator("[data-field=timezone]").get_by_role("alert")).to_contain_text("Europe/Berlin")
     expect(field(page, "Time zone")).to_be_focused()
     field(page, "Time zone").fill(" europe/berlin")
@@ -69,6 +73,15 @@ def test_an_owner_schedules_in_the_browsers_zone_edits_and_deletes(new_page, acc
     assert stored()[0].next_fire_at == 7_273_779_300_000
     expect(field(page, "Date and time")).to_have_value("2200-07-01T08:15")
 
+    page.get_by_role("link", name="All triggers").click()
+    page.get_by_role("link", name="New trigger").click()
+    expect(field(page, "Name")).to_have_value("")
+    field(page, "Name").fill("Evening")
+    page.get_by_role("link", name="All triggers").click()
+    page.get_by_role("link", name="New trigger").click()
+    expect(field(page, "Name")).to_have_value("Evening")
+    press(page, "Discard them")
+    expect(field(page, "Name")).to_have_value("")
     page.get_by_role("link", name="All triggers").click()
     page.get_by_role("switch", name="Morning is on").click()
     expect(abroad.get_by_role("switch")).not_to_be_checked()
@@ -93,7 +106,8 @@ def test_a_writer_makes_a_webhook_and_follows_a_firing_to_its_chat(new_page, acc
     field(page, "Input").fill('{"bed": 4}')
     press(page, "Create")
     expect(page.locator("[data-field=script]").get_by_role("alert")).to_contain_text("cannot run")
-    field(page, "Script").fill(script("throw new Error(`Bed ${input.input.bed} is dry.`)"))
+    ask = "await ctx.sleep(500); await ctx.waitForEvent({signal: 'go'}, {label: 'Open the valve?'});"
+    field(page, "Script").fill(script(f"{ask} throw new Error(`Bed ${{input.input.bed}} is dry.`)"))
     field(page, "If it fails, start a chat to put things right").check()
     press(page, "Create")
 
@@ -102,6 +116,8 @@ def test_a_writer_makes_a_webhook_and_follows_a_firing_to_its_chat(new_page, acc
     sent = subprocess.run(["sh", "-c", f"{example} --noproxy '*'"], capture_output=True, check=True)
     assert json.loads(sent.stdout)["accepted"]
     history = page.get_by_role("region", name="History")
+    expect(history).to_contain_text("Needs youOpen the valve?")
+    press(page, "Answer")
     expect(history).to_contain_text("Bed 4 is dry.")
     history.get_by_role("link", name="Webhook delivery").click()
     expect(page.get_by_text("Watered.")).to_be_visible()

@@ -44,7 +44,7 @@ class StuckServer(OldServer):
             self.session = SESSION
         lists = {
             name: [] for name in ("agents", "sessions", "providers", "models", "runs", "tools", "invites")
-        }
+        } | {"collaborators": [], "publicRead": True}
         found = {
             "session": self.session,
             "agent": agent,
@@ -114,7 +114,7 @@ def test_a_setting_that_cannot_be_changed_says_why(open_as):
     expect(chat.title).not_to_be_editable()
 
 
-def test_the_tools_tab_says_what_the_server_lacks(peer_and_site, new_page, account):
+def test_an_agents_tabs_say_what_the_server_lacks(peer_and_site, new_page, account):
     peer, site = peer_and_site
     peer.role = "owner"
     tab = ToolsTab(new_page(account, base_url=site.url)).open(peer.url, "g")
@@ -125,3 +125,8 @@ def test_the_tools_tab_says_what_the_server_lacks(peer_and_site, new_page, accou
     tab.press("Save tool")
     expect(tab.problem).to_contain_text("keeps them as published Seed documents")
     expect(tab.field("Source")).to_have_value("def main(input): pass")
+
+    tab.page.goto(routes.agent_url(peer.url, "g", tab="collaborators"))
+    expect(tab.page.get_by_role("switch", name="Public read")).to_be_checked()
+    expect(tab.page.get_by_role("switch", name="Public chat")).to_be_disabled()
+    expect(tab.row("Public chat")).to_contain_text("too old for public chat")

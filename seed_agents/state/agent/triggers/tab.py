@@ -1,8 +1,8 @@
 """The tab's state: the list, and the trigger that the address names."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +18,12 @@ from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
-from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
+from seed_agents.state.runs.answers import answer
+from seed_agents.state.runs.forest import MOST_LISTED
+from seed_agents.state.runs.tree import Tree
+from seed_agents.state.runs.waits import waits_in
+from seed_agents_ui.run_card import Wait
 from seed_agents_ui.triggers import (
     FiringView,
     FormProblem,
@@ -44,6 +49,7 @@ class TriggersState(rx.State):
     offer: rx.Field[TriggerOffer] = rx.field(default_factory=TriggerOffer)
     webhook: rx.Field[WebhookView] = rx.field(default_factory=WebhookView)
     firings: rx.Field[list[FiringView]] = rx.field(default_factory=list)
+    run_problem: rx.Field[str] = rx.field("")
     preview: rx.Field[SchedulePreview] = rx.field(default_factory=SchedulePreview)
     form_problem: rx.Field[FormProblem] = rx.field(default_factory=FormProblem)
     saving: rx.Field[bool] = rx.field(False)
@@ -54,7 +60,7 @@ class TriggersState(rx.State):
     @rx.event(background=True)
     async def watch(self) -> None:
         asked_for = self._in_address()
-        await publish(self, problem="", form_problem=FormProblem())
+        await publish(self, problem="", run_problem="", form_problem=FormProblem())
         await follow_tab(self, "triggers", lambda feed: self._show(feed, asked_for), *HINTS)
 
     @rx.event
@@ -76,6 +82,7 @@ class TriggersState(rx.State):
                 values = await addresses.resolved(values)
                 if trigger_id == NEW:
                     created = await _create(feed, drafts.filled(TriggerDraft(), values))
+                    await publish(self, saves=self.saves + 1)
                     return rx.redirect(_tab_url(feed, trigger=created.id), replace=True)
                 await _update(feed, trigger_id, values, changed if isinstance(changed, list) else [])
                 await self._show(feed, trigger_id)
@@ -88,30 +95,27 @@ class TriggersState(rx.State):
 
     @rx.event(background=True)
     async def switch(self, trigger_id: str, enabled: bool, ref: AgentRef) -> None:
-        async with self._reporting(), open_agent(self, ref) as feed:
+        async with reporting(self), open_agent(self, ref) as feed:
             await feed.client.send(
                 a.UpdateAgentTrigger(trigger_id=trigger_id, patch=TriggerInput(enabled=enabled))
             )
 
     @rx.event(background=True)
     async def stop(self, run_id: str, ref: AgentRef) -> None:
-        async with self._reporting(), open_agent(self, ref) as feed:
+        async with reporting(self, "run_problem"), open_agent(self, ref) as feed:
             await feed.client.send(a.CancelRun(run_id=run_id))
 
     @rx.event(background=True)
+    async def signal(self, run_id: str, signal: str, payload: str, ref: AgentRef) -> None:
+        async with reporting(self, "run_problem"), open_agent(self, ref) as feed:
+            await answer(feed.client, run_id, signal, payload)
+
+    @rx.event(background=True)
     async def remove(self, trigger_id: str, ref: AgentRef) -> EventSpec | None:
-        async with self._reporting(), open_agent(self, ref) as feed:
+        async with reporting(self), open_agent(self, ref) as feed:
             await feed.client.send(a.DeleteAgentTrigger(trigger_id=trigger_id))
             return rx.redirect(_tab_url(feed), replace=True)
         return None
-
-    @asynccontextmanager
-    async def _reporting(self) -> AsyncGenerator[None]:
-        await publish(self, problem="")
-        try:
-            yield
-        except PROBLEMS as error:
-            await publish(self, problem=explain(error))
 
     def _in_address(self) -> str:
         return self.router.url.query_parameters.get("trigger", "")
@@ -156,7 +160,12 @@ async def _details_of(feed: AgentFeed, saved: TriggerInfo | None, names: dict[st
         # The reply would carry the secret.
         if not (draft.type == "webhook" and feed.can_write and not address.can_carry_secrets):
             reply = await feed.client.send(a.GetAgentTrigger(trigger_id=saved.id))
-            firings, secret = list(views.history_of(address.url, reply, feed.can_write)), reply.webhook_secret
+            running = [each.run_id for each in reply.firings if each.status == "running" and each.run_id]
+            waits = await asyncio.gather(*(_questions_of(feed, run_id) for run_id in running))
+            history = views.history_of(
+                address.url, reply, dict(zip(running, waits, strict=True)), feed.can_write
+            )
+            firings, secret = list(history), reply.webhook_secret
         if draft.type == "webhook":
             webhook = views.webhook_of(address, saved.id, secret)
     tools = (await feed.client.send(a.ListAgentTools(agent_id=feed.agent_id))).tools if feed.can_write else []
@@ -167,6 +176,18 @@ async def _details_of(feed: AgentFeed, saved: TriggerInfo | None, names: dict[st
         "webhook": webhook,
         "offer": views.offer_of(feed, saved, names, usable),
     }
+
+
+async def _questions_of(feed: AgentFeed, run_id: str) -> list[Wait]:
+    """What a firing's run, and those below it, need from a person."""
+    tree = Tree((await feed.client.send(a.ListRuns(root_run_id=run_id, limit=MOST_LISTED))).runs)
+    waits = waits_in(tree, tree.runs[run_id]) if run_id in tree.runs else []
+    # No journal is read, so only their text keeps a half-typed answer from passing to the next question.
+    return [
+        replace(wait, key=f"{wait.key}/{wait.text}", run_id=wait.run_id if feed.can_write else "")
+        for wait in waits
+        if wait.kind == "budget" or wait.signal
+    ]
 
 
 async def _create(feed: AgentFeed, draft: TriggerDraft) -> TriggerInfo:

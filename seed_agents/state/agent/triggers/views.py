@@ -15,6 +15,7 @@ from seed_agents.protocol.triggers import Schedule, TriggerContinuation, Trigger
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed
 from seed_agents.state.agent.triggers.drafts import editable_schedule, schedule_of
+from seed_agents_ui.run_card import Wait
 from seed_agents_ui.triggers import (
     Choice,
     FiringView,
@@ -35,6 +36,7 @@ _ENDINGS = {"succeeded": "succeeds", "failed": "fails", "canceled": "is canceled
 _STATUSES: dict[str, tuple[str, Tone]] = {
     "created": ("Chat started", "gray"),
     "running": ("Running", "blue"),
+    "waiting": ("Needs you", "amber"),
     "succeeded": ("Done", "green"),
     "delivered": ("Signal sent", "green"),
     "no-listener": ("Nobody waiting", "amber"),
@@ -127,12 +129,17 @@ def webhook_of(address: ServerAddress, trigger_id: str, secret: str | None) -> W
     return WebhookView(url, example, f"Keep it secret: anyone who has it can fire this trigger.{reach}")
 
 
-def history_of(server: str, reply: GetTriggerReply, can_stop: bool) -> Iterator[FiringView]:
+def history_of(
+    server: str, reply: GetTriggerReply, questions: Mapping[str, list[Wait]], can_stop: bool
+) -> Iterator[FiringView]:
+    """`questions` are by the id of a firing's run."""
+
     def link(session_id: str | None) -> str:
         return routes.session_url(server, session_id, reply.trigger.agent_id) if session_id else ""
 
     for firing in reply.firings:
-        status, tone = _STATUSES.get(firing.status, (firing.status, "gray"))
+        waits = questions.get(firing.run_id or "", [])
+        status, tone = _STATUSES.get("waiting" if waits else firing.status, (firing.status, "gray"))
         stoppable = firing.run_id if can_stop and firing.status == "running" else None
         summary = firing.activity_summary or firing.activity_key
         yield FiringView(
@@ -143,6 +150,7 @@ def history_of(server: str, reply: GetTriggerReply, can_stop: bool) -> Iterator[
             link(firing.session_id),
             firing.error or "",
             stoppable or "",
+            waits,
         )
     # A protocol 1 server tells only of the sessions.
     for session in () if reply.firings else reply.sessions:

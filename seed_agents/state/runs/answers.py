@@ -1,0 +1,25 @@
+"""Letting a waiting run go on."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import from_json
+
+from seed_agents.client import AgentsClient, Refusal
+from seed_agents.protocol.actions import SignalRun
+
+_TEXT = TypeAdapter(str)
+
+
+async def answer(client: AgentsClient, run_id: str, signal: str, payload: str) -> None:
+    """`payload` is JSON as the person typed it, or empty."""
+    action = SignalRun(run_id=run_id, signal=signal, payload=_read_payload(payload))
+    if not (await client.send(action)).delivered:
+        raise Refusal(f"It is not waiting for the signal “{signal}”.")
+
+
+def _read_payload(payload: str) -> Any:
+    try:
+        return from_json(payload, allow_inf_nan=False) if _TEXT.validate_python(payload).strip() else None
+    except ValueError as error:
+        raise Refusal(f"The payload is not JSON: {error}.") from None
