@@ -85,7 +85,8 @@ class Command:
         return {tuple(each.laddr): child for each, child in sockets if each.status == psutil.CONN_LISTEN}
 
     def wait(self):
-        return self.process.wait(timeout=60)
+        # A command may first have to build the site, or wait for another's build.
+        return self.process.wait(timeout=240)
 
     def stop(self):
         self.process.terminate()

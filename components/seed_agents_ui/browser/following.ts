@@ -4,9 +4,12 @@ import type { Place } from "./place";
 
 const AT_END_PX = 4;
 const UP_KEYS = ["ArrowUp", "PageUp", "Home"];
+const DOWN_KEYS = ["ArrowDown", "PageDown", "End", " "];
 
 export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Place) {
   const last = useRef<{ top: number; range: number }>(undefined);
+  /** The reader has asked to go up, and the browser's smooth scroll has not begun yet. */
+  const leaving = useRef(false);
   const [away, setAway] = useState(false);
 
   /** Call after anything scrolled or changed size. */
@@ -21,7 +24,9 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Pla
     const atEnd = () => range - view.scrollTop <= AT_END_PX;
     // The list scrolls too, to make up for rows that change size. With no such change, it was the reader.
     if (moved < 0 && range === before.range && !atEnd()) place.following = false;
-    if (moved > 0 && Math.min(range, before.range) - view.scrollTop <= AT_END_PX) place.following = true;
+    if (moved < 0 && !atEnd()) leaving.current = false;
+    const cameBack = moved > 0 && Math.min(range, before.range) - view.scrollTop <= AT_END_PX;
+    if (cameBack && !leaving.current) place.following = true;
     if (place.following) view.scrollTop = range + 1;
     last.current = { top: view.scrollTop, range };
     place.scrollTop = view.scrollTop;
@@ -30,6 +35,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Pla
 
   const follow = useCallback(() => {
     place.following = true;
+    leaving.current = false;
     last.current = undefined;
     settle();
   }, [place, settle]);
@@ -43,15 +49,21 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Pla
       if (condition) place.following = false;
     };
     // These come before the scrolling they cause, which the next patch could otherwise undo.
-    const goingUp = (condition: boolean) => leaveIf(condition && view.scrollTop > 0);
+    const heading = (direction: number) => {
+      if (!direction) return;
+      leaving.current = direction < 0 && view.scrollTop > 0;
+      leaveIf(leaving.current);
+    };
+    const ofKey = (key: string) => (UP_KEYS.includes(key) ? -1 : Number(DOWN_KEYS.includes(key)));
+    const ofWheel = ({ deltaX, deltaY }: WheelEvent) => (Math.abs(deltaY) > Math.abs(deltaX) ? deltaY : 0);
     let touchY = 0;
     const yOf = (event: TouchEvent) => event.touches[0]?.clientY ?? 0;
 
     view.addEventListener("scroll", settle, options);
-    view.addEventListener("wheel", (event) => goingUp(-event.deltaY > Math.abs(event.deltaX)), options);
-    view.addEventListener("keydown", (event) => goingUp(UP_KEYS.includes(event.key)), options);
+    view.addEventListener("wheel", (event) => heading(ofWheel(event)), options);
+    view.addEventListener("keydown", (event) => heading(ofKey(event.key)), options);
     view.addEventListener("touchstart", (event) => (touchY = yOf(event)), options);
-    view.addEventListener("touchmove", (event) => goingUp(yOf(event) > touchY + 8), options);
+    view.addEventListener("touchmove", (event) => heading(Math.trunc((touchY - yOf(event)) / 8)), options);
     view.addEventListener(
       "click",
       (event) => leaveIf((event.target as Element).closest("details:not([open]) > summary")),
