@@ -70,9 +70,7 @@ def _question(server_url: Any, on_agree: Any) -> rx.Component:
     )
 
 
-def listing_row(
-    listing: Any, *, busy: Any, problem: Any, on_publish: Any, on_withdraw: Any, on_retry: Any
-) -> rx.Component:
+def listing_row(listing: Any, *, busy: Any, problem: Any, on_publish: Any, on_withdraw: Any) -> rx.Component:
     """`problem` is shown in place of a space that could not be read."""
     icon = rx.icon("house", size=16)
     published = rx.fragment("Published. ", rx.link("See it as a visitor does", href=listing.href))
@@ -88,9 +86,7 @@ def listing_row(
             rx.button("Publish", on_click=on_publish, loading=busy),
         ),
     )
-    unread = item(
-        icon, "No space to publish to", problem, forms.quiet_button("Check again", on_click=on_retry)
-    )
+    unread = item(icon, "No space to publish to", problem)
     return rx.cond(
         listing.space_name, item_list(known), rx.cond(problem, item_list(unread), rx.skeleton(height="58px"))
     )

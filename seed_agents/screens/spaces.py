@@ -26,7 +26,6 @@ def your_space() -> rx.Component:
             problem=state.problem,
             on_publish=state.add(ref, ""),
             on_withdraw=state.withdraw(ref),
-            on_retry=state.load(ref),
         ),
         forms.problem_note(rx.cond(state.listing.space_name, state.problem, "")),
         replace_server_question(

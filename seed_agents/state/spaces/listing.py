@@ -1,5 +1,6 @@
 """Whether the open agent is published to the account's space, and changing that."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
 import reflex as rx
@@ -14,6 +15,9 @@ from seed_agents.state.identity import current_sign_in
 from seed_agents.state.spaces import publishing
 from seed_agents_ui.spaces import Listing
 
+# They end, because Reflex does not cancel an `on_mount` handler when its page is left.
+_PAUSES_BEFORE_READS = (0, 3, 10, 20, 30, 60, 60, 60, 60)
+
 
 class ListingState(rx.State):
     listing: rx.Field[Listing] = rx.field(default_factory=Listing)
@@ -25,8 +29,13 @@ class ListingState(rx.State):
 
     @rx.event(background=True)
     async def load(self, ref: AgentRef) -> None:
-        await publish(self, listing=Listing())
-        await self._run(ref, lambda sign_in, _: publishing.own_space(sign_in))
+        await publish(self, listing=Listing(), problem="")
+        for seconds in _PAUSES_BEFORE_READS:
+            attempt = self._attempt
+            await asyncio.sleep(seconds)
+            if seconds and (self.listing.space_name or attempt != await self._latest_attempt()):
+                return
+            await self._run(ref, lambda sign_in, _: publishing.own_space(sign_in))
 
     @rx.event(background=True)
     async def add(self, ref: AgentRef, replacing: str) -> None:
@@ -47,10 +56,14 @@ class ListingState(rx.State):
     def keep_server(self) -> None:
         self.other_server = ""
 
+    async def _latest_attempt(self) -> int:
+        async with self:
+            return self._attempt
+
     async def _run(self, ref: AgentRef, step: Callable[[SignIn, AgentFeed], Awaitable[Space]]) -> None:
         async with self:
             attempt = self._attempt = self._attempt + 1
-            self.busy, self.problem, self.other_server = True, "", ""
+            self.busy, self.other_server = True, ""
         try:
             async with open_agent(self, ref) as feed:
                 space = await step(await current_sign_in(self), feed)
@@ -63,7 +76,7 @@ class ListingState(rx.State):
             # A slow site may answer when the tab shows another agent.
             is_latest = self._attempt == attempt
         if is_latest:
-            await publish(self, busy=False, **outcome)
+            await publish(self, busy=False, **{"problem": "", **outcome})
 
 
 def _listing(space: Space, server: ServerAddress, agent_id: str) -> Listing:
