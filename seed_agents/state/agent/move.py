@@ -61,7 +61,7 @@ class MoveState(ModelPicking, rx.State):
             url = await self._move(_Submitted.model_validate(fields), ref)
         except PROBLEMS as error:
             reassurance = "" if isinstance(error, OriginalRemains) else " The original is unchanged."
-            return await publish(self, problem=explain(error) + reassurance)
+            return await publish(self, problem=f"{explain(error).rstrip('.')}.{reassurance}")
         finally:
             await publish(self, progress="")
         await publish(self, agent_id="")
