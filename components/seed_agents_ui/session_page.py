@@ -50,7 +50,7 @@ def session_header(
         inline_field(
             title,
             label="Chat title",
-            placeholder="Untitled chat",
+            placeholder="New chat",
             on_commit=on_rename,
             read_only=read_only,
             class_name="sa-session-title",

@@ -17,7 +17,7 @@ _HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
 
 
 def chat_link(link: Continuation, href_of: Callable[[str], str]) -> ChatLink:
-    return ChatLink(link.title or "Untitled chat", href_of(link.session_id), _REASONS.get(link.reason, ""))
+    return ChatLink(link.title or "New chat", href_of(link.session_id), _REASONS.get(link.reason, ""))
 
 
 def handoff_of(text: str, link: Continuation | None, href_of: Callable[[str], str]) -> Handoff:

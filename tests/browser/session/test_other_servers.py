@@ -1,6 +1,7 @@
 """What only someone else's older server does, against a stand-in for one."""
 
 import json
+import re
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -93,7 +94,9 @@ def test_a_triggered_session_shows_its_context_and_stop_frees_it(open_as):
 
     chat.page.get_by_role("button", name="Trigger: Comments").click()
     popover = chat.page.get_by_role("dialog", name="Trigger")
-    expect(popover.get_by_role("link", name="Open the activity")).to_have_attribute("href", "hm://z6Mk/c1")
+    expect(popover.get_by_role("link", name="Open the activity")).to_have_attribute(
+        "href", re.compile(r"^http://127.0.0.1:\d+/hm/z6Mk/c1$")
+    )
     popover.get_by_text("Event data").click()
     expect(popover).to_contain_text('"type": "comment"')
     chat.page.keyboard.press("Escape")

@@ -102,7 +102,7 @@ def _entry(call: Call, entry: Fields) -> Item:
 
 
 def _thread(call: Call, thread: Fields) -> Item:
-    title = thread.text("title") or "Untitled chat"
+    title = thread.text("title") or "New chat"
     return item(title, call.links.session(thread.text("id")), detail=thread.text("description"))
 
 
