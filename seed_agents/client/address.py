@@ -57,6 +57,10 @@ class ServerAddress:
         return self.url.startswith("https:") or self.is_local
 
     @property
+    def why_no_secrets(self) -> str:
+        return f"{self.name} uses plain HTTP, where others could read a key. Use its https address."
+
+    @property
     def message_url(self) -> str:
         return self._route("/api", "/message")
 

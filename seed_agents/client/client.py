@@ -60,9 +60,7 @@ class AgentsClient:
 
     async def send(self, action: Action[ReplyT]) -> ReplyT:
         if action.holds_secret and not self.address.can_carry_secrets:
-            raise Refusal(
-                f"{self.address.name} uses plain HTTP, where others could read a key. Use its https address."
-            )
+            raise Refusal(self.address.why_no_secrets)
         try:
             return await self._post(action, self.signer)
         except Refusal as refusal:

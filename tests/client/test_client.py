@@ -64,13 +64,16 @@ async def test_something_else_at_the_address_is_named_as_such(server):
                 await attempt
 
 
-async def test_a_secret_is_not_sent_over_remote_plain_http():
+@pytest.mark.parametrize(
+    "action", [a.SetSecret(name="key", value=b"secret"), a.ImportSigningIdentity(seed=bytes(32))]
+)
+async def test_a_secret_is_not_sent_over_remote_plain_http(action):
     class NoRequests:
         is_closed = False
 
     client = AgentsClient("http://agents.example", KeyPair.generate(), http=NoRequests())
     with pytest.raises(Refusal, match="plain HTTP"):
-        await client.send(a.SetSecret(name="key", value=b"secret"))
+        await client.send(action)
 
 
 async def test_the_documented_examples_run(server, client, model, session_id, capsys):

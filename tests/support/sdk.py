@@ -15,8 +15,15 @@ const unhex = (text) => new Uint8Array(Buffer.from(text, "hex"));
 """
 
 
+def require_sdk():
+    """Without it a stand-in would only hang up, which the product takes for an outage and waits out."""
+    installed = (ROOT / "node_modules/@seed-hypermedia/client").is_dir()
+    assert installed, "This test needs @seed-hypermedia/client. Run `npm install` first."
+
+
 def run_sdk(body, given=None):
     """Runs `body` as an async function that sees `input`, `sdk(subpath)`, `hex` and `unhex`."""
+    require_sdk()
     script = f"{_PRELUDE}console.log(JSON.stringify(await (async () => {{ {body} }})()));"
     done = subprocess.run(
         ["node", "--input-type=module", "--eval", script],

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import httpx
 
+from tests.support.sdk import require_sdk
+
 
 class Vault:
     def __init__(self):
+        require_sdk()
         script = Path(__file__).with_suffix(".mjs")
         self._node = subprocess.Popen(["node", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         # To a browser this is another site than 127.0.0.1, as a real vault is.

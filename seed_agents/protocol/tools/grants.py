@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 GRANTS = ("search", "web_search", "execute", "publish", "query", "attributes")
+WITH_SEARCH = ("query", "attributes")
+"""They have no switch of their own, so on our server `search` brings them along."""
 
 _RENAMED = {
     "execute_code": "execute",

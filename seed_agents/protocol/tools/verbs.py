@@ -60,6 +60,7 @@ WRITE = Tool(
             name=field("string", "Seed: the title.", maxLength=1024),
             metadata=field("object", "Seed: attributes to set.", additionalProperties=True),
             version=field("string", "Seed: the version that an update is made to.", maxLength=4096),
+            target=field("string", "Seed: what to comment on, if not the address.", maxLength=8192),
             replyTo=field("string", "Seed: the comment to answer.", maxLength=8192),
             toPath=field("string", "Seed: where to move it.", maxLength=8192),
             toUrl=field("string", "Seed: where to redirect to.", maxLength=8192),

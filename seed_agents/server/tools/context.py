@@ -13,6 +13,7 @@ from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool, grants_of
+from seed_agents.protocol.tools.grants import WITH_SEARCH
 from seed_agents.server.live.hub import hint
 from seed_agents.server.store import agents
 from seed_agents.server.triggers.strangers import is_stranger
@@ -55,7 +56,8 @@ class ToolContext:
 
     @property
     def agent_grants(self) -> frozenset[str]:
-        return grants_of(self.definition.get("tools"))
+        given = grants_of(self.definition.get("tools"))
+        return given.union(WITH_SEARCH) if "search" in given else given
 
     @property
     def visitor(self) -> str | None:

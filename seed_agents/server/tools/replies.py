@@ -9,7 +9,7 @@ from seed_agents.server.triggers import strangers
 async def check_reply(context: ToolContext, arguments: JsonMap) -> None:
     """Raises unless the write is the reply that the chat was started for."""
     allowed = await context.server.db.read(strangers.only_reply, context.visitor or "")
-    options = {name: value for name, value in arguments["options"].items() if name != "signer"}
+    options = {name: value for name, value in arguments["options"].items() if value and name != "signer"}
     if allowed is None:
         raise ToolError("The trigger that started this chat has been deleted, so it cannot reply.", 403)
     if {"address": arguments["address"], "options": options} != allowed:

@@ -117,9 +117,6 @@ class AccountsState(rx.State):
         except PROBLEMS as problem:
             await publish(self, saving=False, problem=explain(problem))
             return
-        plain_http = (
-            f"{client.address.name} uses plain HTTP, where others could read a key. Use its https address."
-        )
         async with self:
             if self._opening != opening:
                 return
@@ -131,7 +128,7 @@ class AccountsState(rx.State):
                 site=views.site_name(health),
                 identities=identities,
                 import_url=file_urls.identity_key_url(server.url),
-                no_import="" if client.address.can_carry_secrets else plain_http,
+                no_import="" if client.address.can_carry_secrets else client.address.why_no_secrets,
                 **changes,
             )
             self._following = following = str(uuid4())

@@ -52,6 +52,20 @@ async def test_a_comment_that_mentions_an_agent_gets_a_threaded_reply(
     assert context.activity["commentId"]["id"] == f"hm://{asked.id}"
 
 
+async def test_a_model_that_fills_in_every_option_can_reply(client, model, seed_site, page, stranger):
+    def answer(_request):
+        unmeant = {"name": "", "delete": False, "metadata": {}}
+        asked = seed_site.comments(page)[0]
+        return calling(write(str(page), "Yes?", action="comment", replyTo=asked.id, **unmeant))
+
+    model.script(answer)
+    key, trigger = await mentionable(client, model)
+    seed_site.publish_comment(stranger, page, mention(key))
+
+    assert [each.error for each in await results_of(trigger)] == [None]
+    assert seed_site.comments(page)[-1].author == key.account_id
+
+
 async def test_a_strangers_chat_can_read_what_is_public_and_nothing_else(
     client, model, seed_site, page, stranger
 ):

@@ -47,7 +47,8 @@ async def test_a_grant_taken_away_holds_at_once(client, model, agent_id, results
     )
     assert all("needs the “web_search” grant" in result.error for result in refused)
     assert "results" in allowed.output
-    assert [tool["name"] for tool in listed.output["tools"] if "unavailable" not in tool] == ["search"]
+    usable = {tool["name"] for tool in listed.output["tools"] if "unavailable" not in tool}
+    assert usable == {"search", "query", "attributes"}
     assert "web_search" not in str(model.turns[-1].body["tools"])
 
 

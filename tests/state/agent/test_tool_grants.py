@@ -12,7 +12,8 @@ from seed_agents.state.agent.tools.grants import caveats, custom_caveat, with_gr
         (None, "execute", False, ["search", "web_search", "publish", "query", "attributes"]),
         (["write", "ipfs_write", "query"], "publish", False, ["query"]),
         (["execute_code", "execute", "telepathy"], "search", True, ["execute", "telepathy", "search"]),
-        (["search"], "search", False, []),
+        (["search", "query"], "search", False, []),
+        (None, "search", False, ["web_search", "execute", "publish"]),
     ],
 )
 def test_a_switch_changes_only_its_own_grant(stored, grant, on, saved):

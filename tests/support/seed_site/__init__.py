@@ -16,6 +16,7 @@ from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.ids import HmId
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.signing import now_ms, sign_map
+from tests.support.sdk import require_sdk
 from tests.support.seed_site import views
 from tests.support.seed_site.http import Handler
 from tests.support.seed_site.store import Store
@@ -25,6 +26,7 @@ class SeedSite:
     """Helpers take addresses as `HmId` or text, and content as markdown or blocks."""
 
     def __init__(self):
+        require_sdk()
         self.store = Store()
         self.lock = threading.RLock()
         self.is_on = True

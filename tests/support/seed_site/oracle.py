@@ -28,5 +28,5 @@ def verdicts(blobs):
             flush=True,
         )
         answer = _node().stdout.readline()
-    assert answer, "The node process ended. Has `npm install` been run?"
+    assert answer, "The node process ended."
     return json.loads(answer)

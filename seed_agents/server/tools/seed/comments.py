@@ -19,7 +19,8 @@ from seed_agents.server.tools.seed.web_links import resolve
 async def create(request: Request) -> Publication:
     """Writing to a comment's address replies to it."""
     content = await _content(request, [])
-    found = await request.site.follow(await _subject(request, "replyTo"))
+    named_by = "replyTo" if "replyTo" in request.options else "target"
+    found = await request.site.follow(await _subject(request, named_by))
     parent = found if isinstance(found, Comment) else None
     if "replyTo" in request.options and parent is None:
         raise ToolError("options.replyTo must be a comment's id.")

@@ -15,6 +15,8 @@ from seed_agents.server.tools.seed.web_links import resolve
 
 MAX_CONTENT_BYTES = 256 * 1024
 _INPUT = ("name", "description", "icon", "commentId")
+_UNSUPPORTED = ("draft.", "contact.", "capability.", "profile.alias")
+"""Actions that Seed's own server has."""
 
 
 async def _update_profile(request: Request) -> Publication:
@@ -53,6 +55,11 @@ async def write(context: ToolContext, _rest: str, arguments: JsonMap) -> JsonMap
     if len((content := arguments.get("content", "")).encode()) > MAX_CONTENT_BYTES:
         raise ToolError(f"The content is over {MAX_CONTENT_BYTES >> 10} KiB. Split it into documents.", 413)
     options = _options(arguments["options"])
+    if (action := options.get("action", "")).startswith(_UNSUPPORTED):
+        raise ToolError(
+            f"This server does not support “{action}”: it has no drafts, contacts, aliases or capabilities. "
+            "See ~/tools/write/documents."
+        )
     author = await author_for(context, next(filter(None, options.get("signer", {}).values()), None))
     address = await resolve(context, arguments["address"])
     command = _command(address, options)
@@ -83,7 +90,8 @@ def _options(given: JsonMap) -> JsonMap:
 
 def _command(address: HmId, options: JsonMap) -> str:
     """The action in its full form. The address says what a plain `update` or `delete` applies to."""
-    implied = "delete" if options.get("delete") else "comment" if "replyTo" in options else "document"
+    is_comment = "replyTo" in options or "target" in options
+    implied = "delete" if options.get("delete") else "comment" if is_comment else "document"
     action = str(options.get("action", implied))
     subject = "comment" if address.comment else address.view or "document"
     if action in ("document", "comment"):
@@ -94,4 +102,6 @@ def _command(address: HmId, options: JsonMap) -> str:
         raise ToolError(
             f"The action “{action[:40]}” does not apply to that address. See ~/tools/write/documents."
         )
+    if "target" in options and command != "comment.create":
+        raise ToolError("options.target is only for a new comment. Write to the address that you mean.")
     return command

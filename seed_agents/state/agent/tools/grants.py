@@ -3,6 +3,7 @@
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.records import ToolInfo
 from seed_agents.protocol.tools import GRANTS, grants_of
+from seed_agents.protocol.tools.grants import WITH_SEARCH
 from seed_agents_ui.tools.views import Caveat, GrantView
 
 SWITCHES = (
@@ -30,10 +31,11 @@ _CURES = {
 
 def with_grant(stored: list[str] | None, grant: str, on: bool) -> list[str] | None:
     """Old names become the present ones. Those that mean nothing here may to the server, and stay."""
+    dropped = {grant, *WITH_SEARCH} if grant == "search" and not on else {grant}
     if stored is None:
-        return None if on else [name for name in GRANTS if name != grant]
+        return None if on else [name for name in GRANTS if name not in dropped]
     names = (next(iter(grants_of([name])), name) for name in stored)
-    return [name for name in dict.fromkeys(names) if name != grant] + [grant] * on
+    return [name for name in dict.fromkeys(names) if name not in dropped] + [grant] * on
 
 
 def caveats(health: Health) -> dict[str, Caveat]:

@@ -153,6 +153,12 @@ async def test_comments_are_threaded_edited_and_deleted(ok, refused, seed_site, 
     assert [each.id for each in seed_site.comments(page)] == [root["commentId"], answer.id]
 
 
+async def test_a_comment_goes_to_its_target(ok, seed_site, key, home, ada):
+    page = seed_site.publish_document(ada, "/orchard", "Pears", name="Orchard")
+    await ok(write(home, "Ripe?", action="comment", target=page.on_site(seed_site.url)))
+    assert [each.author for each in seed_site.comments(page)] == [key.account_id]
+
+
 async def test_files_and_the_profile(ok, client, agent_id, session_id, seed_site, key, home):
     large = bytes(range(256)) * 30_000 + key.principal
     await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="plans/big.bin", content=large))
@@ -200,6 +206,11 @@ async def test_mistakes_are_named_and_publish_nothing(ok, refused, seed_site, ke
         (write(page, "Hi", replyTo=page), "a comment's id"),
         (write(page, action="move"), "options.toPath"),
         (write(page, action="sing"), "does not apply"),
+        (write(page, action="delete", target=f"{home}/other"), "only for a new comment"),
+        *(
+            (write("hm://", action=action), f"does not support “{action}”")
+            for action in ("draft.create", "contact.create", "capability.grant", "profile.alias")
+        ),
         (write(f"{page}/:comments", action="document.delete"), "does not apply"),
         (write(f"{page}#block", action="delete"), "whole document"),
         (write(home, action="delete"), "home document"),
