@@ -57,5 +57,10 @@ def create(tx: Transaction, **values: Any) -> Row:
     return tx.one(insert(firings).returning(firings), created_at=tx.now, **values)
 
 
+def count_reply(tx: Transaction, firing_id: str) -> Row | None:
+    more = update(firings).filter_by(id=firing_id).values(replies=func.coalesce(firings.c.replies, 0) + 1)
+    return tx.first(more.returning(firings))
+
+
 def change_to(tx: Transaction, firing_id: str, **values: Any) -> None:
     tx.execute(update(firings).filter_by(id=firing_id), **values)

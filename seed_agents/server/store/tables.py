@@ -353,6 +353,8 @@ class Firing(Table, table=True):
     """This and the rest are for events on the Seed network."""
     thread: str | None
     stranger: bool | None
+    replies: int | None
+    """How often its chat has tried to answer a stranger."""
 
 
 class FeedPosition(Table, table=True):

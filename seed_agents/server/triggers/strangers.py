@@ -7,6 +7,8 @@ from seed_agents.server.store import firings
 from seed_agents.server.store.database import Transaction
 
 MOST_ROUNDS = 25
+MOST_REPLIES = 5
+"""Tries count, so this leaves room to correct one."""
 _PREFIX = "firing:"
 
 
@@ -25,7 +27,6 @@ def reply_call(event: JsonMap) -> JsonMap:
     return {"address": event["resource"], "options": {"action": "comment", **parent}}
 
 
-def only_reply(tx: Transaction, visitor: str) -> JsonMap | None:
-    """None once the trigger has been deleted."""
-    firing = firings.find(tx, visitor.removeprefix(_PREFIX))
-    return reply_call(firing.activity) if firing else None
+def count_reply(tx: Transaction, visitor: str) -> Row | None:
+    """The firing that started the chat, or None once the trigger has been deleted."""
+    return firings.count_reply(tx, visitor.removeprefix(_PREFIX))

@@ -66,6 +66,20 @@ async def test_a_model_that_fills_in_every_option_can_reply(client, model, seed_
     assert seed_site.comments(page)[-1].author == key.account_id
 
 
+async def test_one_mention_cannot_flood_a_thread(client, model, seed_site, page, stranger):
+    def flood(_request):
+        replies = [write(str(page), f"No. {n}", action="comment", replyTo=asked.id) for n in range(8)]
+        return calling(write("~/memory/note.md", "Refused, and not counted"), *replies)
+
+    model.script(flood)
+    key, trigger = await mentionable(client, model)
+    with seed_site.lock:
+        asked = seed_site.publish_comment(stranger, page, mention(key))
+
+    assert sum("can reply 5 times" in (each.error or "") for each in await results_of(trigger)) == 3
+    assert [each.author for each in seed_site.comments(page)].count(key.account_id) == 5
+
+
 async def test_a_strangers_chat_can_read_what_is_public_and_nothing_else(
     client, model, seed_site, page, stranger
 ):
