@@ -152,7 +152,7 @@ function slashAtCaret(view: EditorView): Slash | undefined {
   const { $from, empty } = view.state.selection;
   if (!empty || $from.parent.type.name !== "paragraph" || !view.editable || !view.hasFocus()) return;
   const forLink = linkMenu(view);
-  if (forLink) return { ...forLink, anchor: view.coordsAtPos($from.pos) };
+  if (forLink) return forLink;
   if ($from.parentOffset > 40) return;
   const query = /^\/([^\s/]*)$/.exec($from.parent.textBetween(0, $from.parentOffset))?.[1];
   const next = lineOf($from.parent)[$from.parentOffset] ?? " ";

@@ -1,6 +1,6 @@
 /** Mentions and embeds in the editor: each is one object, whose text is its markdown. */
 import type { Node } from "@milkdown/prose/model";
-import { NodeSelection, Plugin, type Transaction } from "@milkdown/prose/state";
+import { Plugin, TextSelection, type Transaction } from "@milkdown/prose/state";
 import type { EditorView, NodeViewConstructor } from "@milkdown/prose/view";
 import { $node } from "@milkdown/utils";
 import AtSign from "lucide-react/dist/esm/icons/at-sign.mjs";
@@ -26,13 +26,27 @@ export const referenceSchema = $node("reference", () => ({
   toMarkdown: { match: () => false, runner() {} },
 }));
 
+const isInteractive = ({ target }: Event) =>
+  target instanceof Element && Boolean(target.closest("a, button, .sa-embed-text"));
+
 export function referenceViews(onChange: (slots: Slot[]) => void): NodeViewConstructor {
   let slots: Slot[] = [];
   let made = 0;
   return ({ attrs: { link, isEmbed } }, view, getPos) => {
     const element = document.createElement("span");
+    function select(from: number, to: number) {
+      const at = getPos() ?? 0;
+      view.dispatch(view.state.tr.setSelection(TextSelection.create(view.state.doc, at + from, at + to)));
+    }
+    // A card may fill its field. Clicking the field to write must not select the card, for typing to replace.
+    element.addEventListener("mousedown", (event) => {
+      if (isInteractive(event)) return;
+      event.preventDefault();
+      select(1, 1);
+      view.focus();
+    });
     function replaceWith(text: string) {
-      view.dispatch(view.state.tr.setSelection(NodeSelection.create(view.state.doc, getPos() ?? 0)));
+      select(0, 1);
       insertText(view, text);
       view.focus();
     }
@@ -41,8 +55,7 @@ export function referenceViews(onChange: (slots: Slot[]) => void): NodeViewConst
     return {
       dom: element,
       ignoreMutation: () => true,
-      stopEvent: ({ target }) =>
-        target instanceof Element && Boolean(target.closest("a, button, .sa-embed-text")),
+      stopEvent: (event) => event.type === "mousedown" || isInteractive(event),
       destroy() {
         slots = slots.filter((slot) => slot.element !== element);
         onChange(slots);
@@ -89,7 +102,7 @@ export const settleReferences = () =>
 
 const KINDS = [
   { name: "embed", label: "Embed a Seed page", Icon: FileText, spell: embedOf },
-  { name: "mention", label: "Mention a person or page", Icon: AtSign, spell: mentionOf },
+  { name: "mention", label: "Mention", Icon: AtSign, spell: mentionOf },
 ];
 
 function insert(view: EditorView, source: string) {
@@ -107,7 +120,7 @@ export const referenceCommands = (view: EditorView): SlashCommand[] =>
   KINDS.map((kind) => ({ ...kind, run: () => view.dispatch(view.state.tr.insertText(`/${kind.name} `)) }));
 
 /** The menu after `/embed `, `/mention `, or a slash with a link right after it. */
-export function linkMenu(view: EditorView): Omit<Slash, "anchor"> | undefined {
+export function linkMenu(view: EditorView): Slash | undefined {
   const { $from } = view.state.selection;
   const before = lineOf($from.parent).slice(0, $from.parentOffset);
   const [typed, name, pasted = ""] = /(?<=^|\s)\/(?:(embed|mention) )?(\S*)$/.exec(before) ?? [];
@@ -115,9 +128,9 @@ export function linkMenu(view: EditorView): Omit<Slash, "anchor"> | undefined {
   if (!typed || !(name || link) || (!link && typed !== before && name === "embed")) return;
   const blocks = KINDS.filter((kind) => !name || kind.name === name).map((kind) => ({
     ...kind,
-    label: link ? kind.label : "Paste an hm:// or gateway link",
+    label: link ? kind.label : "Paste a Seed link",
     run: () => (link ? insert(view, kind.spell(link)) : view.dispatch(view.state.tr.insertText(typed))),
   }));
   const erase = () => view.dispatch(view.state.tr.delete($from.pos - typed.length, $from.pos));
-  return { query: "", blocks, alone: true, erase };
+  return { query: "", blocks, alone: true, erase, anchor: view.coordsAtPos($from.pos - typed.length) };
 }

@@ -38,7 +38,7 @@ export function EmbedCard({ link, note, onReplace }: EmbedProps) {
       <span className="sa-embed-name">
         <FileText size={16} />
         <SeedLink href={link} title={link}>
-          <bdi>{named?.title || "Embedded page"}</bdi>
+          <bdi>{named?.title || (named?.built_in ? "Agent Guide" : "Embedded page")}</bdi>
         </SeedLink>
         <small>{shortened(link)}</small>
       </span>

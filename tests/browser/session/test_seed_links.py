@@ -57,6 +57,10 @@ def test_a_prompt_from_seeds_app_keeps_all_else_and_an_embed_can_be_fixed(
     next(each.block for each in walk(blocks) if each.block.id == "two").text = "Secondly"
     assert saved_with("Secondly") == blocks
 
+    guide.get_by_text("whoever can edit").click()
+    page.keyboard.type("Rhyme.")
+    expect(editor.get_by_text("Rhyme.", exact=True)).to_be_visible()
+    page.keyboard.press("Control+z")
     expect(guide).to_contain_text("whoever can edit it shapes this agent")
     expect(guide).to_contain_text("built-in guide")
     guide.get_by_role("button", name="Show text").click()
