@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import signal
 import sys
 import threading
 import webbrowser
@@ -149,6 +150,8 @@ def print_link(data_dir: DataDir = None) -> None:
 @contextmanager
 def _until_stopped() -> Iterator[None]:
     interrupt_on_sigterm()
+    # A shell starts a background job with SIGINT ignored, but uvicorn stops our children on it even so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:

@@ -8,7 +8,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -81,7 +81,11 @@ class Command:
 
     def listeners(self):
         """The child process behind each (host, port)."""
-        sockets = [(each, child) for child in self.children() for each in child.net_connections()]
+        sockets = []
+        for child in self.children():
+            # The sandbox's start-up probe comes and goes.
+            with suppress(psutil.NoSuchProcess):
+                sockets += [(each, child) for each in child.net_connections()]
         return {tuple(each.laddr): child for each, child in sockets if each.status == psutil.CONN_LISTEN}
 
     def wait(self):

@@ -59,6 +59,8 @@ export function MarkdownField(props: MarkdownFieldProps) {
   const { value, label, placeholder, disabled, readOnly = false, onSubmit } = props;
   const plain = useRef<HTMLTextAreaElement>(null);
   const root = useRef<HTMLDivElement>(null);
+  /** The textarea has had the focus, so its caret is the person's even if they are elsewhere now. */
+  const hasCaret = useRef(false);
   const [touched, setTouched] = useState(false);
   const [composing, setComposing] = useState(false);
   const [created, setCreated] = useState<TextEditor>();
@@ -94,7 +96,8 @@ export function MarkdownField(props: MarkdownFieldProps) {
       if (!field) return;
       const { value, selectionStart, selectionEnd } = field;
       const focused = document.activeElement === field;
-      created.show(value, focused ? selectionStart : undefined, focused ? selectionEnd : undefined);
+      if (focused || hasCaret.current) created.show(value, selectionStart, selectionEnd);
+      else created.show(value);
       flushSync(() => setEditor(created));
       if (focused) created.focus();
     });
@@ -164,6 +167,7 @@ export function MarkdownField(props: MarkdownFieldProps) {
           readOnly={readOnly}
           value={value}
           onChange={(event) => props.onChange(event.target.value)}
+          onFocus={() => (hasCaret.current = true)}
           onKeyDown={onPlainKey}
           onCompositionStart={() => flushSync(() => setComposing(true))}
           onCompositionEnd={() => setComposing(false)}

@@ -68,7 +68,8 @@ def test_a_write_and_a_read_join_the_log_for_the_agent_to_see(chat, wrench, mode
 def test_it_lists_what_the_agent_is_granted(chat, wrench, account, agent_id, model, plant):
     chat.open()
     wrench.button.click()
-    expect(wrench.tools).to_have_text(["Read", "Write", "Run code", "Search the web", "plant"])
+    callables = ["Seed attributes", "Run code", "Query Seed", "Search Seed", "Search the web", "plant"]
+    expect(wrench.tools).to_have_text(["Read", "Write", *callables])
     chat.page.keyboard.press("Escape")
     expect(wrench.palette).to_be_hidden()
     account.send(a.UpdateAgent(agent_id=agent_id, definition=definition(model.name, tools=["web_search"])))

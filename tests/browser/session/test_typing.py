@@ -39,6 +39,7 @@ def test_live_updates_leave_a_draft_and_a_title_being_edited_alone(chat, model):
     sent = len(wire.sent)
     chat.box.press_sequentially("ac")
     chat.box.press("ArrowLeft")
+    chat.settle()
     chat.title.fill("My own")
     gate.release()
     chat.finished("last.")
