@@ -95,6 +95,8 @@ def _run_child(service: Service, reports: Connection) -> None:
         try:
             service.run(reports.send)
         except LaunchError as error:
+            # The parent answers with SIGTERM, which would interrupt this process's exit with a traceback.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             reports.send(error)
 
 

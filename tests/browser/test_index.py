@@ -129,7 +129,7 @@ def test_an_agent_moves_to_a_server_added_from_a_link(page, account, agent_id, m
     account.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="beds/north.md", content="Kale"))
     page.goto(routes.agent_url(remote.url, there))
     page.get_by_role("button", name="Add this server").click()
-    expect(page.get_by_role("heading", name="Cook", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="Cook", level=1, exact=True)).to_be_visible()
 
     page.goto("/")
     page.get_by_role("button", name="Agents", exact=True).click()
@@ -139,7 +139,7 @@ def test_an_agent_moves_to_a_server_added_from_a_link(page, account, agent_id, m
     page.get_by_role("menuitem", name=remote_client.address.name).click()
     page.get_by_role("button", name="Move agent").click()
     expect(page).to_have_url(re.compile(f"%3A{remote.port}$"))
-    expect(page.get_by_role("heading", name="Gardener", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="Gardener", level=1, exact=True)).to_be_visible()
     assert agent_id not in [agent.id for agent in account.send(a.ListAgents()).agents]
     [moved] = [each.id for each in account.run(remote_client.send, a.ListAgents()).agents if each.id != there]
     read = a.ReadAgentMemoryFile(agent_id=moved, path="beds/north.md")
@@ -204,7 +204,7 @@ def test_addresses_that_lead_nowhere_say_so(page, product, agent_id):
     page.get_by_role("link", name="Go to your chats").click()
     expect(page.get_by_placeholder("Message Gardener")).to_be_visible()
     page.goto(routes.agent_url(product.server_url, agent_id).replace("?", "/?"))
-    expect(page.get_by_role("heading", name="Gardener", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="Gardener", level=1, exact=True)).to_be_visible()
     page.goto("/hm/agents/")
     expect(page.get_by_placeholder("Message Gardener")).to_be_visible()
 
@@ -217,5 +217,5 @@ def test_on_a_phone_the_sidebar_is_a_drawer(new_page, account, agent_id):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.get_by_role("button", name="Show sidebar").click()
     page.get_by_role("navigation").get_by_role("link", name="Gardener").click()
-    expect(page.get_by_role("heading", name="Gardener", level=1)).to_be_visible()
+    expect(page.get_by_role("heading", name="Gardener", level=1, exact=True)).to_be_visible()
     expect(page.get_by_role("navigation")).to_be_hidden()

@@ -100,8 +100,9 @@ class Command:
         """The one line that the command failed with."""
         assert self.wait() == 1, self.stderr
         assert self.process.stdout.read() == ""
-        [line] = [line for line in self.stderr.splitlines() if not line.startswith("Building the site.")]
-        return line
+        lines = [line for line in self.stderr.splitlines() if not line.startswith("Building the site.")]
+        assert len(lines) == 1, self.stderr
+        return lines[0]
 
     def __enter__(self):
         return self
