@@ -70,7 +70,12 @@ class Parts:
 
     def _card(self, tree: Tree, run: RunInfo, context: ContextUse | None = None) -> RunView:
         card = card_of(tree, run, self._link_to, context)
-        return card if self._may_act else read_only(card)
+        # A question is keyed by its journal entry, so a form offered before that has come would be made anew.
+        is_early = not tree.problem and any(
+            wait.kind == "answer" and wait.run_id and not tree.journals[wait.run_id].last_seq
+            for wait in card.waits
+        )
+        return card if self._may_act and not is_early else read_only(card)
 
     @property
     def _may_act(self) -> bool:
