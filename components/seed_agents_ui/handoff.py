@@ -6,7 +6,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.markdown import markdown
+from seed_agents_ui.rich_text import markdown
 
 
 @dataclass(frozen=True)

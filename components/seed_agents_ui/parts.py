@@ -8,7 +8,7 @@ import reflex as rx
 from reflex.event import no_args_event_spec
 
 from seed_agents_ui.browser import Scripted, Styled, StyledDiv, module
-from seed_agents_ui.markdown import code_block, markdown
+from seed_agents_ui.rich_text import code_block, markdown
 
 
 @dataclass(frozen=True)

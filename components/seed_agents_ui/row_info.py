@@ -9,8 +9,8 @@ import reflex as rx
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.forms import dialog, problem_note
-from seed_agents_ui.markdown import copy_button
 from seed_agents_ui.parts import Part, local_time, parts
+from seed_agents_ui.rich_text import copy_button
 
 _ORIGIN = rx.Var("location.origin").to(str)
 

@@ -8,7 +8,7 @@ import reflex as rx
 from seed_agents_ui import forms
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName, AccountProfiles
 from seed_agents_ui.agents.avatar import agent_avatar
-from seed_agents_ui.markdown import copy_button
+from seed_agents_ui.rich_text import copy_button
 from seed_agents_ui.shell import icon_button, item, item_list
 
 _INVITED_ROLES = ("reader", "writer")

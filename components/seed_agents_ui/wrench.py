@@ -7,7 +7,7 @@ import reflex as rx
 from reflex.event import no_args_event_spec
 
 from seed_agents_ui.browser import Styled, StyledElement, module
-from seed_agents_ui.schema_form import schema_form
+from seed_agents_ui.json_form import schema_form
 
 _LABEL = "Run a tool"
 

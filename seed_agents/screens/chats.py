@@ -8,7 +8,7 @@ from seed_agents.screens.composing import new_chat_upload_url
 from seed_agents.state.identity import Identity
 from seed_agents.state.sending import NewChatState
 from seed_agents_ui import forms
-from seed_agents_ui.composer import composer
+from seed_agents_ui.composing import composer
 from seed_agents_ui.sessions import session_list
 
 NO_CHATS_YET = "No chats yet. Send a message above to start one."

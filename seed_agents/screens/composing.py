@@ -8,7 +8,7 @@ from seed_agents.state import file_urls
 from seed_agents.state.composing import ComposingState
 from seed_agents.state.session import SessionState
 from seed_agents.state.wrench import WrenchState
-from seed_agents_ui.composer import composer, in_place_of_composer
+from seed_agents_ui.composing import composer, in_place_of_composer
 from seed_agents_ui.wrench import wrench_button, wrench_palette
 
 _session_id = ComposingState.place.session_id

@@ -7,7 +7,7 @@ import reflex as rx
 from seed_agents.state.runs.page import RunsState
 from seed_agents_ui.handoff import ChatLink, Handoff, handoff_card, successor_note
 from seed_agents_ui.live_parts import live_part, live_parts
-from seed_agents_ui.run_card import (
+from seed_agents_ui.runs import (
     ContextUse,
     RunLine,
     RunView,

@@ -7,10 +7,10 @@ from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState, TranscriptState
 from seed_agents.state.transcript.tools import ICONS
 from seed_agents_ui.browser import USES_LOCATION
+from seed_agents_ui.conversation import transcript
 from seed_agents_ui.row_info import row_info_dialog
+from seed_agents_ui.rows import Row, transcript_row
 from seed_agents_ui.shell import empty_state
-from seed_agents_ui.transcript import transcript
-from seed_agents_ui.transcript_row import Row, transcript_row
 
 _LINKED_EVENT = rx.Var(
     '(new URLSearchParams(sa_location.hash.slice(1)).get("event")?.trim() ?? "")',

@@ -25,7 +25,7 @@ from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, explain
 from seed_agents.state.hub import each_change
 from seed_agents.state.transcript.feed import SessionFeed, join_session
-from seed_agents_ui.composer import MAX_MESSAGE_BYTES, Outgoing, Receipt
+from seed_agents_ui.composing import MAX_MESSAGE_BYTES, Outgoing, Receipt
 
 KEPT_RECEIPTS = 8
 

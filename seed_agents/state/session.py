@@ -27,8 +27,8 @@ from seed_agents.state.transcript.feed import SessionFeed, join_session
 from seed_agents.state.transcript.tabs import tabs
 from seed_agents.state.transcript.trigger import trigger_view
 from seed_agents.state.transcript.viewer import Viewer
-from seed_agents_ui.composer import Outgoing, Receipt
-from seed_agents_ui.transcript import TranscriptPatch
+from seed_agents_ui.composing import Outgoing, Receipt
+from seed_agents_ui.conversation import TranscriptPatch
 from seed_agents_ui.trigger_card import TriggerView
 
 Stage = Literal["loading", "ready", "reconnecting", "unreachable", "missing", "refused"]

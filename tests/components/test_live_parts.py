@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seed_agents_ui.live_parts import Edit, edits_between
-from seed_agents_ui.run_card import ActivityLine, ContextUse, RunLine, RunView
+from seed_agents_ui.runs import ActivityLine, ContextUse, RunLine, RunView
 
 lines = st.builds(RunLine, key=st.sampled_from("abcdef"), label=st.sampled_from("xy"))
 views = st.builds(

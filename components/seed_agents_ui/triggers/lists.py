@@ -6,10 +6,10 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.markdown import code_block
 from seed_agents_ui.parts import local_time
-from seed_agents_ui.run_card.parts import Box
-from seed_agents_ui.run_card.waits import wait_row
+from seed_agents_ui.rich_text import code_block
+from seed_agents_ui.runs.parts import Box
+from seed_agents_ui.runs.waits import wait_row
 from seed_agents_ui.shell import item, item_list
 from seed_agents_ui.triggers.fields import hint
 from seed_agents_ui.triggers.views import FiringView, TriggerRow, WebhookView

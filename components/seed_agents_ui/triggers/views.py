@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from seed_agents_ui.run_card.views import Wait
+from seed_agents_ui.runs.views import Wait
 
 Tone = Literal["gray", "green", "blue", "amber", "red"]
 KEPT = "kept"

@@ -7,7 +7,7 @@ from seed_agents.state.runs import lines
 from seed_agents.state.runs.drawers import closed_drawers
 from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.runs.waits import waits_in
-from seed_agents_ui.run_card import ContextUse, RunLine, RunView
+from seed_agents_ui.runs import ContextUse, RunLine, RunView
 
 _ERROR_CHARACTERS = 2000
 _NEEDS_A_PERSON = {"answer": "Needs you", "budget": "Paused"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from seed_agents.protocol.events import SessionEvent
 from seed_agents.state.runs.lines import short_number
-from seed_agents_ui.run_card import ContextUse
+from seed_agents_ui.runs import ContextUse
 
 HIGH_PERCENT = 70
 CRITICAL_PERCENT = 85

@@ -8,9 +8,9 @@ from seed_agents.state.runs.journal import TAIL_CALLS, TAIL_LINES
 from seed_agents.state.runs.lines import finish_of, title_of
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
-from seed_agents_ui.run_card import ActivityLine, Drawer, Script, ScriptCall
-from seed_agents_ui.run_card.views import Tone
-from seed_agents_ui.tool_row import ToolUse
+from seed_agents_ui.runs import ActivityLine, Drawer, Script, ScriptCall
+from seed_agents_ui.runs.views import Tone
+from seed_agents_ui.tool_use import ToolUse
 
 LABELS = {"calls": "Tool calls", "code": "Code", "activity": "Activity"}
 _ENDINGS: dict[str, tuple[str, Tone]] = {"succeeded": ("finished", "good"), "failed": ("failed", "bad")}

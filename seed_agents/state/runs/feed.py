@@ -13,7 +13,7 @@ from seed_agents.state.runs.forest import MOST_LISTED, Forest, patiently
 from seed_agents.state.runs.placement import frozen_at, has_card, order_at
 from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.transcript.feed import SessionFeed
-from seed_agents_ui.transcript_row import Row
+from seed_agents_ui.rows import Row
 
 _RECENT = 5
 _PAUSE_SECONDS = 0.05

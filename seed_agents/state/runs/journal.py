@@ -9,7 +9,7 @@ from seed_agents.protocol.events import ToolCall, ToolResult
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import JournalRow
 from seed_agents.state.transcript.fields import one_line
-from seed_agents_ui.run_card.views import ActivityLine, Tone
+from seed_agents_ui.runs.views import ActivityLine, Tone
 
 TAIL_LINES = 200
 TAIL_CALLS = 50

@@ -7,7 +7,7 @@ from dataclasses import replace
 from seed_agents.protocol.runs import PlanStep, RunInfo
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
-from seed_agents_ui.run_card.views import RunLine, Status
+from seed_agents_ui.runs.views import RunLine, Status
 
 LinkTo = Callable[[RunInfo], str]
 """The address of a run's chat, or nothing."""

@@ -15,7 +15,7 @@ from seed_agents.state.runs.lines import finish_of, lines_from
 from seed_agents.state.runs.placement import frozen_at
 from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.transcript.tools import tool_use
-from seed_agents_ui.run_card import ContextUse, RunView
+from seed_agents_ui.runs import ContextUse, RunView
 
 ALWAYS_WANTED = ("pinned", "context", "successor")
 LOADING = object()

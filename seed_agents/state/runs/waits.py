@@ -5,7 +5,7 @@ from seed_agents.state.runs.lines import title_of
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
 from seed_agents.state.transcript.wording import counted
-from seed_agents_ui.run_card import Wait
+from seed_agents_ui.runs import Wait
 
 _ANY_SIGNAL = "answer"
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from seed_agents.protocol.frames import LiveActivity, PartialAppended
-from seed_agents_ui.transcript import Growth
-from seed_agents_ui.transcript_row import Row
+from seed_agents_ui.conversation import Growth
+from seed_agents_ui.rows import Row
 
 
 @dataclass

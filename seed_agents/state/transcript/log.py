@@ -8,7 +8,7 @@ from typing import Any
 
 from seed_agents.protocol.events import SessionEvent, ToolCall, ToolResult, ToolSpawn
 from seed_agents.state.transcript.rows import Scene, is_from_person, is_reply, pair_results, row_at
-from seed_agents_ui.transcript_row import Row
+from seed_agents_ui.rows import Row
 
 _LONGEST_TAIL = 2000
 

@@ -15,7 +15,7 @@ from seed_agents.state.transcript.tools.view import MAX_PART_TEXT
 from seed_agents.state.transcript.trigger import has_trigger_tags, prompt_in, trigger_view
 from seed_agents.state.transcript.wording import file_size
 from seed_agents_ui.parts import Part
-from seed_agents_ui.transcript_row import AttachedFile, Origin, Row
+from seed_agents_ui.rows import AttachedFile, Origin, Row
 
 _CLOCK_SLACK_MS = 100
 _SENT_UNOPENED = 1500

@@ -6,8 +6,8 @@ import secrets
 from seed_agents.state.hub import Changes
 from seed_agents.state.transcript.feed import PAGE_SIZE, SessionFeed
 from seed_agents.state.transcript.live import LiveReply
-from seed_agents_ui.transcript import Found, TranscriptPatch
-from seed_agents_ui.transcript_row import Row
+from seed_agents_ui.conversation import Found, TranscriptPatch
+from seed_agents_ui.rows import Row
 
 STRIDE = 500
 """How many events or rows are taken at a time on the way back to a linked one."""

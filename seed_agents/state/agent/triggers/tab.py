@@ -23,7 +23,7 @@ from seed_agents.state.runs.answers import answer
 from seed_agents.state.runs.forest import MOST_LISTED
 from seed_agents.state.runs.tree import Tree
 from seed_agents.state.runs.waits import waits_in
-from seed_agents_ui.run_card import Wait
+from seed_agents_ui.runs import Wait
 from seed_agents_ui.triggers import (
     FiringView,
     FormProblem,

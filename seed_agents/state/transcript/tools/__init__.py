@@ -8,7 +8,7 @@ from seed_agents.state.transcript.fields import Fields, one_line
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.tools import addresses, callables, seed, work
 from seed_agents.state.transcript.tools.view import Call, View, data, error, note
-from seed_agents_ui.tool_row import ToolUse
+from seed_agents_ui.tool_use import ToolUse
 
 VIEWS: dict[str, Callable[[Call], View]] = {
     "read": lambda call: seed.read(call) or addresses.read(call),

@@ -10,7 +10,7 @@ from reflex.event import passthrough_event_spec
 from reflex_components_lucide.icon import LUCIDE_LIBRARY
 
 from seed_agents_ui.browser import Styled, module, render_prop
-from seed_agents_ui.transcript_row import Row, transcript_row
+from seed_agents_ui.rows import Row, transcript_row
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import reflex as rx
 
 from seed_agents_ui.browser import Styled, module
 from seed_agents_ui.parts import each
-from seed_agents_ui.run_card.drawers import open_drawer
-from seed_agents_ui.run_card.lines import run_lines
-from seed_agents_ui.run_card.meter import context_meter
-from seed_agents_ui.run_card.parts import Box, icon_button, kept, keyed, time_span
-from seed_agents_ui.run_card.views import RunView, Wait
-from seed_agents_ui.run_card.waits import wait_row
+from seed_agents_ui.runs.drawers import open_drawer
+from seed_agents_ui.runs.lines import run_lines
+from seed_agents_ui.runs.meter import context_meter
+from seed_agents_ui.runs.parts import Box, icon_button, kept, keyed, time_span
+from seed_agents_ui.runs.views import RunView, Wait
+from seed_agents_ui.runs.waits import wait_row
 
 
 class _Card(Box):

@@ -4,8 +4,8 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents_ui.run_card.parts import Box, icon_button, keyed, status_icon, time_span
-from seed_agents_ui.run_card.views import RunLine
+from seed_agents_ui.runs.parts import Box, icon_button, keyed, status_icon, time_span
+from seed_agents_ui.runs.views import RunLine
 
 
 def run_lines(lines: Any, *, on_cancel: Any = None, **props: Any) -> rx.Component:

@@ -8,7 +8,7 @@ from reflex.event import EventChain
 from reflex.vars import FunctionVar
 
 from seed_agents_ui.browser import Scripted, StyledDiv, module, render_prop
-from seed_agents_ui.run_card.views import Status
+from seed_agents_ui.runs.views import Status
 
 _LOOKS: dict[Status, tuple[str, str]] = {
     "pending": ("circle", "Not started"),

@@ -5,10 +5,10 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.live_parts import live_part
-from seed_agents_ui.markdown import code_block
-from seed_agents_ui.run_card.parts import BrowserPart, keyed
-from seed_agents_ui.run_card.views import ActivityLine, Drawer, Script, ScriptCall
-from seed_agents_ui.tool_row import tool_row
+from seed_agents_ui.rich_text import code_block
+from seed_agents_ui.runs.parts import BrowserPart, keyed
+from seed_agents_ui.runs.views import ActivityLine, Drawer, Script, ScriptCall
+from seed_agents_ui.tool_use import tool_row
 
 
 class _TimeOfDay(BrowserPart):

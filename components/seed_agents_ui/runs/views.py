@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from seed_agents_ui.tool_row import ToolUse
+from seed_agents_ui.tool_use import ToolUse
 
 Status = Literal["pending", "queued", "running", "waiting", "done", "failed", "skipped", "canceled"]
 Tone = Literal["plain", "quiet", "good", "warning", "bad"]

@@ -1,9 +1,9 @@
 """A piece of work in progress or done: its steps, its children, what it waits for, and its journal."""
 
-from seed_agents_ui.run_card.card import pinned_cards, run_card
-from seed_agents_ui.run_card.lines import run_lines
-from seed_agents_ui.run_card.meter import context_meter, context_warning
-from seed_agents_ui.run_card.views import (
+from seed_agents_ui.runs.card import pinned_cards, run_card
+from seed_agents_ui.runs.lines import run_lines
+from seed_agents_ui.runs.meter import context_meter, context_warning
+from seed_agents_ui.runs.views import (
     ActivityLine,
     ContextUse,
     Drawer,

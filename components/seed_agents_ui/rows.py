@@ -8,10 +8,10 @@ import reflex as rx
 
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.markdown import copy_button, markdown, typed_text
 from seed_agents_ui.parts import download_link, each, fold
+from seed_agents_ui.rich_text import copy_button, markdown, typed_text
 from seed_agents_ui.row_info import info_button
-from seed_agents_ui.tool_row import USUAL_ICONS, ToolUse, tool_row
+from seed_agents_ui.tool_use import USUAL_ICONS, ToolUse, tool_row
 from seed_agents_ui.trigger_card import TriggerView, trigger_card
 
 

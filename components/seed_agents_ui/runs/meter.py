@@ -4,8 +4,8 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents_ui.run_card.parts import Box
-from seed_agents_ui.run_card.views import ContextUse
+from seed_agents_ui.runs.parts import Box
+from seed_agents_ui.runs.views import ContextUse
 
 
 def context_meter(context: rx.Var[ContextUse] | ContextUse, **props: Any) -> rx.Component:

@@ -5,7 +5,7 @@ from typing import Any
 import reflex as rx
 from reflex.event import passthrough_event_spec
 
-from seed_agents_ui.run_card.parts import BrowserPart, time_span
+from seed_agents_ui.runs.parts import BrowserPart, time_span
 
 RESUME_SIGNAL = "resume"
 
