@@ -7,7 +7,7 @@ from seed_agents.protocol.model import Timestamped, WireModel
 CHANNELS = "channels"
 """An extension: agents can be bound to chat channels."""
 BINDINGS_CHANGED = "channel-bindings-changed"
-"""The reason of the hint that an account gets when one of its bindings is added, removed or changes status."""
+"""The hint that an account gets when one of its bindings is added, removed or changes status."""
 
 Platform = Literal["telegram", "discord", "slack", "kakao"]
 PLATFORM_LABELS: dict[str, str] = {
