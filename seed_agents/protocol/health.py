@@ -7,6 +7,8 @@ PRIVATE_VISITOR_CHATS = "private-visitor-chats"
 """An extension: a visitor sees only their own chats, in which the agent cannot write or run code."""
 STRANGER_LIMITS = "stranger-limits"
 """An extension: a chat that a stranger's activity starts can only read what is public, and reply."""
+TEAMS = "teams"
+"""An extension: projects, definitions, model profiles, teams and subagents."""
 
 
 class WebTools(WireModel):

@@ -113,6 +113,8 @@ class SessionInfo(Timestamped):
     thoroughness: Thoroughness | None = None
     continued_from: Continuation | None = None
     continued_to: Continuation | None = None
+    project_id: str | None = None
+    """Our server only: one of the owner's projects. None is the default one."""
     latest_run_id: str | None = None
     """Our server only: the run that most recently took this session's turn."""
     waiting_on_person: WaitingOnPerson | None = None

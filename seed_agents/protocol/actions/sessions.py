@@ -103,12 +103,16 @@ class SignaledReply(Reply):
 class CreateSession(Action[SessionIdReply]):
     agent_id: Name
     title: Name | None = None
+    project_id: Name | None = None
+    """Our server only. It is ignored for someone else's agent."""
     client_request_id: Name | None = None
 
 
 class ListSessions(Action[SessionsReply]):
     agent_id: Name | None = None
     parent_session_id: Name | None = None
+    project_id: Name | None = None
+    """Our server only. The chats of agents shared with the caller count as in the default project."""
     include_children: bool | None = None
     limit: int | None = None
     cursor: SessionCursor | None = None
@@ -134,6 +138,8 @@ class UpdateSession(Action[SessionReply]):
     title: Name | None = None
     model_override: ModelChoice | None = None
     thoroughness: Thoroughness | None = None
+    project_id: Name | None = None
+    """Our server only: the owner moves a top-level session, and its children follow."""
 
 
 class DeleteSession(Action[DeletedSessionReply]):
