@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, HttpUrl
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _HOST_HEADER = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::\d+)?")
+# What a Content-Security-Policy can name, which leaves out IPv6 addresses and underscores.
+_ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:\d+)?")
 
 
 def _site_url(text: str) -> str:
@@ -17,6 +19,28 @@ def _site_url(text: str) -> str:
 
 
 SiteUrl = Annotated[str, AfterValidator(_site_url)]
+
+
+def origins_in(listed: str | list[str] | tuple[str, ...]) -> tuple[str, ...]:
+    """Each as a browser writes it: lower case, punycode, and no default port."""
+    text = listed if isinstance(listed, str) else " ".join(listed)
+    return tuple(dict.fromkeys(map(_origin, re.findall(r"[^\s,\"'\ufeff]+", text))))
+
+
+def _origin(text: str) -> str:
+    try:
+        origin = _site_url(text)
+    except ValidationError:
+        origin = ""
+    if _ORIGIN.fullmatch(origin):
+        return origin
+    if "@" in text:
+        raise ValueError("an origin has no user name or password")
+    if "*" in text:
+        raise ValueError(f"{text} has a wildcard, and each site must be listed")
+    if start := re.match(rf"{_ORIGIN.pattern}(?=[/?#])", origin):
+        raise ValueError(f"an origin has no path, so write {start[0]}")
+    raise ValueError(f"{text} is not an origin such as https://example.com or http://localhost:8000")
 
 
 def is_loopback(host: str) -> bool:
@@ -70,3 +94,5 @@ class WebSettings(Settings):
     """The site whose `/vault` people can sign in with."""
     space: str = ""
     """A Seed space whose agents every visitor is offered: its account id, `hm://` address or URL."""
+    embed_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(origins_in)] = ()
+    """The other sites that may show the panel, separated by commas or spaces."""

@@ -15,7 +15,7 @@ from starlette.websockets import WebSocketClose
 
 from seed_agents.accounts import SignIns, shared_sign_ins
 from seed_agents.state.profiles import Profiles
-from seed_agents.web import guards
+from seed_agents.web import framing, guards
 from seed_agents.web.event_file import event_route
 from seed_agents.web.files import file_routes
 from seed_agents.web.identities import identity_routes
@@ -58,6 +58,8 @@ class Edge:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in self._response_headers.items():
+                    if name == "content-security-policy":
+                        value = framing.with_ancestors(value, self._sign_ins.settings, scope["path"])
                     headers.setdefault(name, value)  # A download has a stricter policy of its own.
             await send(message)
 
