@@ -4,10 +4,13 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_random
 
+from seed_agents.settings import is_postgres
+
 BUSY_TIMEOUT_SECONDS = 30
+_MIGRATION_LOCK = 0x5EED
 
 
 class NewerDatabase(Exception):
@@ -29,8 +32,12 @@ def open_database(url: str, migrations: Path, **engine_options: Any) -> Engine:
     `migrations` holds Alembic revisions named `0001_what_it_does.py`, whose `revision` is that number.
     It needs no `env.py`.
     """
-    engine = create_engine(url, **engine_options)
-    if engine.dialect.name == "sqlite":
+    if is_postgres(url):
+        engine = create_engine(_with_timeouts(make_url(url)), **engine_options)
+        event.listen(engine, "connect", _configure_postgres)
+        event.listen(engine, "before_cursor_execute", _without_nul, retval=True)
+    else:
+        engine = create_engine(url, **engine_options)
         event.listen(engine, "connect", _configure_sqlite)
     head = max(path.name.partition("_")[0] for path in migrations.glob("[0-9]*.py"))
     with engine.connect() as connection:
@@ -58,6 +65,36 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
 
 
+def _with_timeouts(url: URL) -> URL:
+    """So that a database that has vanished is an error in seconds, not a wait of hours."""
+    usual = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
+    return url.set(query=usual | dict(url.query))
+
+
+def _configure_postgres(connection: Any, _record: object) -> None:
+    # A process that freezes in a transaction must not keep its locks.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{BUSY_TIMEOUT_SECONDS}s'")
+    connection.commit()
+
+
+def _without_nul(
+    _connection: object, _cursor: object, statement: str, values: Any, *_: object
+) -> tuple[str, Any]:
+    """Postgres has no NUL in text. Messages are stored as bytes, so this changes only titles and names."""
+
+    def clean(value: Any) -> Any:
+        match value:
+            case str():
+                return value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+            case dict():
+                return {name: clean(each) for name, each in value.items()}
+            case list():
+                return list(map(clean, value))
+        return value
+
+    return statement, clean(values)
+
+
 def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
@@ -74,6 +111,8 @@ def _upgrade(connection: Connection, migrations: Path) -> None:
         # The driver starts no transaction for DDL. This one makes the upgrade all-or-nothing, and
         # makes a second process wait for it.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
     scripts = ScriptDirectory(migrations, version_locations=[migrations])
     with EnvironmentContext(
         Config(), scripts, fn=lambda current, _: scripts._upgrade_revs("head", current)

@@ -43,6 +43,21 @@ def _origin(text: str) -> str:
     raise ValueError(f"{text} is not an origin such as https://example.com or http://localhost:8000")
 
 
+def _database_url(text: str) -> str:
+    # Many hosts hand out `postgres://`, which SQLAlchemy does not know.
+    url = re.sub(r"^postgres(ql)?(\+\w+)?://", "postgresql+psycopg://", text.strip(), flags=re.IGNORECASE)
+    if not url.startswith(("postgresql+psycopg://", "sqlite://")):
+        raise ValueError("a database URL starts with postgresql:// or sqlite://")
+    return url
+
+
+DatabaseUrl = Annotated[str, AfterValidator(_database_url)]
+
+
+def is_postgres(database_url: str | None) -> bool:
+    return (database_url or "").strip().lower().startswith("postgres")
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback

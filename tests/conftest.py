@@ -14,7 +14,21 @@ from tests.support.vault import Vault
 from tests.support.website import Website
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run the tests that use a server on Postgres.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        items[:] = [item for item in items if "server" in item.fixturenames or _starts_its_own_server(item)]
+
+
+def _starts_its_own_server(item):
+    return hasattr(item.module, "AgentsServer") and "workers" not in item.path.parts
+
+
+def pytest_configure(config):
+    AgentsServer.on_postgres = config.getoption("postgres")
     # Settings made in this process must not name a real Seed site either.
     os.environ["SEED_AGENTS_HM_SERVER_URL"] = os.environ["SEED_AGENTS_IPFS_SERVER_URL"] = closed_url()
     os.environ["SEED_AGENTS_VAULT_URL"] = closed_url()

@@ -40,14 +40,15 @@ def load_settings(kind: type[S], **options: str | None) -> S:
 
 
 @contextmanager
-def claim_data_dir(folder: Path, service: str) -> Iterator[None]:
-    """Create the folder, owner-only, and keep a second `service` out of it until the block ends."""
+def claim_data_dir(folder: Path, service: str, *, alone: bool = True) -> Iterator[None]:
+    """Create the folder, owner-only. If `alone`, keep a second `service` out of it until the block ends."""
     # The wait lets the children of a killed command finish stopping.
     lock = FileLock(folder / f"{service}.lock", timeout=1.5)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
-        lock.acquire()
+        if alone:
+            lock.acquire()
     except Timeout:
         raise LaunchError(
             f"Another Seed Agents is using the data folder {folder}: "

@@ -13,7 +13,7 @@ from typing import ClassVar
 from starlette.types import ASGIApp
 
 from seed_agents.cli.checks import LaunchError, claim_data_dir, invalid_setting, listen, load_settings
-from seed_agents.settings import Settings, WebSettings
+from seed_agents.settings import Settings, WebSettings, is_postgres
 
 SITE_PORT = 3000
 SERVER_PORT = 3050
@@ -24,6 +24,8 @@ _ORIGIN_FILE = "web.origin"
 class Service(ABC):
     title: ClassVar[str]
     lock_name: ClassVar[str]
+    has_workers: ClassVar[bool] = False
+    """Whether several processes may share a data folder, given Postgres."""
 
     settings: Settings
     port: int
@@ -49,8 +51,9 @@ class Service(ABC):
 
     @contextmanager
     def claim(self) -> Iterator[socket.socket]:
+        shared = is_postgres((os.environ | self.variables).get("SEED_AGENTS_DATABASE_URL"))
         with (
-            claim_data_dir(self.settings.data_dir, self.lock_name),
+            claim_data_dir(self.settings.data_dir, self.lock_name, alone=not (shared and self.has_workers)),
             listen(self.settings.host, self.port, self.port_option) as listener,
         ):
             yield listener
@@ -105,6 +108,7 @@ class Service(ABC):
 class AgentsServer(Service):
     title = "agents server"
     lock_name = "server"
+    has_workers = True
 
     @contextmanager
     def _app(self) -> Iterator[ASGIApp]:

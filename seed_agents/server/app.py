@@ -1,4 +1,4 @@
-"""The ASGI application. Run one process for each data folder, as `seed-agents server` does."""
+"""The ASGI application. On SQLite, run one process for each data folder, as `seed-agents server` does."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -41,7 +41,7 @@ class Endpoints:
         allowed = frozenset(filter(None, settings.allowed_hosts.split(",")))
         self.policy = net.ANYWHERE if settings.on_loopback else net.Policy(allowed)
         self.grants = Grants(settings.chatgpt_auth_url, self.policy)
-        self.keeper = Keeper(db, vault, self.grants)
+        self.keeper = Keeper(db, vault, self.grants, settings.server_dir / "locks")
         self._vault = vault
         self._chatgpt_url = settings.chatgpt_api_url
 

@@ -17,6 +17,7 @@ from seed_agents.server.endpoints import Endpoints
 from seed_agents.server.folders import Folders
 from seed_agents.server.identities.publishing import publish_those_due
 from seed_agents.server.live.hub import Hub
+from seed_agents.server.live.replies import Replies
 from seed_agents.server.mcp.pool import Pool
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
@@ -32,6 +33,7 @@ from seed_agents.server.store.vault import Vault
 from seed_agents.server.tools.memory import Memory
 from seed_agents.server.tools.wrench import Wrench
 from seed_agents.server.triggers.schedules import fire_those_due
+from seed_agents.server.workers.membership import membership_of
 
 
 class Server:
@@ -40,8 +42,10 @@ class Server:
         self.started_at = time.monotonic()
         self.background = Background()
         self.hub = Hub()
+        self.replies = Replies(self.hub)
         self.db = Database(settings.database_url or sqlite_url(settings.server_dir / "agents.db"), self.hub)
         self.vault = Vault(settings.server_dir / "secret.key")
+        self.membership = membership_of(self.db, self.vault.fingerprint)
         self.signers = Signers(self.db)
         self.endpoints = Endpoints(settings, self.vault, self.db)
         self.logins = Logins(settings, self.db, self.endpoints.grants, self.endpoints.keeper)
@@ -62,6 +66,17 @@ class Server:
         self.schedules = Timers(self.db, triggers.soonest, partial(self.db.write, fire_those_due))
         self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
         self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
+
+    async def lead(self) -> None:
+        """The work that one worker does for the whole service."""
+        keepers = (self.runner.timers, self.schedules, self.profiles, self.activity)
+        work = Background()
+        try:
+            for keeper in keepers:
+                work.start(keeper.keep())
+            await asyncio.Future()
+        finally:
+            await work.cancel()
 
     def memory_of(self, agent_id: str) -> Memory:
         return Memory(self.folders.memory(agent_id))
@@ -84,12 +99,12 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         stack.push_async_callback(server.site.aclose)
         stack.push_async_callback(server.embeds.aclose)
         stack.push_async_callback(server.mcp.aclose)
+        await stack.enter_async_context(server.membership.held())
         await stack.enter_async_context(server.runner.running())
         await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)
         server.background.start(asyncio.to_thread(server.folders.sweep))
-        for keeper in (server.schedules, server.profiles, server.activity):
-            server.background.start(keeper.keep())
+        server.background.start(server.membership.whenever_leading(server.lead))
         for provider_type in await server.db.read(provider_types):
             server.warm_up(provider_type)
         yield server

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from seed_agents.protocol.providers import PROVIDER_TYPES
-from seed_agents.settings import Settings
+from seed_agents.settings import DatabaseUrl, Settings
 
 
 def _tidy(word: str) -> str:
@@ -15,8 +15,8 @@ def _tidy(word: str) -> str:
 
 class ServerSettings(Settings):
     port: int = 3050
-    database_url: str | None = None
-    """An SQLAlchemy URL. The default is an SQLite file in the data folder."""
+    database_url: DatabaseUrl | None = None
+    """The default is an SQLite file in the data folder. Several servers can share a Postgres database."""
     allowed_web_hosts: str = ""
     """Private hosts that agents may read and download from, in the form of `allowed_hosts`."""
     web_search: bool = True

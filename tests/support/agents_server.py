@@ -1,7 +1,9 @@
 """The real agents server in a child process, and the steps that most tests of it take."""
 
-from contextlib import aclosing, asynccontextmanager
+import sqlite3
+from contextlib import aclosing, asynccontextmanager, closing
 
+import psycopg
 import pytest
 
 from seed_agents.client import AgentsClient
@@ -10,6 +12,7 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.frames import SessionChanged, Subscribed
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import AgentDefinition, ProviderConfig
+from tests.support.postgres import database_for
 from tests.support.product import Command, free_ports
 
 PROVIDER = "Scripted"
@@ -18,8 +21,14 @@ PROVIDER = "Scripted"
 class AgentsServer:
     """`settings` are those of `ServerSettings`. It can be started again, at the same URL."""
 
+    on_postgres = False
+    """Set by pytest's `--postgres`."""
+
     def __init__(self, data_dir, **settings):
+        if self.on_postgres:
+            settings.setdefault("database_url", database_for(data_dir))
         self.data_dir = data_dir
+        self.database_url = settings.get("database_url")
         [self.port] = free_ports(1)
         self.url = f"http://127.0.0.1:{self.port}"
         self._env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
@@ -34,6 +43,16 @@ class AgentsServer:
     def kill(self):
         self.command.process.kill()
         self.stop()
+
+    def sql(self, statement, engine=False):
+        """Runs it on the store, or on the engine's tables. Returns its rows, or how many it changed."""
+        if self.database_url:
+            connection = psycopg.connect(self.database_url, options="-c search_path=public,dbos")
+        else:
+            connection = sqlite3.connect(self.data_dir / "server" / ("engine.db" if engine else "agents.db"))
+        with closing(connection), connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else cursor.rowcount
 
     def client(self, signer=None):
         return AgentsClient(self.url, signer or KeyPair.generate())

@@ -34,7 +34,7 @@ class _Entry(NamedTuple):
 
 class Poller:
     def __init__(self, db: Database, site: Site, seconds: float) -> None:
-        self.wanted = asyncio.Event()
+        self.wanted = db.hub.wakeup("activity")
         """Set it when something has begun to wait for activity."""
         self._db = db
         self._site = site

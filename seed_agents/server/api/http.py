@@ -4,6 +4,7 @@ import logging
 import time
 from importlib import metadata
 
+from sqlalchemy.exc import OperationalError
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -80,6 +81,9 @@ def as_refusal(error: Exception) -> Refusal:
             return Refusal(str(error))
         case Unreachable():
             return Refusal(str(error), 502)
+        case OperationalError():
+            logger.warning("The database refused a request: %s", error.orig)
+            return Refusal("The server's database is unavailable or full. Try again shortly.", 503)
         case ClientDisconnect():
             return Refusal("The request ended before its body did.")
         case _:

@@ -16,6 +16,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import McpConfig
 from seed_agents.server.api.call import Call
 from seed_agents.server.mcp.listing import function_names
+from seed_agents.server.mcp.pool import MCP_SERVER_GONE
 from seed_agents.server.store import mcp_servers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers, secrets
@@ -64,7 +65,7 @@ def delete(tx: Transaction, call: Call, action: a.DeleteMcpServer) -> JsonMap:
 
 def _release(tx: Transaction, call: Call, server: Row, secret_names: set[str]) -> None:
     """Ends its sessions, and drops those of its own secrets that nothing uses any more."""
-    tx.after_commit(call.server.mcp.forget, server.id)
+    tx.tell(MCP_SERVER_GONE, server.id)
     users = (*mcp_servers.records.all(tx, call.account), *providers.all(tx, call.account))
     for name in secret_names - {name for user in users for name in user.config["secretRefs"].values()}:
         if name.startswith(secret_name(server.name, "")):

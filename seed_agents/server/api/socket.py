@@ -18,7 +18,7 @@ from seed_agents.protocol.signing import now_ms
 from seed_agents.server.api import journals
 from seed_agents.server.api.access import AGENT, RUN, SESSION, Kind, Level, agent_of, authorize
 from seed_agents.server.api.http import as_refusal
-from seed_agents.server.live.hub import Audience, Notice, frame_text
+from seed_agents.server.live.hub import NEWS_MISSED, Audience, Notice, frame_text
 from seed_agents.server.live.outbox import Entry, Outbox
 from seed_agents.server.live.subscriptions import Subscriptions
 from seed_agents.server.server import Server
@@ -66,6 +66,8 @@ class Listener:
         self._subscriptions: Subscriptions | None = None
         self._protocol = 1
         self._gone = False
+        # The client then connects again, and resumes from the log.
+        server.hub.listeners[NEWS_MISSED].add(self.outbox.overflowed.set)
 
     def deliver(self, notice: Notice) -> None:
         if self._subscriptions:
@@ -73,6 +75,7 @@ class Listener:
 
     def leave(self) -> None:
         self._gone = True
+        self._server.hub.listeners[NEWS_MISSED].discard(self.outbox.overflowed.set)
         self._server.hub.on_audience.discard(self._follow)
         if self._subscriptions:
             self._subscriptions.clear()
@@ -143,8 +146,8 @@ class Listener:
             self.deliver(notice)
         if history:
             self.outbox.put(history)
-        if turn := self._server.hub.turns.get(key.removeprefix("sessions/")):
-            self.deliver(turn.so_far())
+        for notice in self._server.replies.missed_in(key.removeprefix("sessions/")):
+            self.deliver(notice)
 
     def _follow(self, audience: Audience) -> None:
         for key in self._subscriptions.follow(audience) if self._subscriptions else ():

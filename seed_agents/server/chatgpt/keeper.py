@@ -5,6 +5,9 @@ import contextvars
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import AsyncFileLock
 
 from seed_agents.server.chatgpt.grants import GrantRefused, Grants, Tokens
 from seed_agents.server.live.hub import hint
@@ -30,8 +33,8 @@ class Subscription:
 
 
 class Keeper:
-    def __init__(self, db: Database, vault: Vault, grants: Grants) -> None:
-        self._db, self._vault, self._grants = db, vault, grants
+    def __init__(self, db: Database, vault: Vault, grants: Grants, locks: Path) -> None:
+        self._db, self._vault, self._grants, self._locks = db, vault, grants, locks
         self._renewals: dict[Tokens, asyncio.Task[None]] = {}
         self._unsaved: dict[Tokens, Tokens] = {}
         """What spent tokens were exchanged for, while the database has not taken it."""
@@ -92,6 +95,11 @@ class Keeper:
         return self._renewals[old]
 
     async def _renew(self, subscription: Subscription, old: Tokens) -> None:
+        # Other workers may hold `old` too.
+        async with AsyncFileLock(self._locks / f"chatgpt-{subscription.account}.lock"):
+            await self._exchange(subscription, old)
+
+    async def _exchange(self, subscription: Subscription, old: Tokens) -> None:
         if await self._db.read(self.read, subscription) != old:
             return
         if old not in self._unsaved:

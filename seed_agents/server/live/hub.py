@@ -1,17 +1,26 @@
-"""Hands each frame to the subscribers of its topics. It lives on the event loop."""
+"""Hands each frame to the subscribers of its topics, in every worker. It lives on the event loop."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
 from pydantic_core import to_json
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 
-if TYPE_CHECKING:
-    from seed_agents.server.live.turn import LiveTurn
+News = tuple[Any, ...]
+"""What one worker tells them all: a name, then arguments that JSON can carry."""
+NOTICE, AUDIENCE = "notice", "audience"
+RUN_STATUS, OWN_RUN_STATUS = "run-status", "own-run-status"
+"""A run has been claimed, parked or ended. Only the worker that did it hears the second, with the row."""
+JOINED = "joined"
+"""A worker has begun to listen."""
+NEWS_MISSED = "news-missed"
+"""Heard only by a worker that has lost touch with the others, and again when it is back."""
 
 
 def frame_text(frame: JsonMap) -> str:
@@ -34,6 +43,10 @@ class Notice:
 
     def text_for(self, protocol: int) -> str:
         return frame_text(self.whole) if self.whole and protocol < 2 else self.text
+
+    @property
+    def news(self) -> News:
+        return NOTICE, self.topics, self.frame, self.whole
 
     def addressed_to(self, account: str) -> "Notice":
         """Clients route by a frame's key, so a hint must carry that of the account that hears it."""
@@ -94,6 +107,10 @@ class Audience:
     collaborators: frozenset[str]
     public: bool
 
+    @property
+    def news(self) -> News:
+        return AUDIENCE, self.agent_id, self.owner, sorted(self.collaborators), self.public
+
 
 class Subscriber(Protocol):
     def deliver(self, notice: Notice) -> None: ...
@@ -101,12 +118,14 @@ class Subscriber(Protocol):
 
 class Hub:
     def __init__(self) -> None:
-        self.turns: dict[str, LiveTurn] = {}
-        """The turns in progress, by session id."""
-        self.on_run_status: Callable[[Row], None] = lambda _: None
-        """Called with a run that has been claimed, parked or ended."""
+        self.relay: Callable[[News], None] = lambda _: None
+        """Passes news to the other workers."""
         self.on_audience: set[Callable[[Audience], None]] = set()
         """Each is called when the people who may see an agent change."""
+        self.listeners: defaultdict[str, set[Callable[..., object]]] = defaultdict(set)
+        """By the name of the news that they are called with."""
+        self.listeners[NOTICE].add(lambda *parts: self.deliver(Notice(*parts)))
+        self.listeners[AUDIENCE].add(self._admit)
         self._subscribers: dict[str, set[Subscriber]] = {}
 
     def add(self, topic: str, subscriber: Subscriber) -> None:
@@ -117,10 +136,39 @@ class Hub:
         if not self._subscribers[topic]:
             del self._subscribers[topic]
 
-    def admit(self, audience: Audience) -> None:
+    def publish(self, notice: Notice) -> None:
+        self.tell(*notice.news)
+
+    def deliver(self, notice: Notice) -> None:
+        """To this worker's subscribers alone."""
+        for subscriber in {each for topic in notice.topics for each in self._subscribers.get(topic, ())}:
+            subscriber.deliver(notice)
+
+    def tell(self, *news: Any) -> None:
+        """Every worker hears it, this one at once. Unlike a transaction's news, a crash can lose it."""
+        self.relay(news)
+        self.hear(*news)
+
+    def hear(self, name: str, *arguments: Any) -> None:
+        for listener in list(self.listeners[name]):
+            listener(*arguments)
+
+    def wakeup(self, name: str) -> asyncio.Event:
+        """An event that any worker can set, for a keeper, which runs in only one of them."""
+        return _Wakeup(self, f"wake/{name}")
+
+    def _admit(self, agent_id: str, owner: str, collaborators: list[str], public: bool) -> None:
+        audience = Audience(agent_id, owner, frozenset(collaborators), public)
         for follow in self.on_audience:
             follow(audience)
 
-    def publish(self, notice: Notice) -> None:
-        for subscriber in {each for topic in notice.topics for each in self._subscribers.get(topic, ())}:
-            subscriber.deliver(notice)
+
+class _Wakeup(asyncio.Event):
+    def __init__(self, hub: Hub, name: str) -> None:
+        super().__init__()
+        self._hub, self._name = hub, name
+        hub.listeners[name].add(super().set)
+        hub.listeners[NEWS_MISSED].add(super().set)
+
+    def set(self) -> None:
+        self._hub.tell(self._name)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from seed_agents.server.mcp.connection import Connection
     from seed_agents.server.server import Server
 
+MCP_SERVER_GONE = "mcp-server-gone"
 IDLE_SECONDS = 600
 MOST_IDLE = 64
 PAUSE_BETWEEN_LISTINGS = 1
@@ -46,6 +47,7 @@ class Pool:
         self._sessions: dict[tuple[str, Target, str], _Session] = {}
         """By server id, target and chat, least recently used first."""
         self._held: dict[asyncio.Task[None], Connection] = {}
+        server.hub.listeners[MCP_SERVER_GONE].add(self._forget)
 
     async def discover(self, record: Row) -> Row | None:
         """Lists the tools, and stores them or the failure. None if the server has been removed meanwhile."""
@@ -73,7 +75,7 @@ class Pool:
             await self._server.db.write(mcp_servers.note_failure, record, str(failure))
             raise
 
-    def forget(self, server_id: str) -> None:
+    def _forget(self, server_id: str) -> None:
         for (held_for, *_), session in self._sessions.items():
             if held_for == server_id:
                 session.connection.close()

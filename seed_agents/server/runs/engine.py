@@ -1,10 +1,10 @@
-"""The durable engine, DBOS. It restarts a run's workflow if the process dies before that has ended."""
+"""The durable engine, DBOS. It restarts a run's workflow if its worker dies before that has ended."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from dbos import DBOS, SetWorkflowID
-from sqlalchemy import Row, create_engine
+from sqlalchemy import create_engine
 
 from seed_agents.database import sqlite_url
 from seed_agents.server.settings import ServerSettings
@@ -21,13 +21,21 @@ class Engine:
     A step that was cut off is called again, so it must work out what is left to do from the store.
     """
 
-    def __init__(self, settings: ServerSettings, step: Callable[[str, int], Awaitable[bool]]) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: ServerSettings, worker: str, step: Callable[[str, int], Awaitable[bool]]
+    ) -> None:
+        self.driving: set[tuple[str, int]] = set()
+        """The runs and segments whose workflows are under way in this worker."""
+        self._settings, self._worker = settings, worker
 
         @DBOS.workflow(name="run_segment")
         async def run_segment(run_id: str, segment: int) -> None:
-            while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
-                pass
+            self.driving.add((run_id, segment))
+            try:
+                while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
+                    pass
+            finally:
+                self.driving.discard((run_id, segment))
 
         self._workflow = run_segment
 
@@ -47,7 +55,10 @@ class Engine:
             config={
                 "name": "seed-agents",
                 "application_version": WORKFLOW_VERSION,
+                "executor_id": self._worker,
                 "system_database_url": url,
+                "sys_db_pool_size": THREADS,
+                "use_listen_notify": False,
                 "system_database_engine": pool,
                 "max_executor_threads": THREADS,
                 # Shutdown waits for this poll, which has nothing else to do: no workflow uses `recv`.
@@ -57,18 +68,22 @@ class Engine:
         )
         DBOS.launch()
 
-    async def start(self, run: Row) -> None:
+    async def start(self, run_id: str, segment: int) -> None:
         """Starting a segment that has been started before does nothing."""
-        with SetWorkflowID(_workflow_id(run)):
-            await DBOS.start_workflow_async(self._workflow, run.id, run.segment)
+        with SetWorkflowID(_workflow_id(run_id, segment)):
+            await DBOS.start_workflow_async(self._workflow, run_id, segment)
 
-    async def has_given_up_on(self, run: Row) -> bool:
-        known = await DBOS.get_workflow_status_async(_workflow_id(run))
-        return known is not None and known.status not in ("PENDING", "ENQUEUED")
+    async def adopt(self, dead_workers: Iterable[str]) -> None:
+        """Hands their workflows to whichever workers poll first."""
+        await DBOS.recover_workflows_async(list(dead_workers))
+
+    async def has_given_up_on(self, run_id: str, segment: int) -> bool:
+        known = await DBOS.get_workflow_status_async(_workflow_id(run_id, segment))
+        return known is not None and known.status not in ("PENDING", "ENQUEUED", "SUCCESS")
 
     async def shut_down(self) -> None:
         await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
 
 
-def _workflow_id(run: Row) -> str:
-    return f"{run.id}:{run.segment}"
+def _workflow_id(run_id: str, segment: int) -> str:
+    return f"{run_id}:{segment}"

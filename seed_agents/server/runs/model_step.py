@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,9 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools.work import CONTINUE_SESSION
-from seed_agents.server.live.turn import REASONING, TEXT, LiveTurn
+from seed_agents.server.live import replies
+from seed_agents.server.live.replies import REASONING, REPLY_OVER, TEXT
+from seed_agents.server.live.turn import LiveTurn
 from seed_agents.server.models import ModelFailure, cut_short, usage_of, warm_up
 from seed_agents.server.runs import budget, calls, endings, obligations, verbs
 from seed_agents.server.runs.endings import Unfinished
@@ -50,7 +53,9 @@ async def ask_model(server: Server, live: LiveTurn) -> bool:
     """Whether the turn goes on."""
     try:
         live.show("thinking")
-        return await server.db.write(_log_reply, live, await _get_reply(server, live))
+        reply = await _get_reply(server, live)
+        live.flush()
+        return await server.db.write(_log_reply, live, reply)
     except Refusal as problem:
         error = {"code": "config-error", "message": problem.message}
     except ModelFailure as problem:
@@ -59,11 +64,11 @@ async def ask_model(server: Server, live: LiveTurn) -> bool:
     return False
 
 
-def unfinished_reply(live: LiveTurn) -> Unfinished | None:
-    if (message := _streamed_message(live)) is None:
+def unfinished_reply(heard: replies.Reply) -> Unfinished | None:
+    if (message := _streamed_message(heard)) is None:
         return None
-    meta = {"interrupted": True, "durationMs": live.step_ms}
-    return Unfinished(live.run.rounds, message | {"meta": meta})
+    meta = {"interrupted": True, "durationMs": round((time.monotonic() - heard.began) * 1000)}
+    return Unfinished(heard.source.rounds, message | {"meta": meta})
 
 
 async def _get_reply(server: Server, live: LiveTurn) -> Reply:
@@ -137,7 +142,7 @@ def _seconds_to_wait(state: RetryCallState) -> float:
     return min(2 ** (state.attempt_number - 1), LONGEST_RETRY_WAIT_SECONDS) if asked is None else asked
 
 
-def _streamed_message(live: LiveTurn) -> JsonMap | None:
+def _streamed_message(live: LiveTurn | replies.Reply) -> JsonMap | None:
     """Exactly what subscribers saw. A response's own text joins its parts in another way."""
     text, reasoning = live.streamed(TEXT), live.streamed(REASONING)
     if not (text.strip() or reasoning.strip()):
@@ -147,7 +152,9 @@ def _streamed_message(live: LiveTurn) -> JsonMap | None:
 
 def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply) -> bool:
     run = executing(tx, live.run.id)
-    tx.after_commit(live.end_reply)
+    # Told with the stored event, so that a newcomer gets one of the two.
+    tx.tell(REPLY_OVER, run.id)
+    tx.after_commit(live.start_reply)
     message_id = _append_events(tx, run, reply)
     run = runs.change_to(
         tx,

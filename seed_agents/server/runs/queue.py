@@ -84,9 +84,12 @@ def move_on(tx: Transaction, session_id: str, resting_status: str = "idle") -> N
 
 
 def executing(tx: Transaction, run_id: str) -> Row:
-    """The run, with its session locked. Every write by a step starts here, so none can follow a Stop."""
+    """The run, with its session locked.
+
+    Every write by a step starts here, so none can follow a Stop, or another worker's taking over.
+    """
     run = runs.lock_with_session(tx, run_id)
-    if run is None or run.status not in runs.EXECUTING:
+    if run is None or run.status not in runs.EXECUTING or run.worker != tx.worker:
         raise RunOver
     return run
 

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Row
 
-from seed_agents.server.live.turn import LiveTurn
 from seed_agents.server.runs import budget, calls, endings, obligations, waits
 from seed_agents.server.runs.model_step import ask_model
-from seed_agents.server.runs.queue import RunOver, executing
+from seed_agents.server.runs.queue import RunOver
 from seed_agents.server.runs.tool_step import run_calls
 from seed_agents.server.scripts.run import run_script
 from seed_agents.server.settings import ServerSettings
@@ -29,10 +28,12 @@ OVER_BUDGET = {
 
 def begin(tx: Transaction, settings: ServerSettings, run_id: str, segment: int) -> Row | None:
     """Returns the run if it has work for `take`. Otherwise it has been parked or ended."""
-    run = executing(tx, run_id)
+    run = runs.find(tx, run_id)
     # After a crash, the engine may resume a segment that had parked the run but not yet returned.
-    if run.segment != segment:
+    if run is None or run.status not in runs.EXECUTING or run.segment != segment:
         raise RunOver
+    if run.worker != tx.worker:
+        run = runs.change_to(tx, run_id, worker=tx.worker)
     if not _has_work(tx, settings, run):
         return None
     if run.status == "running":
@@ -68,7 +69,7 @@ def _gets_a_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
 
 
 async def _take_turn_step(server: Server, run: Row) -> bool:
-    live = server.hub.turns.setdefault(run.session_id, LiveTurn(server.hub, run))
+    live = server.runner.live_turn(run)
     live.begin_step(run)
     return await (run_calls if run.open_calls else ask_model)(server, live)
 

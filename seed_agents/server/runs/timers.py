@@ -18,7 +18,7 @@ class Timers:
     def __init__(
         self, db: Database, soonest: Callable[[Transaction], int | None], act: Callable[[], Awaitable[None]]
     ) -> None:
-        self.changed = asyncio.Event()
+        self.changed = db.hub.wakeup("timers")
         """Set it when a time has been stored."""
         self._db = db
         self._soonest = soonest

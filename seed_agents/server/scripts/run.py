@@ -16,7 +16,7 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.protocol.signing import now_ms
-from seed_agents.server.live.hub import Notice
+from seed_agents.server.live.hub import NEWS_MISSED, Notice
 from seed_agents.server.runs import endings
 from seed_agents.server.scripts import ledger, signals
 from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
@@ -64,6 +64,7 @@ class Pump:
 
     async def run(self) -> None:
         self._server.hub.add(self._key, self)
+        self._server.hub.listeners[NEWS_MISSED].add(self._news.set)
         try:
             await self._server.db.read(ledger.read, self._run.id, self._script.replay)
             # A run never parks with a tool call open, and those further down the line had not begun.
@@ -74,6 +75,7 @@ class Pump:
                 pass
         finally:
             self._server.hub.remove(self._key, self)
+            self._server.hub.listeners[NEWS_MISSED].discard(self._news.set)
             for task in self._tools.values():
                 task.cancel()
             await asyncio.gather(*self._tools.values(), return_exceptions=True)

@@ -21,6 +21,7 @@ _FIND = select(runs).filter_by(id=bindparam("id"))
 _LOCK = _FIND.join(sessions, sessions.c.id == runs.c.home_session_id).with_for_update(of=[sessions, runs])
 _INSERT = insert(runs).returning(runs)
 _UPDATE = update(runs).filter_by(id=bindparam("run_id")).returning(runs)
+_EXECUTING = select(runs.c.id, runs.c.segment, runs.c.worker).where(runs.c.status.in_(EXECUTING))
 _FINAL = sorted(FINAL_RUN_STATUSES)
 _IN_SESSION = select(runs).filter_by(session_id=bindparam("session_id")).order_by(runs.c.turn)
 _QUEUE = _IN_SESSION.where(runs.c.status.in_(ACTIVE))
@@ -64,7 +65,8 @@ def live_scripts(tx: Transaction, agent_id: str) -> Sequence[Row]:
 
 
 def executing(tx: Transaction) -> Sequence[Row]:
-    return tx.all(select(runs).where(runs.c.status.in_(EXECUTING)))
+    """Their ids, segments and workers."""
+    return tx.all(_EXECUTING)
 
 
 def tree(tx: Transaction, limit: int | None = None, **equal: str) -> Sequence[Row]:
@@ -138,6 +140,7 @@ def create(tx: Transaction, session: Row, **values: Any) -> Row:
         account=session.account,
         agent_id=session.agent_id,
         visitor=getattr(session, "visitor", None),
+        worker=tx.worker,
         rounds=0,
         open_calls=[],
         created_at=tx.now,
@@ -149,6 +152,8 @@ def create(tx: Transaction, session: Row, **values: Any) -> Row:
 
 
 def change_to(tx: Transaction, run_id: str, **values: Any) -> Row:
+    if values.get("status") == "claimed":
+        values["worker"] = tx.worker
     run = tx.one(_UPDATE, run_id=run_id, updated_at=tx.now, **values)
     if not RunInfo.model_fields.keys().isdisjoint(values):
         _announce(tx, run, values.get("status"))

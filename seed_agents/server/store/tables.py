@@ -220,6 +220,8 @@ class Run(Stamped, table=True):
     """The run's place in its session's queue. The model sees the events of this turn and earlier ones."""
     segment: int
     """How many times the run has been claimed. Each claim is one workflow."""
+    worker: str
+    """While it executes, the only one that may write for it."""
     rounds: int
     """How many replies the model has given."""
     open_calls: list = Field(sa_type=Cbor)
@@ -297,6 +299,7 @@ class UserCall(Table, table=True):
     name: str
     turn: int
     sender: dict = Field(sa_type=Cbor)
+    worker: str
 
 
 class CustomTool(Stamped, table=True):

@@ -1,5 +1,6 @@
 """Tool calls that a person made. A row lasts from the call's event until its result's."""
 
+from collections.abc import Collection, Sequence
 from uuid import uuid4
 
 from sqlalchemy import Row, delete, insert, select
@@ -17,7 +18,7 @@ INTERRUPTED = {
 
 
 def refuse_if_open(tx: Transaction, session_id: str) -> None:
-    if tx.first(select(user_calls).filter_by(session_id=session_id)):
+    if is_open_in(tx, session_id):
         raise Refusal("A tool is running in this chat. Wait for it, or stop it.", 409)
 
 
@@ -28,7 +29,9 @@ def begin(tx: Transaction, session_id: str, name: str, arguments: object, sender
         raise Refusal("The agent is working on this chat. Wait for it, or stop it.", 409)
     refuse_if_open(tx, session_id)
     values = {"session_id": session_id, "id": f"user_{uuid4().hex}", "name": name, "sender": sender}
-    call = tx.one(insert(user_calls).returning(user_calls), turn=session.last_seq + 1, **values)
+    call = tx.one(
+        insert(user_calls).returning(user_calls), worker=tx.worker, turn=session.last_seq + 1, **values
+    )
     event = {"type": "tool_call", "actor": "user", "id": call.id, "name": name, "input": arguments}
     events.append(tx, session_id, call.turn, event | {"meta": sender})
     return call
@@ -45,6 +48,15 @@ def finish(tx: Transaction, call: Row, outcome: JsonMap) -> str | None:
     return event_id
 
 
-def interrupt_all(tx: Transaction) -> None:
-    for call in tx.all(select(user_calls)):
-        finish(tx, call, INTERRUPTED)
+def all_open(tx: Transaction) -> Sequence[Row]:
+    return tx.all(select(user_calls))
+
+
+def is_open_in(tx: Transaction, session_id: str) -> bool:
+    return tx.first(select(user_calls).filter_by(session_id=session_id)) is not None
+
+
+def interrupt_those_of(tx: Transaction, workers: Collection[str]) -> None:
+    for call in all_open(tx):
+        if call.worker in workers:
+            finish(tx, call, INTERRUPTED)

@@ -1,6 +1,8 @@
 """Encrypts secrets under a key that is kept outside the database."""
 
 import os
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -14,11 +16,16 @@ class Vault:
     def __init__(self, key_file: Path) -> None:
         if not key_file.exists():
             # A temporary file is owner-only from the start, and a crash cannot leave half a key.
-            with NamedTemporaryFile(dir=key_file.parent, delete=False, buffering=0) as file:
+            with NamedTemporaryFile(dir=key_file.parent, buffering=0) as file:
                 file.write(AESGCM.generate_key(256))
                 os.fsync(file.fileno())
-            Path(file.name).rename(key_file)
-        self._cipher = AESGCM(key_file.read_bytes())
+                # Of workers that start together, the first one's key counts.
+                with suppress(FileExistsError):
+                    key_file.hardlink_to(file.name)
+        key = key_file.read_bytes()
+        self._cipher = AESGCM(key)
+        self.fingerprint = int.from_bytes(sha256(key).digest()[:3])
+        """Tells this data folder from another."""
 
     def seal(self, account: str, name: str, value: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Row
@@ -16,6 +17,9 @@ from seed_agents.server.tools.dispatch import outcome_of
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server
+
+STOP_CALLS = "stop-calls"
+SECONDS_TO_STOP_ELSEWHERE = 5
 
 Logged = tuple[str | None, JsonMap]
 """The id of the result's event, unless the session has gone, and the outcome."""
@@ -32,15 +36,19 @@ class Wrench:
     def __init__(self, server: "Server") -> None:
         self._server = server
         self._working: dict[str, _Work] = {}
+        self.in_hand = self._working.keys()
+        server.hub.listeners[STOP_CALLS].add(self._cancel)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """A call is never resumed: whether to run it again is for the person to say."""
-        await self._server.db.write(user_calls.interrupt_all)
+        await self._server.db.write(user_calls.interrupt_those_of, {self._server.db.worker})
         try:
             yield
         finally:
-            await self._stop(list(self._working.values()))
+            for work in self._working.values():
+                work.tool.cancel()
+            await _until_logged(list(self._working.values()))
 
     async def run(self, context: ToolContext, call: Row, arguments: Any) -> Logged:
         def publish(patch: JsonMap) -> None:
@@ -70,13 +78,24 @@ class Wrench:
 
     async def stop(self, agent_or_session_id: str) -> bool:
         """Whether anything was running. Its result has been logged when this returns."""
-        return await self._stop(
-            [work for work in self._working.values() if agent_or_session_id in work.owners]
-        )
+        is_open = partial(self._server.db.read, user_calls.is_open_in, agent_or_session_id)
+        elsewhere = await is_open()
+        here = self._owned_by(agent_or_session_id)
+        self._server.hub.tell(STOP_CALLS, agent_or_session_id)
+        await _until_logged(here)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SECONDS_TO_STOP_ELSEWHERE):
+                while elsewhere and await is_open():  # noqa: ASYNC110 (another worker logs the result)
+                    await asyncio.sleep(0.05)
+        return elsewhere or bool(here)
 
-    async def _stop(self, doomed: list[_Work]) -> bool:
-        for work in doomed:
+    def _owned_by(self, agent_or_session_id: str) -> list[_Work]:
+        return [work for work in self._working.values() if agent_or_session_id in work.owners]
+
+    def _cancel(self, agent_or_session_id: str) -> None:
+        for work in self._owned_by(agent_or_session_id):
             work.tool.cancel()
-        if doomed:
-            await asyncio.wait([work.logged for work in doomed])
-        return bool(doomed)
+
+
+async def _until_logged(works: list[_Work]) -> None:
+    await asyncio.gather(*(asyncio.wait([work.logged]) for work in works))

@@ -1,8 +1,6 @@
 """Turns that the server's process does not live to finish."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -76,8 +74,7 @@ async def test_a_run_that_the_engine_never_heard_of_is_started(server, client, m
     gate = Gate()
     model.script(Reply("Lost", gate=gate), "A1", "A2")
     await interrupt(client, message(session_id, "Q1"), gate, server.kill)
-    for path in (server.data_dir / "server").glob("engine.db*"):
-        path.unlink()
+    assert server.sql("DELETE FROM workflow_status", engine=True)
     await asyncio.to_thread(server.start)
     await session_reaches(client, session_id, status="idle")
     assert [event.content for event in await log_of(client, session_id)] == ["Q1", "Q2", "A1", "A2"]
@@ -87,8 +84,7 @@ async def test_a_run_that_the_engine_gave_up_on_fails_and_frees_the_queue(server
     gate = Gate()
     model.script(Reply("Lost", gate=gate), "A2")
     await interrupt(client, message(session_id, "Q1"), gate, server.kill)
-    with closing(sqlite3.connect(server.data_dir / "server" / "engine.db")) as engine, engine:
-        engine.execute("UPDATE workflow_status SET status = 'ERROR' WHERE status = 'PENDING'")
+    assert server.sql("UPDATE workflow_status SET status = 'ERROR' WHERE status = 'PENDING'", engine=True)
     await asyncio.to_thread(server.start)
     await session_reaches(client, session_id, status="idle")
     *_, error, answer = await log_of(client, session_id)

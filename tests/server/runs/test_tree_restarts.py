@@ -1,8 +1,6 @@
 """Run trees whose server is killed."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -94,10 +92,9 @@ async def test_a_segment_that_had_parked_its_run_does_not_run_beside_the_next(
     await lost.wait_async()
 
     def forget_that_segments_returned():
-        with closing(sqlite3.connect(server.data_dir / "server" / "engine.db")) as engine, engine:
-            mine = f"workflow_uuid LIKE '{root_id}:%'"
-            assert engine.execute(f"UPDATE workflow_status SET status = 'PENDING' WHERE {mine}").rowcount == 2
-            engine.execute(f"DELETE FROM operation_outputs WHERE {mine}")
+        mine = f"workflow_uuid LIKE '{root_id}:%'"
+        assert server.sql(f"UPDATE workflow_status SET status = 'PENDING' WHERE {mine}", engine=True) == 2
+        server.sql(f"DELETE FROM operation_outputs WHERE {mine}", engine=True)
 
     await restart(server, forget_that_segments_returned)
     await ended(client, root_id)

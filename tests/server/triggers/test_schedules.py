@@ -1,4 +1,3 @@
-import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 from types import SimpleNamespace
@@ -127,8 +126,7 @@ async def test_each_source_fires_once_across_a_kill(tmp_path, model):
             server.kill()
             gate.release()
             # As if the server had been down for ten hours and a half.
-            with closing(sqlite3.connect(tmp_path / "server" / "agents.db")) as db, db:
-                db.execute("UPDATE trigger SET next_fire_at = next_fire_at - ?", [HOUR * 21 // 2])
+            server.sql(f"UPDATE trigger SET next_fire_at = next_fire_at - {HOUR * 21 // 2}")
             server.start()
 
             assert (await hook.post({"n": 1}, "first")).json() == {"accepted": True, "duplicate": True}

@@ -1,0 +1,1 @@
+"""Several server processes as one service, joined by their Postgres database."""
