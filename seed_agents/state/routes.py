@@ -7,6 +7,8 @@ SETTINGS = f"{INDEX}/settings"
 SERVER = f"{INDEX}/server"
 AGENT = f"{INDEX}/agent/[agent_id]"
 SESSION = f"{INDEX}/session/[session_id]"
+PANEL = f"{INDEX}/panel"
+PANEL_SESSION = f"{PANEL}/session/[session_id]"
 AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "settings")
 
 
