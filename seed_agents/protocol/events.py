@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Tag
 
+from seed_agents.protocol.approvals import Decision
 from seed_agents.protocol.blocks import BlockNode
 from seed_agents.protocol.model import JsonMap, WireModel
 
@@ -51,6 +52,8 @@ class EventMeta(WireModel):
     continued_from: EventOrigin | None = None
     interrupted: bool | None = None
     """Our server only: the message is the part of a reply that had arrived when it ended early."""
+    approval: Decision | None = None
+    """Our server only: on the result of a call that asked first."""
 
 
 class _Payload(WireModel):

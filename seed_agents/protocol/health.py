@@ -9,6 +9,8 @@ STRANGER_LIMITS = "stranger-limits"
 """An extension: a chat that a stranger's activity starts can only read what is public, and reply."""
 TEAMS = "teams"
 """An extension: projects, definitions, model profiles, teams and subagents."""
+APPROVALS = "approvals"
+"""An extension: tools can be set to ask first, and a run then waits for `DecideApproval`."""
 
 
 class WebTools(WireModel):

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from seed_agents.protocol.approvals import AskFirst
 from seed_agents.protocol.blocks import RichText
 from seed_agents.protocol.model import JsonMap, Timestamped, WireModel
 from seed_agents.protocol.runs import Plan
@@ -59,6 +60,7 @@ class AgentInfo(Timestamped):
     access_role: Role | None = None
     public_read: bool | None = None
     public_chat: bool | None = None
+    ask_first: AskFirst | None = None
     activity: Activity | None = None
 
     @property
@@ -93,7 +95,7 @@ class Continuation(WireModel):
 
 class WaitingOnPerson(WireModel):
     run_id: str
-    reason: Literal["event", "budget-pause"] | str
+    reason: Literal["event", "budget-pause", "approval"] | str
     label: str | None = None
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
+from seed_agents.protocol.approvals import PendingApproval
 from seed_agents.protocol.events import Usage
 from seed_agents.protocol.model import JsonMap, Timestamped, WireModel
 
@@ -35,7 +36,7 @@ class Plan(WireModel):
 
 
 class RunWait(WireModel):
-    reason: Literal["children", "timer", "event", "budget-pause"] | str
+    reason: Literal["children", "timer", "event", "budget-pause", "approval"] | str
     wake_at: int | None = None
     pending_children: int | None = None
     label: str | None = None
@@ -83,6 +84,8 @@ class RunInfo(Timestamped):
     source_text: str | None = None
     child_run_count: int | None = None
     wait: RunWait | None = None
+    approvals: list[PendingApproval] | None = None
+    """Our server only. A script may have some while it works on its other calls."""
     plan: Plan | None = None
     error: RunError | None = None
     usage: RunUsage | None = None

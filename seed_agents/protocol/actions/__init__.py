@@ -2,6 +2,7 @@
 
 from seed_agents.protocol.actions.account import *  # noqa: F403
 from seed_agents.protocol.actions.agents import *  # noqa: F403
+from seed_agents.protocol.actions.approvals import *  # noqa: F403
 from seed_agents.protocol.actions.base import *  # noqa: F403
 from seed_agents.protocol.actions.channels import *  # noqa: F403
 from seed_agents.protocol.actions.commands import *  # noqa: F403

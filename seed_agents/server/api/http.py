@@ -15,6 +15,7 @@ from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.health import (
+    APPROVALS,
     PRIVATE_VISITOR_CHATS,
     PROTOCOL_HEADER,
     STRANGER_LIMITS,
@@ -42,6 +43,7 @@ EXTENSIONS = [
     "memory-versions",
     PRIVATE_VISITOR_CHATS,
     STRANGER_LIMITS,
+    APPROVALS,
 ]
 
 

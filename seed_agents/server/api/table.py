@@ -9,6 +9,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api import (
     account,
     agents,
+    approvals,
     attachments,
     custom_tools,
     identities,
@@ -107,6 +108,8 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
     a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, then=turns.cancel_run),
     a.SignalRun: Handler(Access(Level.WRITE, "run_id"), journals.signal, writes=True),
+    a.DecideApproval: Handler(Access(Level.WRITE, "run_id"), approvals.answer, writes=True),
+    a.SetAskFirst: Handler(WRITE_AGENT, approvals.set_ask_first, writes=True),
     a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
     a.GetRunJournal: Handler(Access(Level.READ, "run_id"), journals.get),
     a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),

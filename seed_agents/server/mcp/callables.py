@@ -9,6 +9,7 @@ from functools import partial
 from sqlalchemy import Row
 
 from seed_agents.protocol import cbor
+from seed_agents.protocol.approvals import ANY_MCP_TOOL, mcp_name
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
 from seed_agents.server.mcp import results
@@ -54,6 +55,7 @@ async def bindings(context: ToolContext) -> list[Binding]:
             each.tool,
             partial(_run, each),
             check=partial(_check, each.tool.input),
+            also_known_as=(ANY_MCP_TOOL, mcp_name(each.server.name, each.remote_name)),
         )
         for each in await context.server.db.read(of_agent, context.agent)
     ]

@@ -40,7 +40,7 @@ def pause(tx: Transaction, run: Row) -> None:
     root = runs.change_to(tx, root.id, budget=(root.budget or {}) | {"label": label})
     waits.park(tx, run, {"reason": waits.BUDGET_PAUSE, "label": label})
     if root.status == "waiting" and root.open_calls:
-        waits.park_on_children(tx, root)
+        waits.park_on_calls(tx, root)
 
 
 def resume(tx: Transaction, run: Row) -> bool:
@@ -50,7 +50,7 @@ def resume(tx: Transaction, run: Row) -> bool:
     root = _root_of(tx, run)
     runs.change_to(tx, root.id, budget={"rounds": root.tree_rounds, "tokens": _tree_tokens(root)})
     for paused in filter(_is_paused, runs.tree(tx, root_run_id=root.id, status="waiting")):
-        (waits.park_on_children if paused.open_calls else waits.wake)(tx, paused)
+        waits.go_on_if_able(tx, paused)
     return True
 
 

@@ -1,14 +1,15 @@
 """A run's tool calls, from the reply that makes them to their results.
 
 An entry of `open_calls` has the call's `id`, `name` and `input`. It gains `started` just before a tool that
-must not run twice, and trades its input for `delegated` once a child is working on it.
+must not run twice, and trades its input for `delegated` once a child is working on it. One that has asked
+first has the id of its `approval`.
 """
 
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools.work import PLAN
-from seed_agents.server.store import events, runs
+from seed_agents.server.store import approvals, events, runs
 from seed_agents.server.store.database import Transaction
 
 CUT_OFF = "the server restarted while this ran. It may have taken effect, in whole or in part."
@@ -41,6 +42,9 @@ def record(tx: Transaction, run: Row, event: JsonMap, provider_form: bytes | Non
 
 
 def record_result(tx: Transaction, run: Row, call: JsonMap, outcome: JsonMap) -> None:
+    if "approval" in call:
+        decision = approvals.decision(approvals.get(tx, call["approval"]))
+        outcome = outcome | {"meta": outcome.get("meta", {}) | {"approval": decision}}
     record(tx, run, {"type": "tool_result", "toolCallId": call["id"], "name": call["name"], **outcome})
 
 

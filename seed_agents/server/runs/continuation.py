@@ -41,8 +41,9 @@ def continue_session(tx: Transaction, run: Row, arguments: JsonMap) -> JsonMap:
         continued_from=link | present(sessionId=session.id, title=session.title),
     )
     events.append(tx, successor.id, 1, events.system_note(opening))
+    rules = runs.handed_down(run, run.agent_id)
     answering = queue.submit(
-        tx, successor.id, [_copy(record) for record in asked], trigger_chain=run.trigger_chain
+        tx, successor.id, [_copy(record) for record in asked], trigger_chain=run.trigger_chain, **rules
     )
     if carried:
         plans.hand_over(tx, run, answering)

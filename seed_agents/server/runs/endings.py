@@ -13,7 +13,7 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES
-from seed_agents.server.runs import calls, children, plans, queue, waits
+from seed_agents.server.runs import approvals, calls, children, plans, queue, waits
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -100,6 +100,7 @@ def _end(tx: Transaction, run: Row, **values: Any) -> Row:
     if run.kind == "workflow":
         # Unlike a model's plan, a script's cannot be taken up again.
         plans.skip_the_rest(tx, run, failed="error" in values)
+    approvals.withdraw_all(tx, run)
     ended = waits.leave(tx, run, finished_at=tx.now, open_calls=[], **values)
     # Providers reject a history in which a call has no result.
     for call in run.open_calls:
@@ -132,4 +133,4 @@ def _answer_call(tx: Transaction, parent: Row, child: Row) -> None:
     meta = {"durationMs": child.finished_at - child.created_at}
     parent = calls.close(tx, parent, child.parent_tool_call_id, {"output": output, "meta": meta})
     if parent.status == "waiting":
-        (waits.park_on_children if parent.open_calls else waits.wake)(tx, parent)
+        waits.go_on_if_able(tx, parent)

@@ -32,7 +32,7 @@ from seed_agents.server.tools.images import MEDIA_TYPES
 from seed_agents.server.tools.results import shown_result
 
 CACHED_BYTES = 16 * 1024 * 1024
-STILL_RUNNING = "Still running. The result will replace this note."
+STILL_RUNNING = "Still running, or waiting to be approved. Do not repeat it. Its result will replace this."
 RESULTS_ARRIVED = prompt.note("Calls that were still running have finished. Their results are above.")
 
 

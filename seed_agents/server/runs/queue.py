@@ -43,7 +43,8 @@ def retry(tx: Transaction, session_id: str) -> Row:
     failed = session.latest_run_id and runs.find(tx, session.latest_run_id)
     if session.status != "error" or not failed:
         raise Refusal("There is no failed turn to retry.")
-    run = enqueue(tx, session, {}, turn=session.last_seq, title=failed.title, input=failed.input)
+    rules = runs.handed_down(failed, session.agent_id)
+    run = enqueue(tx, session, {}, turn=session.last_seq, title=failed.title, input=failed.input, **rules)
     return plans.hand_over(tx, failed, run)
 
 

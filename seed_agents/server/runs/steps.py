@@ -10,6 +10,7 @@ from seed_agents.server.runs import budget, calls, endings, obligations, waits
 from seed_agents.server.runs.model_step import ask_model
 from seed_agents.server.runs.queue import RunOver
 from seed_agents.server.runs.tool_step import run_calls
+from seed_agents.server.scripts.approving import may_begin
 from seed_agents.server.scripts.run import run_script
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
@@ -52,7 +53,7 @@ def _has_work(tx: Transaction, settings: ServerSettings, run: Row) -> bool:
     if calls.pending(run):
         return True
     if run.open_calls:
-        waits.park_on_children(tx, run)
+        waits.park_on_calls(tx, run)
         return False
     return not obligations.end_if_decided(tx, run) and _gets_a_round(tx, run, settings)
 
@@ -69,6 +70,8 @@ def _gets_a_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
 
 
 async def _take_turn_step(server: Server, run: Row) -> bool:
+    if run.origin == "workflow" and not run.rounds and not await may_begin(server, run):
+        return False
     live = server.runner.live_turn(run)
     live.begin_step(run)
     return await (run_calls if run.open_calls else ask_model)(server, live)

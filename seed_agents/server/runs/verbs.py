@@ -123,6 +123,6 @@ def _delegate(tx: Transaction, run: Row, call: JsonMap, spec: JsonMap) -> JsonMa
     calls.record(tx, run, spawned | ids)
     if spec.get("await") is False:
         return {"status": "detached", "summary": f"“{child.title}” is working in the background.", **ids}
-    awaited = {"id": call["id"], "name": call["name"], "delegated": True}
+    awaited = present(id=call["id"], name=call["name"], approval=call.get("approval"), delegated=True)
     runs.change_to(tx, run.id, open_calls=[*run.open_calls, awaited])
     return None

@@ -6,26 +6,35 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.runs import queue
 from seed_agents.server.store import questions, runs
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
 
 BUDGET_PAUSE = "budget-pause"
 
 
 def park(tx: Transaction, run: Row, wait: JsonMap) -> None:
     """Also changes what a parked run waits for. Whatever the reason, it wakes at `wakeAt`."""
-    runs.change_to(tx, run.id, status="waiting", wait=wait, wake_at=wait.get("wakeAt"))
-    if _is_for_a_person(wait):
-        questions.ask(tx, run)
-    elif _is_for_a_person(run.wait):
-        questions.withdraw(tx, run)
+    change(tx, run, status="waiting", wait=wait, wake_at=wait.get("wakeAt"))
     if run.session_id and run.status != "waiting":
         queue.move_on(tx, run.session_id)
 
 
-def park_on_children(tx: Transaction, run: Row) -> None:
+def park_on_calls(tx: Transaction, run: Row) -> None:
     """For a model's run. A root shows its tree's budget pause, as that is where people look."""
     pause = (run.budget or {}).get("label")
-    reason = {"reason": BUDGET_PAUSE, "label": pause} if pause else {"reason": "children"}
-    park(tx, run, reason | {"pendingChildren": len(run.open_calls)})
+    usual = questions.APPROVAL if run.approvals else "children"
+    wait = present(
+        reason=BUDGET_PAUSE if pause else usual,
+        label=pause,
+        pendingChildren=sum("delegated" in call for call in run.open_calls) or None,
+        wakeAt=min((each["expiresAt"] for each in run.approvals or () if "expiresAt" in each), default=None),
+    )
+    park(tx, run, wait)
+
+
+def go_on_if_able(tx: Transaction, run: Row) -> None:
+    """For a parked run, one of whose reasons to wait has gone."""
+    has_children = any("delegated" in call for call in run.open_calls)
+    (park_on_calls if has_children or run.approvals else wake)(tx, run)
 
 
 def wake(tx: Transaction, run: Row) -> None:
@@ -46,11 +55,19 @@ def wake_those_due(tx: Transaction) -> None:
 
 def leave(tx: Transaction, run: Row, **values: object) -> Row:
     """Change a run's status, ending its wait if it has one."""
-    changed = runs.change_to(tx, run.id, wait=None, wake_at=None, **values)
-    if _is_for_a_person(run.wait):
+    return change(tx, run, wait=None, wake_at=None, **values)
+
+
+def change(tx: Transaction, run: Row, **values: object) -> Row:
+    """Change a run, and have its sessions say whether it needs a person."""
+    changed = runs.change_to(tx, run.id, **values)
+    if _needs_a_person(changed):
+        questions.ask(tx, run)
+    elif _needs_a_person(run):
         questions.withdraw(tx, run)
     return changed
 
 
-def _is_for_a_person(wait: JsonMap | None) -> bool:
-    return bool(wait and (wait["reason"] == BUDGET_PAUSE or wait.get("answerWith")))
+def _needs_a_person(run: Row) -> bool:
+    wait = run.wait or {}
+    return bool(run.approvals or wait.get("reason") == BUDGET_PAUSE or wait.get("answerWith"))

@@ -9,7 +9,7 @@ from sqlalchemy import Row
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.runs import calls, children, endings, plans, waits
+from seed_agents.server.runs import approvals, calls, children, endings, plans, waits
 from seed_agents.server.runs.queue import executing
 from seed_agents.server.scripts import limits, signals
 from seed_agents.server.scripts import messages as m
@@ -33,8 +33,10 @@ def read(tx: Transaction, run_id: str, replay: Replay) -> None:
     replay.read([cbor.decode(row.entry) for row in journal.between(tx, run_id, replay.seq)])
 
 
-def advance(tx: Transaction, run_id: str, replay: Replay, *, may_park: bool) -> bool:
+def advance(tx: Transaction, run_id: str, replay: Replay, held: dict[int, Row], *, may_park: bool) -> bool:
     """Record the script's new calls and whatever has ended, and read them into `replay`.
+
+    Calls that have had their answer are taken out of `held`.
 
     Returns True if there was nothing new and the run is now parked. Whoever would wake it takes the same
     lock, so news is either seen here or finds the run waiting.
@@ -44,8 +46,11 @@ def advance(tx: Transaction, run_id: str, replay: Replay, *, may_park: bool) -> 
     if entries := [*_ended(tx, run, Pending(replay.open)), *_new_calls(tx, run, replay)]:
         _record(tx, run, entries)
         read(tx, run_id, replay)
-    if parks := may_park and replay.seq == known:
-        waits.park(tx, run, Pending(replay.open).wait(signals.open_waits(tx, run_id)))
+    answered = [seq for seq, approval in held.items() if not approvals.is_open(tx, approval.id)]
+    for call_seq in answered:
+        del held[call_seq]
+    if parks := may_park and replay.seq == known and not answered:
+        waits.park(tx, run, Pending(replay.open, held.values()).wait(signals.open_waits(tx, run_id)))
     return parks
 
 

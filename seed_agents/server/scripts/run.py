@@ -18,12 +18,15 @@ from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import NEWS_MISSED, Notice
 from seed_agents.server.runs import endings
-from seed_agents.server.scripts import ledger, signals
+from seed_agents.server.runs.approvals import seconds_to_answer
+from seed_agents.server.scripts import approving, ledger, signals
 from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
 from seed_agents.server.scripts.pending import Pending
 from seed_agents.server.scripts.process import ProcessDied, started
 from seed_agents.server.scripts.script import Script
+from seed_agents.server.store import approvals as stored
 from seed_agents.server.store.rows import present
+from seed_agents.server.tools.asking import MustAsk
 from seed_agents.server.tools.context import context_for
 from seed_agents.server.tools.dispatch import effect_of, invoke
 from seed_agents.server.tools.paging import page_characters
@@ -55,7 +58,10 @@ class Pump:
         self._script = script
         self._key = f"runs/{run.root_run_id}"
         self._partial_id = str(uuid4())
-        self._tools: dict[int, asyncio.Task[None]] = {}
+        self._tools: dict[int, asyncio.Task[Row | None]] = {}
+        self._held: dict[int, Row] = {}
+        """The approvals that calls wait for."""
+        self._asked: set[int] = set()
         self._cut_off: set[int] = set()
         """The calls that may have been under way when the last pump of this run died."""
         self._news = asyncio.Event()
@@ -67,7 +73,8 @@ class Pump:
         self._server.hub.listeners[NEWS_MISSED].add(self._news.set)
         try:
             await self._server.db.read(ledger.read, self._run.id, self._script.replay)
-            # A run never parks with a tool call open, and those further down the line had not begun.
+            # A run parks with tool calls open only if they wait for approval, which then tells whether
+            # they began. Those further down the line had not.
             begun = Pending(self._script.replay.open).tools[:TOOLS_AT_ONCE]
             self._cut_off = {call["callSeq"] for call in begun}
             await self._script.begin(self._run.source_text, self._run.input, self._run.id)
@@ -81,7 +88,7 @@ class Pump:
             await asyncio.gather(*self._tools.values(), return_exceptions=True)
 
     def deliver(self, notice: Notice) -> None:
-        """Hears the run's tree from the hub, for signals and for children that end."""
+        """Hears the run's tree from the hub, for signals, answers and children that end."""
         frame = notice.frame
         if frame["_"] == "append":
             if frame["runId"] == self._run.id and frame["seq"] > self._script.replay.seq:
@@ -89,6 +96,8 @@ class Pump:
         elif frame["_"] == "change":
             other = frame["value"]
             if other.get("parentRunId") == self._run.id and other["status"] in FINAL_RUN_STATUSES:
+                self._news.set()
+            if other["id"] == self._run.id and self._asked:
                 self._news.set()
 
     async def _turn(self) -> bool:
@@ -98,7 +107,7 @@ class Pump:
         if script.progress:
             self._publish({"progress": script.progress.to_wire()})
             script.progress = None
-        pending = Pending(script.replay.open)
+        pending = Pending(script.replay.open, list(self._held.values()))
         if any(map(signals.is_for_activity, script.replay.open.values())):
             self._server.activity.wanted.set()
         # A write that the script did not await still happens, unless the script failed.
@@ -113,7 +122,7 @@ class Pump:
             may_park = await self._wait_for_news(pending)
         self._news.clear()
         self._collect_tools()
-        return not await write(ledger.advance, self._run.id, script.replay, may_park=may_park)
+        return not await write(ledger.advance, self._run.id, script.replay, self._held, may_park=may_park)
 
     async def _wait_for_news(self, pending: Pending) -> bool:
         """Whether the run should park."""
@@ -126,7 +135,7 @@ class Pump:
 
     def _start_tools(self, calls: list[JsonMap]) -> None:
         for call in calls[:TOOLS_AT_ONCE]:
-            if call["callSeq"] not in self._tools:
+            if call["callSeq"] not in self._tools and call["callSeq"] not in self._held:
                 task = self._tools[call["callSeq"]] = asyncio.create_task(self._call_tool(call))
                 task.add_done_callback(lambda _: self._news.set())
 
@@ -134,11 +143,14 @@ class Pump:
         """Raises what stopped a result from being recorded."""
         for call_seq, task in list(self._tools.items()):
             if task.done():
-                self._tools.pop(call_seq).result()
+                if approval := self._tools.pop(call_seq).result():
+                    self._held[call_seq] = approval
                 if not self._tools:
                     self._publish({"activity": {"phase": "thinking"}})
 
-    async def _call_tool(self, call: JsonMap) -> None:
+    async def _call_tool(self, call: JsonMap) -> Row | None:
+        """Records the call's result, or returns the approval that it waits for."""
+
         def show(tail: str | None = None) -> None:
             detail = call.get("description")
             self._publish(
@@ -147,17 +159,33 @@ class Pump:
 
         show()
         page_characters.set(READ_CHARACTERS)
-        seq = call["callSeq"]
+        seq, run, write = call["callSeq"], self._run, self._server.db.write
+        cut_off, approval = seq in self._cut_off, None
+        if (cut_off or seq in self._asked) and (approval := await write(approving.take_answer, run.id, seq)):
+            self._asked.add(seq)
+            if approval.status == stored.PENDING:
+                return approval
+            cut_off = approval.used
         try:
-            context = await context_for(self._server, self._run, show_output=show)
-            if seq in self._cut_off and await effect_of(context, call["tool"], call["input"]) == "once":
+            context = await context_for(self._server, run, show_output=show)
+            if approval and approval.status == stored.DENIED:
+                entry = ledger.result_entry(seq, error=approving.error_of(approval))
+            elif cut_off and await effect_of(context, call["tool"], call["input"]) == "once":
                 entry = ledger.result_entry(seq, error=ledger.INTERRUPTED)
             else:
+                context = context.approved() if approval else context
                 output = await invoke(context, call["tool"], call["input"], strict=True)
                 entry = ledger.result_entry(seq, output=output)
+        except MustAsk as request:
+            self._asked.add(seq)
+            return await write(
+                approving.ask, run.id, seq, request, await seconds_to_answer(self._server, run)
+            )
         except Refusal as refusal:
             entry = ledger.result_entry(seq, error=ledger.error_of(refusal))
-        await self._server.db.write(ledger.record_result, self._run.id, entry)
+        decision = present(approval=approval and stored.decision(approval))
+        await write(ledger.record_result, run.id, entry | decision)
+        return None
 
     def _publish(self, patch: JsonMap) -> None:
         frame = {"_": "appendPartial", "key": self._key, "runId": self._run.id, "partialId": self._partial_id}

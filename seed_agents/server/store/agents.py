@@ -23,6 +23,10 @@ def find(tx: Transaction, agent_id: str) -> Row | None:
     return tx.first(_FIND, id=agent_id)
 
 
+def lock(tx: Transaction, agent_id: str) -> Row:
+    return tx.one(_FIND.with_for_update(), id=agent_id)
+
+
 def of(tx: Transaction, part: Row) -> Row:
     """The agent that a session, a run or any other of its parts belongs to."""
     return tx.one(_FIND, id=part.agent_id)
@@ -68,6 +72,7 @@ def info(agent: Row, role: str | None) -> JsonMap:
         accessRole=role,
         publicRead=agent.public_read,
         publicChat=agent.public_chat,
+        askFirst=agent.ask_first,
         createdAt=agent.created_at,
         updatedAt=agent.updated_at,
     )

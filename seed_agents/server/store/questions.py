@@ -7,14 +7,17 @@ from collections.abc import Iterable
 
 from sqlalchemy import Row, bindparam, delete, insert, select
 
+from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store import firings, runs, sessions, tables, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.store.tables import questions
 
+APPROVAL = "approval"
+
 _REMOVE = delete(questions).filter_by(run_id=bindparam("id")).returning(questions.c.session_id)
 _FOREMOST = (
-    select(tables.runs.c.id, tables.runs.c.wait)
+    select(tables.runs.c.id, tables.runs.c.wait, tables.runs.c.approvals)
     .join(questions)
     .where(questions.c.session_id == bindparam("id"))
     .order_by(tables.runs.c.created_at, tables.runs.c.depth, tables.runs.c.position)
@@ -36,6 +39,12 @@ def withdraw(tx: Transaction, run: Row) -> None:
     _announce_trigger(tx, run)
 
 
+def question_of(run: Row) -> JsonMap:
+    if run.approvals:
+        return {"runId": run.id, "reason": APPROVAL, "label": f"Approve {run.approvals[0]['tool']}?"}
+    return present(runId=run.id, reason=run.wait["reason"], label=run.wait.get("label"))
+
+
 def _announce_trigger(tx: Transaction, run: Row) -> None:
     firing = firings.that_started(tx, run.root_run_id)
     if firing and firing.status == "running" and (trigger := triggers.find(tx, firing.trigger_id)):
@@ -45,6 +54,6 @@ def _announce_trigger(tx: Transaction, run: Row) -> None:
 def _refresh(tx: Transaction, session_ids: Iterable[str]) -> None:
     for session_id in session_ids:
         run = tx.first(_FOREMOST, id=session_id)
-        waiting = run and present(runId=run.id, reason=run.wait["reason"], label=run.wait.get("label"))
+        waiting = run and question_of(run)
         if sessions.get(tx, session_id).waiting_on_person != waiting:
             sessions.change_to(tx, session_id, waiting_on_person=waiting)

@@ -134,6 +134,8 @@ def create(tx: Transaction, session: Row, **values: Any) -> Row:
     run_id = values.pop("id", None) or str(uuid4())
     usual = {"root_run_id": run_id, "session_id": session.id, "depth": 0, "kind": "agent", "origin": "user"}
     usual["home_session_id"] = session.id
+    if source_id := values.get("continued_from_run_id") or values.get("parent_run_id"):
+        usual |= handed_down(get(tx, source_id), session.agent_id)
     run = tx.one(
         _INSERT,
         id=run_id,
@@ -149,6 +151,14 @@ def create(tx: Transaction, session: Row, **values: Any) -> Row:
     )
     _announce(tx, run, run.status)
     return run
+
+
+def handed_down(source: Row, agent_id: str) -> dict[str, Any]:
+    """The columns that decide what asks first, for a run of `agent_id` that `source` led to."""
+    above = source.agents_above or []
+    if source.agent_id not in (agent_id, *above):
+        above = [*above, source.agent_id]
+    return {"channel": source.channel, "agents_above": above or None}
 
 
 def change_to(tx: Transaction, run_id: str, **values: Any) -> Row:

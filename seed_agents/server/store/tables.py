@@ -106,6 +106,7 @@ class Agent(Stamped, table=True):
     """The definition's provider, model and reasoning level, in the shape of a session's override."""
     public_read: bool = False
     public_chat: bool = False
+    ask_first: dict | None = Field(sa_type=Cbor)
 
 
 class Collaborator(Stamped, table=True):
@@ -212,6 +213,7 @@ class Run(Stamped, table=True):
     error: dict | None = Field(sa_type=Cbor)
     usage: dict | None = Field(sa_type=Cbor)
     unmet_obligations: list | None = Field(sa_type=Cbor)
+    approvals: list | None = Field(sa_type=Cbor)
     started_at: int | None = Field(sa_type=BigInteger)
     finished_at: int | None = Field(sa_type=BigInteger)
 
@@ -253,6 +255,10 @@ class Run(Stamped, table=True):
     """On a root: the `rounds` and `tokens` spent when it was last resumed, and the `label` of a pause."""
     trigger_chain: list | None = Field(sa_type=Cbor)
     """On a root: the ids of the triggers that led to it, in order."""
+    channel: str | None
+    """The binding whose chat channel this work came from."""
+    agents_above: list | None = Field(sa_type=Cbor)
+    """The ids of the other agents that handed it down, from the top."""
 
 
 class Question(Table, table=True):

@@ -3,7 +3,9 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from seed_agents.protocol.approvals import PUBLISHING, WRITING_TOOLS, WRITING_TRIGGERS
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.tools.verbs import WRITE
 from seed_agents.server.tools import contracts, files, records, replies, threads
 from seed_agents.server.tools.context import NOT_FOR_VISITORS, Effect, ToolContext, ToolError
 from seed_agents.server.tools.seed import activity, ipfs, reading, web_links, writing
@@ -21,20 +23,24 @@ class AddressKind:
     effect: Effect = "repeatable"
     """Of a write. A repeatable one that a crash cut off runs again."""
     has_dry_run: bool = False
+    write_known_as: tuple[str, ...] = ()
+    """The names beside `write` under which it can be set to ask first."""
 
 
 KINDS = (
     AddressKind("~/memory/", files.read_memory, files.write_memory),
-    AddressKind("~/tools/", contracts.read, contracts.write),
-    AddressKind("~/triggers/", triggers.read, triggers.write),
+    AddressKind("~/tools/", contracts.read, contracts.write, write_known_as=(WRITING_TOOLS,)),
+    AddressKind("~/triggers/", triggers.read, triggers.write, write_known_as=(WRITING_TRIGGERS,)),
     AddressKind("~/self/", records.read_self),
     AddressKind("thread:", threads.read),
     AddressKind("run:", records.read_run),
     AddressKind("attachment:", files.read_attachment),
     AddressKind("https://", web_links.read),
     AddressKind("http://", web_links.read),
-    AddressKind("hm://", reading.read, writing.write, effect="once", has_dry_run=True),
-    AddressKind("ipfs://", ipfs.read, ipfs.write),
+    AddressKind(
+        "hm://", reading.read, writing.write, effect="once", has_dry_run=True, write_known_as=(PUBLISHING,)
+    ),
+    AddressKind("ipfs://", ipfs.read, ipfs.write, write_known_as=(PUBLISHING,)),
     AddressKind("activity:", activity.read),
 )
 
@@ -77,6 +83,10 @@ async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
         raise ToolError("That address can only be read. Files go in ~/memory/<path>, Seed content in hm://….")
     if arguments.get("dryRun") and not kind.has_dry_run:
         raise ToolError("Nothing was written: dryRun is only for hm:// addresses.")
+    shown = {name: value for name, value in arguments.items() if (name, value) != ("options", {})}
+    # Rewriting a tool that asks first would change what its approvals stand for.
+    rewritten = [contracts.tool_name(rest)] if kind.write is contracts.write else []
+    context.ask_if_needed(WRITE.name, shown, *kind.write_known_as, *rewritten)
     return await kind.write(context, rest, arguments)
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from sqlalchemy import Row
 
@@ -16,6 +16,8 @@ from seed_agents.protocol.tools import Tool, grants_of
 from seed_agents.protocol.tools.grants import WITH_SEARCH
 from seed_agents.server.live.hub import hint
 from seed_agents.server.store import agents
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.tools.asking import LARGEST_SHOWN, MustAsk, names_asked_for
 from seed_agents.server.triggers.strangers import is_stranger
 
 if TYPE_CHECKING:
@@ -47,6 +49,8 @@ class ToolContext:
     actor: Literal["agent", "user"] = "agent"
     only: Collection[str] | None = None
     """The grants and callables that a parent has narrowed this run to."""
+    asks_for: frozenset[str] = frozenset()
+    """What must be approved first. Empty for a person's own call, and for one that has been approved."""
     show_output: Callable[[str], object] = _unwatched
     """Shows the latest of what a running tool has printed. Call it on the event loop."""
 
@@ -80,6 +84,17 @@ class ToolContext:
     def memory(self) -> Memory:
         return self.server.memory_of(self.agent.id)
 
+    def ask_if_needed(self, tool: str, arguments: Any, *also_known_as: str) -> None:
+        """Raises `MustAsk`. It comes after a call's checks, so that nobody is asked about one that fails."""
+        if self.asks_for.isdisjoint((tool, *also_known_as)):
+            return
+        if len(cbor.encode(arguments)) > LARGEST_SHOWN:
+            raise ToolError(f"{tool} needs approval, so its input can be {LARGEST_SHOWN >> 10} KiB at most.")
+        raise MustAsk(tool, arguments)
+
+    def approved(self) -> ToolContext:
+        return replace(self, asks_for=frozenset())
+
     def memory_changed(self) -> None:
         self.server.hub.publish(hint(self.agent.account, "agent-memory-changed", self.agent.id))
 
@@ -101,14 +116,27 @@ class Binding:
     """Why this server cannot run it, as a sentence."""
     check: Callable[[JsonMap], Awaitable[list[str]]] | None = None
     """Finds the problems with an input. Needed for a schema that is not ours, which may take for ever."""
+    also_known_as: tuple[str, ...] = ()
+    """The other names under which it can be set to ask first."""
 
 
 async def context_for(
     server: Server, run: Row, show_output: Callable[[str], object] = _unwatched
 ) -> ToolContext:
     """Reads the agent afresh, so that a grant taken away holds from the next call."""
-    if (agent := await server.db.read(agents.find, run.agent_id)) is None:
-        raise ToolError("This agent has been deleted.", 404)
+    agent, asks_for = await server.db.read(_agent_and_rules, run)
     return ToolContext(
-        server, agent, session_id=run.home_session_id, run=run, only=run.tools, show_output=show_output
+        server,
+        agent,
+        session_id=run.home_session_id,
+        run=run,
+        only=run.tools,
+        asks_for=asks_for,
+        show_output=show_output,
     )
+
+
+def _agent_and_rules(tx: Transaction, run: Row) -> tuple[Row, frozenset[str]]:
+    if (agent := agents.find(tx, run.agent_id)) is None:
+        raise ToolError("This agent has been deleted.", 404)
+    return agent, names_asked_for(tx, agent, run)

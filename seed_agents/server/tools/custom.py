@@ -49,6 +49,8 @@ def binding(row: Row, abilities: Abilities) -> Binding:
         partial(_run, row.name),
         unavailable=None if RUNTIMES[contract["runtime"]] in abilities.runtimes else abilities.reason,
         check=lambda arguments: asyncio.to_thread(schemas.problems, tool.input, arguments),
+        # Otherwise a model could run any code by saving it as a tool.
+        also_known_as=(EXECUTE.name,),
     )
 
 

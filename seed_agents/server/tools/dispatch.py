@@ -11,6 +11,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.verbs import CALL, READ, STATUS, WRITE
 from seed_agents.server.tools import addresses, catalog, contracts, status
+from seed_agents.server.tools.asking import MustAsk
 from seed_agents.server.tools.context import Binding, Effect, ToolContext, ToolError
 from seed_agents.server.tools.validation import as_object, can_be_logged, check_arguments, problems, tidied
 
@@ -29,10 +30,10 @@ VERBS = {
 
 
 async def invoke(context: ToolContext, name: str, arguments: Any, *, strict: bool = False) -> JsonMap:
-    """Raises `ToolError`. Bad input to a callable returns its contract, or raises if `strict`."""
+    """Raises `ToolError` or `MustAsk`. Bad input to a callable returns its contract, unless `strict`."""
     try:
         return await _invoke(context, *_target(name, arguments), strict=strict)
-    except Refusal:
+    except (Refusal, MustAsk):
         raise
     except (Malformed, Unreachable) as problem:
         raise ToolError(str(problem), 400 if isinstance(problem, Malformed) else 502) from None
@@ -43,7 +44,11 @@ async def invoke(context: ToolContext, name: str, arguments: Any, *, strict: boo
 
 async def _invoke(context: ToolContext, name: str, arguments: Any, *, strict: bool) -> JsonMap:
     if verb := VERBS.get(name):
-        return await verb.run(context, check_arguments(verb.tool, arguments))
+        arguments = check_arguments(verb.tool, arguments)
+        # A write asks by itself, once it knows what kind of address it has.
+        if verb.tool is not WRITE:
+            context.ask_if_needed(name, arguments)
+        return await verb.run(context, arguments)
     binding = await catalog.find(context, name)
     if reason := catalog.obstacle(context, binding):
         raise ToolError(reason, 403)
@@ -54,6 +59,7 @@ async def _invoke(context: ToolContext, name: str, arguments: Any, *, strict: bo
         arguments = tidied(binding.tool.input, arguments)
         found = problems(binding.tool.input, arguments)
     if not found:
+        context.ask_if_needed(name, arguments, CALL.name, *binding.also_known_as)
         return await binding.run(context, arguments)
     if strict:
         raise ToolError(f"Invalid input for {name} at {'; '.join(found)}")

@@ -9,7 +9,7 @@ from seed_agents.server.store import firings, runs, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.triggers import threads
-from seed_agents.server.triggers.firing import Occurrence, fire_or_skip
+from seed_agents.server.triggers.firing import Occurrence, fire_or_skip, keep_channel
 
 LONGEST_CHAIN = 8
 LONGEST_ERROR = 1000
@@ -56,7 +56,7 @@ def _occurrence(run: Row, chain: list[str]) -> Occurrence:
         sessionId=run.home_session_id,
     )
     verb = "was canceled" if run.status == "canceled" else run.status
-    return Occurrence(f"run:{run.id}", f"“{run.title}” {verb}", event, chain)
+    return Occurrence(f"run:{run.id}", f"“{run.title}” {verb}", event, chain, cause=run)
 
 
 def _settle(tx: Transaction, firing: Row, run: Row) -> None:
@@ -80,4 +80,5 @@ def _after_failure(tx: Transaction, trigger: Row, firing: Row, run: Row, error: 
         return {"status": "error"}
     failure = present(runId=run.id, tool=continuation.get("tool"), error=error)
     recovery = threads.start(tx, trigger, firing, chain_of(tx, run), failure)
+    keep_channel(tx, run, recovery.id, trigger)
     return {"status": "escalated", "session_id": recovery.session_id}

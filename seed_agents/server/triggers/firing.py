@@ -8,7 +8,7 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.store import firings, triggers
+from seed_agents.server.store import firings, runs, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.triggers import continuations
 
@@ -24,6 +24,8 @@ class Occurrence:
     """The triggers whose work led to it, in order."""
     origin: JsonMap = field(default_factory=dict)
     """For an event on the Seed network: the firing's `author`, `thread` and `stranger`."""
+    cause: Row | None = None
+    """The run whose end it is."""
 
 
 class TooOften(Refusal):
@@ -52,9 +54,17 @@ def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
         **occurrence.origin,
     )
     outcome = continuations.carry_out(tx, trigger, firing, [*occurrence.chain, trigger.id])
+    if occurrence.cause and (run_id := outcome.get("run_id")):
+        keep_channel(tx, occurrence.cause, run_id, trigger)
     firings.change_to(tx, firing.id, **outcome)
     triggers.change_to(tx, trigger.id, last_fired_at=tx.now, last_error=outcome.get("error"))
     return True
+
+
+def keep_channel(tx: Transaction, cause: Row, run_id: str, trigger: Row) -> None:
+    """What a channel's turn sets off asks first, as that turn did."""
+    if cause.channel:
+        runs.change_to(tx, run_id, **runs.handed_down(cause, trigger.agent_id))
 
 
 def fire_or_skip(tx: Transaction, trigger: Row, occurrence: Occurrence) -> None:

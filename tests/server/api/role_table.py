@@ -203,6 +203,8 @@ ROWS = [
     Row(a.ListRuns, SEE_CHAT, _only("root_run_id")),
     Row(a.CancelRun, EDIT_CHAT),
     Row(a.SignalRun, EDIT_CHAT, _with(signal="answer")),
+    Row(a.DecideApproval, EDIT_CHAT, _with(approval_id="gone", approve=True)),
+    Row(a.SetAskFirst, EDIT_AGENT),
     Row(a.ListAgentTools, SEE_AGENT),
     Row(a.SaveAgentTool, EDIT_AGENT, _with(tool=TOOL)),
     Row(a.DeleteAgentTool, EDIT_AGENT, _with(name=TOOL.name)),

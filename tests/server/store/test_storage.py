@@ -1,5 +1,6 @@
 import pytest
 
+import seed_agents.server.api.table  # noqa: F401 (it loads every module that defines tables)
 from seed_agents.database import open_database, sqlite_url
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.store import agents

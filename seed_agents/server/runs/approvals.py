@@ -1,0 +1,91 @@
+"""Asking a person before a call runs, and taking their answer.
+
+A run's `approvals` lists its calls that wait. An answer is only recorded here: the run is woken, and runs
+the call or reports the denial itself.
+"""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Row
+
+from seed_agents.server.runs import waits
+from seed_agents.server.store import approvals, runs
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.rows import present
+from seed_agents.server.tools.asking import MustAsk
+
+if TYPE_CHECKING:
+    from seed_agents.server.server import Server
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_SECONDS = 300
+NO_ANSWER = "Nobody answered in time."
+RUN_ENDED = "The run ended first."
+
+
+async def seconds_to_answer(server: Server, run: Row) -> float | None:
+    """No limit, unless someone who cannot answer on the site is waiting for the reply."""
+    return DEFAULT_SECONDS if run.channel or run.visitor else None
+
+
+def ask(tx: Transaction, run: Row, call: MustAsk, seconds: float | None, call_seq: int | None = None) -> Row:
+    """The caller has locked the run."""
+    expires_at = None if seconds is None else tx.now + round(seconds * 1000)
+    approval = approvals.create(
+        tx, run, call_seq=call_seq, tool=call.tool, input=call.input, expires_at=expires_at
+    )
+    shown = present(id=approval.id, tool=call.tool, input=call.input, expiresAt=expires_at)
+    waits.change(tx, run, approvals=[*(run.approvals or ()), shown])
+    return approval
+
+
+def decide(
+    tx: Transaction, approval_id: str, *, approve: bool, by: str | None, reason: str | None = None
+) -> bool:
+    """False if the call no longer waits. The caller has checked that `by` may answer."""
+    found = approvals.find(tx, approval_id)
+    if not (run := found and runs.lock_with_session(tx, found.run_id)):
+        return False
+    # Checked under the lock, which another process may have held to answer it.
+    if in_time := is_open(tx, approval_id):
+        _settle(tx, run, approval_id, approvals.APPROVED if approve else approvals.DENIED, by, reason)
+        waits.wake(tx, runs.get(tx, run.id))
+    return in_time
+
+
+def is_open(tx: Transaction, approval_id: str) -> bool:
+    return current(tx, approvals.get(tx, approval_id)).status == approvals.PENDING
+
+
+def current(tx: Transaction, approval: Row) -> Row:
+    """The approval, denied by now if its time has run out. Its run wakes at that time by itself."""
+    if approval.status == approvals.PENDING and approval.expires_at and approval.expires_at <= tx.now:
+        return _settle(tx, runs.get(tx, approval.run_id), approval.id, approvals.DENIED, None, NO_ANSWER)
+    return approval
+
+
+def withdraw_all(tx: Transaction, run: Row) -> None:
+    for waiting in run.approvals or ():
+        _settle(tx, runs.get(tx, run.id), waiting["id"], approvals.DENIED, None, RUN_ENDED)
+
+
+def denial(approval: Row) -> str:
+    """What the model or the script is told."""
+    why = approval.reason or "The person who was asked denied it."
+    return (
+        f"{approval.tool} needs approval, and did not run. {why} "
+        "Do not try it again or get the same effect another way, unless you are asked to."
+    )
+
+
+def _settle(
+    tx: Transaction, run: Row, approval_id: str, status: str, by: str | None, reason: str | None
+) -> Row:
+    approval = approvals.settle(tx, approval_id, status=status, decided_by=by, reason=reason)
+    waits.change(tx, run, approvals=[each for each in run.approvals if each["id"] != approval_id] or None)
+    tx.after_commit(logger.info, "%s in run %s: %s by %s.", approval.tool, run.id, status, by or "nobody")
+    return approval
