@@ -111,3 +111,12 @@ class WebSettings(Settings):
     """A Seed space whose agents every visitor is offered: its account id, `hm://` address or URL."""
     embed_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(origins_in)] = ()
     """The other sites that may show the panel, separated by commas or spaces."""
+    guests_per_hour: Annotated[int, Field(ge=0)] = 1000
+    """How many new guests those sites may bring, in all. 0 takes none."""
+
+    @property
+    def takes_guests(self) -> bool:
+        return bool(self.embed_origins and self.guests_per_hour)
+
+    def may_frame(self, origin: str, host_header: str) -> bool:
+        return origin in (*self.embed_origins, f"http://{host_header}", f"https://{host_header}")

@@ -65,6 +65,8 @@ def _file(file: Any) -> rx.Component:
         rx.el.img(src=file.href, alt=file.name, decoding="async"),
         href=file.href,
         target="_blank",
+        # A frame's sign-in does not reach a new tab.
+        download=rx.Var("(globalThis.parent !== globalThis.self)"),
         title=file.name,
         class_name="sa-picture",
     )

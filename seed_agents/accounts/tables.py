@@ -24,6 +24,27 @@ class SignInRow(Table, table=True):
     sealed_key: bytes
     capability: bytes | None
     created_at: float
+    host: str | None = None
+    """Set for a sign-in inside a frame. This and the next two are `sign_ins.Framed`."""
+    parent_id: str | None = Field(default=None, index=True)
+    guest_of: str | None = None
+
+
+class FrameCodeRow(Table, table=True):
+    __tablename__ = "frame_codes"  # pyright: ignore[reportAssignmentType]
+
+    id: str = Field(primary_key=True)
+    """The hash of the code and the host's origin."""
+    sealed: bytes
+    created_at: float
+
+
+class GuestArrivalRow(Table, table=True):
+    __tablename__ = "guest_arrivals"  # pyright: ignore[reportAssignmentType]
+
+    id: int | None = Field(default=None, primary_key=True)
+    network: str
+    created_at: float
 
 
 class LinkRow(Table, table=True):

@@ -8,6 +8,10 @@ _MOST_TABS = 20_000
 _LONGEST_LINK = 2000
 
 
+def clean_link(link: str) -> str:
+    return link.strip()[:_LONGEST_LINK]
+
+
 @dataclass(frozen=True)
 class Visit:
     link: str = ""
@@ -24,7 +28,7 @@ class Visits:
         return self._tabs.get((sign_in_id, tab), Visit())
 
     def enter(self, sign_in_id: str, tab: str, link: str) -> None:
-        self._tabs[sign_in_id, tab] = replace(self.of(sign_in_id, tab), link=link.strip()[:_LONGEST_LINK])
+        self._tabs[sign_in_id, tab] = replace(self.of(sign_in_id, tab), link=clean_link(link))
 
     def agree(self, sign_in_id: str, tab: str, server_url: str) -> None:
         visit = self.of(sign_in_id, tab)

@@ -14,7 +14,7 @@ import typer
 from seed_agents.cli.checks import LaunchError, load_settings
 from seed_agents.cli.services import SERVER_PORT, SITE_PORT, AgentsServer, Site, new_sign_in_link
 from seed_agents.cli.supervisor import interrupt_on_sigterm, supervise
-from seed_agents.settings import Settings
+from seed_agents.settings import Settings, origins_in
 
 app = typer.Typer(
     add_completion=False,
@@ -56,6 +56,14 @@ DataDir = Annotated[
 NoBrowser = Annotated[
     bool, typer.Option("--no-browser", envvar="SEED_AGENTS_NO_BROWSER", help="Only print the link.")
 ]
+EmbedOrigins = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--embed-origins",
+        metavar="ORIGINS",
+        help="Sites that may embed the assistant, with commas. By default, SEED_AGENTS_EMBED_ORIGINS.",
+    ),
+]
 DatabaseUrl = Annotated[
     str | None,
     typer.Option(
@@ -77,6 +85,7 @@ def everything(
     server_port: ServerPort = SERVER_PORT,
     data_dir: DataDir = None,
     no_browser: NoBrowser = False,
+    embed_origins: EmbedOrigins = None,
     _version: Version = False,
 ) -> None:
     """Run the Seed Agents site with its own agents server, and print a link that signs you in.
@@ -96,7 +105,8 @@ def everything(
             raise LaunchError(f"The site and the server cannot share port {port}: change --server-port.")
         settings = load_settings(Settings, host=host, data_dir=data_dir)
         agents = AgentsServer(settings, server_port, "--server-port")
-        site = Site(settings, port, variables={"SEED_AGENTS_LOCAL_SERVER_URL": agents.origin})
+        variables = {"SEED_AGENTS_LOCAL_SERVER_URL": agents.origin, **_embedding(embed_origins)}
+        site = Site(settings, port, variables=variables)
         supervise([site, agents], lambda links: _invite(site, links[0], no_browser))
 
 
@@ -121,7 +131,11 @@ def server(
 
 @app.command()
 def web(
-    host: Host = LOOPBACK, port: SitePort = SITE_PORT, data_dir: DataDir = None, no_browser: NoBrowser = False
+    host: Host = LOOPBACK,
+    port: SitePort = SITE_PORT,
+    data_dir: DataDir = None,
+    no_browser: NoBrowser = False,
+    embed_origins: EmbedOrigins = None,
 ) -> None:
     """Run the site alone, for the servers in SEED_AGENT_SERVER_URL.
 
@@ -130,7 +144,9 @@ def web(
       SEED_AGENT_SERVER_URL=http://127.0.0.1:3050 seed-agents web
     """
     with _until_stopped():
-        site = Site(load_settings(Settings, host=host, data_dir=data_dir), port)
+        site = Site(
+            load_settings(Settings, host=host, data_dir=data_dir), port, variables=_embedding(embed_origins)
+        )
         site.run(lambda link: _invite(site, link, no_browser))
 
 
@@ -158,6 +174,13 @@ def _until_stopped() -> Iterator[None]:
         pass
     except LaunchError as error:
         sys.exit(str(error))
+
+
+def _embedding(origins: list[str] | None) -> dict[str, str]:
+    try:
+        return {"SEED_AGENTS_EMBED_ORIGINS": ",".join(origins_in(origins))} if origins else {}
+    except ValueError as error:
+        raise LaunchError(f"--embed-origins is not valid ({error}): correct it or leave it out.") from None
 
 
 def _invite(site: Site, link: str, no_browser: bool) -> None:

@@ -20,11 +20,11 @@ _PAGE_SERVER = rx.Var(
 ).to(str)
 
 
-def signed_in_only(content: rx.Component) -> rx.Component:
+def signed_in_only(content: rx.Component, invitation: rx.Component | None = None) -> rx.Component:
     """Shows `content`, or invites sign-in at the same address. The page must run `Identity.load`."""
     return rx.cond(
         Identity.known & ~Identity.signed_in,
-        _invitation(),
+        _invitation() if invitation is None else invitation,
         rx.el.div(
             account.AccountProfiles.create(content, action=file_urls.PROFILES, seed=file_urls.SEED),
             class_name="sa-account-gate",

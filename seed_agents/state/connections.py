@@ -11,6 +11,7 @@ import reflex as rx
 
 from seed_agents import net
 from seed_agents.accounts import SignIn, shared_sign_ins
+from seed_agents.accounts.guests import GuestClient
 from seed_agents.accounts.servers import ServerLists
 from seed_agents.client import AgentsClient, Refusal, ServerAddress, connection_pool
 from seed_agents.settings import Settings, WebSettings
@@ -85,9 +86,11 @@ async def _with_space(sign_in: SignIn, servers: list[Server]) -> list[Server]:
     if listed := server_at(address, servers):
         marked = replace(listed, is_this_site=True, published=published)
         return [marked if server is listed else server for server in servers]
+    passing = Server(address, is_this_site=True, is_passing=True, published=published)
     if address.url in sign_in.visit.agreed or address == server_of(space_at(operator_link()).value):
-        return [*servers, Server(address, is_this_site=True, is_passing=True, published=published)]
-    return servers
+        return [*servers, passing]
+    # A guest was made for this space and has no other server, so there is nothing to replay its actions at.
+    return [passing] if sign_in.framed and sign_in.framed.guest_of == link else servers
 
 
 def server_at(address: ServerAddress, servers: list[Server]) -> Server | None:
@@ -117,6 +120,8 @@ async def find_server_in_any_tab(sign_in: SignIn, url: str) -> Server:
         return await find_server(sign_in, url)
     except Refusal:
         visit = shared_sign_ins().visits.with_server(sign_in.id, url)
+        if sign_in.framed and not visit.link:
+            visit = replace(visit, link=sign_in.framed.guest_of or "")
         return await find_server(replace(sign_in, visit=visit), url)
 
 
@@ -141,7 +146,8 @@ def new_client(sign_in: SignIn, server: Server) -> AgentsClient:
     policy = personal_policy() if server.is_personal else net.ANYWHERE
     if server.is_passing:
         policy = named_policy(shared_sign_ins().settings)
-    return AgentsClient(server.url, sign_in.signer, policy=policy, http=_connections(policy))
+    kind = GuestClient if sign_in.is_guest else AgentsClient
+    return kind(server.url, sign_in.signer, policy=policy, http=_connections(policy))
 
 
 def client_for(sign_in: SignIn, server: Server) -> AgentsClient:

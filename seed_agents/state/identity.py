@@ -76,6 +76,10 @@ class Identity(rx.State):
     has_local_account: rx.Field[bool] = rx.field(False)
     vault_name: rx.Field[str] = rx.field("")
     vault_problem: rx.Field[str] = rx.field("")
+    is_guest: rx.Field[bool] = rx.field(False)
+    offers_guest: rx.Field[bool] = rx.field(False)
+    asking_host: rx.Field[str] = rx.field("")
+    """In the sign-in popup, the site that asks, if it is one that may."""
 
     @rx.event
     async def load(self) -> EventType[()] | None:
@@ -101,3 +105,9 @@ class Identity(rx.State):
         self.has_local_account = settings.on_loopback
         self.vault_name = settings.vault_url.partition("://")[2]
         self.vault_problem = client_problem(self.router.headers.origin)
+        self.is_guest = sign_in is not None and sign_in.is_guest
+        query = self.router.url.query_parameters
+        has_agents = bool(query.get("agent") or query.get("space") or settings.space)
+        self.offers_guest = settings.takes_guests and has_agents
+        host = query.get("host", "")
+        self.asking_host = host if settings.may_frame(host, self.router.headers.host) else ""

@@ -11,6 +11,7 @@ import reflex as rx
 from cachetools import TTLCache
 
 from seed_agents.accounts import shared_sign_ins
+from seed_agents.accounts.guests import NotForGuests
 from seed_agents.accounts.nodes import SeedNodes
 from seed_agents.client import Refusal, Unreachable
 from seed_agents.client.pasted import pasted_origin
@@ -49,11 +50,12 @@ class SeedNodeState(rx.State):
     @rx.event(background=True)
     async def save(self, fields: dict[str, Any]) -> None:
         try:
-            account_id = (await current_sign_in(self)).account_id
+            if (sign_in := await current_sign_in(self)).is_guest:
+                raise NotForGuests
             typed = _Submitted.model_validate(fields).node
             if url := typed and pasted_origin(typed):
                 await refuse_if_forbidden(url)
-            await asyncio.to_thread(_nodes().write, account_id, url)
+            await asyncio.to_thread(_nodes().write, sign_in.account_id, url)
         except PROBLEMS as error:
             await publish(self, problem=explain(error), status="")
         else:

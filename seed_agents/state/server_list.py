@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from seed_agents import net
 from seed_agents.accounts import SignIn
+from seed_agents.accounts.guests import NotForGuests
 from seed_agents.client import Refusal, ServerAddress, Unreachable
 from seed_agents.state import connections
 from seed_agents.state.connections import Server, find_server, known_servers, server_at, server_lists
@@ -22,6 +23,8 @@ def list_changes(account_id: str) -> Changes:
 
 async def add_server(sign_in: SignIn, address: ServerAddress, *, even_if_down: bool = False) -> None:
     """Raises `Unreachable` if it does not answer as an agents server. That check signs nothing."""
+    if sign_in.is_guest:
+        raise NotForGuests
     if (listed := server_at(address, await known_servers(sign_in))) and not listed.is_passing:
         raise Refusal(f"You already have that server: {listed.label}.")
     try:

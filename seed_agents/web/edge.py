@@ -16,8 +16,10 @@ from starlette.websockets import WebSocketClose
 from seed_agents.accounts import SignIns, shared_sign_ins
 from seed_agents.state.profiles import Profiles
 from seed_agents.web import framing, guards
+from seed_agents.web.embed_script import embed_route
 from seed_agents.web.event_file import event_route
 from seed_agents.web.files import file_routes
+from seed_agents.web.frame_sign_in import FrameSignInRoutes
 from seed_agents.web.identities import identity_routes
 from seed_agents.web.memory import memory_routes
 from seed_agents.web.profiles import profile_routes
@@ -28,11 +30,14 @@ from seed_agents.web.vault import VaultRoutes
 
 def edge(app: ASGIApp) -> ASGIApp:
     """Pass this to `rx.App` as its `api_transformer`."""
-    return Edge(app, shared_sign_ins(), guards.security_headers(get_web_dir() / Dirs.STATIC))
+    sign_ins, pages = shared_sign_ins(), get_web_dir() / Dirs.STATIC
+    return Edge(app, sign_ins, guards.security_headers(pages), embed_route(sign_ins.settings, pages))
 
 
 class Edge:
-    def __init__(self, app: ASGIApp, sign_ins: SignIns, response_headers: dict[str, str]) -> None:
+    def __init__(
+        self, app: ASGIApp, sign_ins: SignIns, response_headers: dict[str, str], *more_routes: Route
+    ) -> None:
         self._app = app
         self._sign_ins = sign_ins
         self._response_headers = response_headers
@@ -41,12 +46,14 @@ class Edge:
             Route("/", lambda _: RedirectResponse(HOME)),
             *SignInRoutes(sign_ins).routes(),
             *VaultRoutes(sign_ins).routes(),
+            *FrameSignInRoutes(sign_ins).routes(),
             *profile_routes(sign_ins, profiles),
             seed_route(sign_ins, profiles),
             *file_routes(sign_ins),
             *memory_routes(sign_ins),
             *identity_routes(sign_ins),
             event_route(sign_ins),
+            *more_routes,
         ]
         self._router = Router(routes, default=app, redirect_slashes=False)
 
@@ -67,13 +74,16 @@ class Edge:
         if reason := guards.refusal(self._sign_ins.settings, scope.get("method"), connection.headers):
             refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
             return await refuse(scope, receive, send_with_headers)
+        scope = framing.without_foreign_frame_cookie(
+            connection, self._sign_ins.frame_cookie_name(connection.headers)
+        )
         if scope["path"].startswith(str(Endpoint.EVENT)):
-            scope = self._with_tab_bound_to_cookie(connection)
+            scope = self._with_tab_bound_to_cookie(HTTPConnection(scope))
         return await self._router(scope, receive, send_with_headers)
 
     def _with_tab_bound_to_cookie(self, connection: HTTPConnection) -> Scope:
         """Reflex hands a tab's state to whoever names its token. Under another cookie, it names another."""
         query = dict(connection.query_params)
-        cookie = self._sign_ins.cookie_in(connection.headers)
-        query["token"] = sha256(json.dumps([cookie, query.get("token")]).encode()).hexdigest()
+        cookies = self._sign_ins.cookies_in(connection.headers)
+        query["token"] = sha256(json.dumps([cookies, query.get("token")]).encode()).hexdigest()
         return {**connection.scope, "query_string": urlencode(query).encode()}

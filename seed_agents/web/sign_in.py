@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from seed_agents.accounts import SignIns, local, paths
 from seed_agents.protocol.envelope import Signer
-from seed_agents.protocol.errors import Malformed
+from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.ids import clean_name
 from seed_agents.protocol.keyfile import KeyFile, read_key_file, text_of
 from seed_agents.protocol.words import key_from_words, new_words, recovery_file
@@ -107,6 +107,8 @@ def auth_route(method: str, path: str, endpoint: _Endpoint) -> Route:
             response = await endpoint(request)
         except Malformed as error:
             response = PlainTextResponse(str(error), 400)
+        except Refusal as refusal:
+            response = PlainTextResponse(str(refusal), refusal.status)
         response.headers["cache-control"] = "no-store"
         return response
 

@@ -38,7 +38,12 @@ async def test_the_data_folder_and_repr_give_no_secret_away(settings):
     files = [path for path in settings.data_dir.iterdir() if path.stat().st_size]
     stored = b"".join(path.read_bytes() for path in files)
     assert account.account_id.encode() in stored
-    for secret in (account.seed, sign_in.signer.key.seed, store.cookie_in(headers).encode(), code.encode()):
+    for secret in (
+        account.seed,
+        sign_in.signer.key.seed,
+        store.cookies_in(headers)[0].encode(),
+        code.encode(),
+    ):
         assert secret not in stored
         assert repr(secret) not in repr(sign_in)
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}

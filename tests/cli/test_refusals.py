@@ -69,6 +69,13 @@ def test_bad_setting(tmp_path, variable):
     assert refusal(*launch_options(tmp_path), env={variable: "many"}).startswith(f"{variable} is not valid")
 
 
+def test_embed_origin_with_a_path(tmp_path):
+    message = refusal(*launch_options(tmp_path), "--embed-origins", "https://example.com/blog")
+    assert message.startswith(
+        "--embed-origins is not valid (an origin has no path, so write https://example.com)"
+    )
+
+
 @pytest.mark.parametrize("option", ["--host", "--data-dir"])
 def test_empty_option(tmp_path, option):
     assert refusal(*launch_options(tmp_path), option, " ", cwd=tmp_path).startswith(f"{option} is empty")

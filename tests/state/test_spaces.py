@@ -6,6 +6,8 @@ import pytest
 
 from seed_agents import net
 from seed_agents.accounts import SignIn, shared_sign_ins
+from seed_agents.accounts.guests import NotForGuests
+from seed_agents.accounts.sign_ins import Framed
 from seed_agents.accounts.visits import Visit
 from seed_agents.client import AgentsClient, Refusal, ServerAddress, Unreachable
 from seed_agents.protocol import actions as a
@@ -208,3 +210,28 @@ async def test_a_server_that_lists_everyones_chats_shows_only_those_the_visitor_
         await until(published.changes, lambda: published.loaded)
         assert list(published.sessions.sessions) == [key.account_id]
         running.cancel()
+
+
+async def test_a_guest_has_only_the_server_it_came_for_and_can_only_chat(
+    configure, monkeypatch, seed_site, server, client, agent_id
+):
+    operators = Server(ServerAddress(closed_url()), is_embedded=True)
+    monkeypatch.setattr(connections, "site_servers", lambda: [operators])
+    link, other_link = [await read_link(new_space(seed_site, agentServerUrl=server.url)) for _ in range(2)]
+    framed = Framed("https://blog.example", guest_of=link)
+    guest = SignIn("guest", Signer(KeyPair.generate()), visit=Visit(link), framed=framed)
+    [only] = await known_servers(guest)
+    assert only.url == server.url
+    assert await find_server_in_any_tab(replace(guest, visit=Visit()), server.url) == only
+    assert [each.url for each in await known_servers(replace(guest, visit=Visit(other_link)))] == [
+        operators.url
+    ]
+
+    async with connections.new_client(guest, only) as visitor:
+        await share(client, agent_id, visitor, "visitor")
+        assert await create_session(visitor, agent_id)
+        for action in (a.CreateAgent(definition=definition()), a.AcceptAgentInvite(agent_id=agent_id)):
+            with pytest.raises(NotForGuests):
+                await visitor.send(action)
+    with pytest.raises(NotForGuests):
+        await add_server(guest, ServerAddress(server.url))

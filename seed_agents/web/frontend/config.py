@@ -1,12 +1,13 @@
 """The one Reflex configuration, for development, the build and the server."""
 
+import subprocess
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import reflex as rx
 
-from seed_agents.web.frontend.sources import APP_MODULE
+from seed_agents.web.frontend.sources import APP_MODULE, source_roots
 
 
 def reflex_config(extra_plugins: Iterable[rx.plugins.Plugin] = ()) -> rx.Config:
@@ -21,7 +22,7 @@ def reflex_config(extra_plugins: Iterable[rx.plugins.Plugin] = ()) -> rx.Config:
         frontend_lazy_bundled_libraries=True,
         show_built_with_reflex=False,
         telemetry_enabled=False,
-        plugins=[SiteTheme(), SameOrigin(), *extra_plugins],
+        plugins=[SiteTheme(), SameOrigin(), EmbedScript(), *extra_plugins],
         disable_plugins=[rx.plugins.SitemapPlugin],
     )
 
@@ -58,3 +59,12 @@ class SameOrigin(rx.plugins.Plugin):
             " return endpoint;"
         )
         context["add_modify_task"]("utils/state.js", lambda script: replace_in_generated(script, old, new))
+
+
+class EmbedScript(rx.plugins.Plugin):
+    """Other sites load it by one unchanging address, so it is bundled apart from the app."""
+
+    def post_build(self, **context: Any) -> None:
+        source = source_roots()[1] / "browser" / "embed.ts"
+        target = context["static_dir"] / "embed.js"
+        subprocess.run(["bun", "build", source, "--minify", "--format=iife", "--outfile", target], check=True)
