@@ -1,10 +1,13 @@
 """Opens a database and brings its tables up to date."""
 
 import sqlite3
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.schema import CreateSchema
 from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_random
 
 from seed_agents.settings import is_postgres
@@ -26,28 +29,45 @@ def sqlite_url(path: Path) -> str:
     return URL.create("sqlite", database=str(path)).render_as_string()
 
 
-def open_database(url: str, migrations: Path, **engine_options: Any) -> Engine:
+@dataclass(frozen=True)
+class Store:
+    """A set of tables: an SQLite file in the data folder, or a schema of a Postgres database."""
+
+    file: str
+    schema: str
+    migrations: Path
+
+    def url(self, data_dir: Path, database_url: str | None) -> str:
+        return database_url or sqlite_url(data_dir / self.file)
+
+
+def connect(url: str, schema: str = "public", **engine_options: Any) -> Engine:
+    if is_postgres(url):
+        engine = create_engine(_with_timeouts(make_url(url)), **engine_options)
+        event.listen(engine, "connect", partial(_configure_postgres, schema))
+        event.listen(engine, "before_cursor_execute", _without_nul, retval=True)
+    else:
+        engine = create_engine(url, **engine_options)
+        event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def open_database(url: str, migrations: Path, schema: str = "public", **engine_options: Any) -> Engine:
     """An engine whose tables are current.
 
     `migrations` holds Alembic revisions named `0001_what_it_does.py`, whose `revision` is that number.
     It needs no `env.py`.
     """
-    if is_postgres(url):
-        engine = create_engine(_with_timeouts(make_url(url)), **engine_options)
-        event.listen(engine, "connect", _configure_postgres)
-        event.listen(engine, "before_cursor_execute", _without_nul, retval=True)
-    else:
-        engine = create_engine(url, **engine_options)
-        event.listen(engine, "connect", _configure_sqlite)
+    engine = connect(url, schema, **engine_options)
     head = max(path.name.partition("_")[0] for path in migrations.glob("[0-9]*.py"))
     with engine.connect() as connection:
-        revision = _revision(connection) or ""
+        revision = revision_of(connection) or ""
         if revision > head:
             raise NewerDatabase(
                 "This data was saved by a newer Seed Agents: upgrade, or choose another folder or database."
             )
         if revision < head:
-            _upgrade(connection, migrations)
+            upgrade(connection, migrations, head, schema)
     return engine
 
 
@@ -71,7 +91,8 @@ def _with_timeouts(url: URL) -> URL:
     return url.set(query=usual | dict(url.query))
 
 
-def _configure_postgres(connection: Any, _record: object) -> None:
+def _configure_postgres(schema: str, connection: Any, _record: object) -> None:
+    connection.execute(f"SET search_path = {schema}")
     # A process that freezes in a transaction must not keep its locks.
     connection.execute(f"SET idle_in_transaction_session_timeout = '{BUSY_TIMEOUT_SECONDS}s'")
     connection.commit()
@@ -95,13 +116,13 @@ def _without_nul(
     return statement, clean(values)
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     return connection.scalar(text("SELECT version_num FROM alembic_version"))
 
 
-def _upgrade(connection: Connection, migrations: Path) -> None:
+def upgrade(connection: Connection, migrations: Path, revision: str, schema: str) -> None:
     # Imported here because most starts have nothing to migrate, and Alembic is slow to load.
     from alembic.config import Config
     from alembic.runtime.environment import EnvironmentContext
@@ -113,9 +134,11 @@ def _upgrade(connection: Connection, migrations: Path) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        if not inspect(connection).has_schema(schema):
+            connection.execute(CreateSchema(schema))
     scripts = ScriptDirectory(migrations, version_locations=[migrations])
     with EnvironmentContext(
-        Config(), scripts, fn=lambda current, _: scripts._upgrade_revs("head", current)
+        Config(), scripts, fn=lambda current, _: scripts._upgrade_revs(revision, current)
     ) as environment:
         environment.configure(connection, render_as_batch=True)
         environment.run_migrations()

@@ -3,7 +3,7 @@
 import re
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, ValidationError
@@ -43,19 +43,23 @@ def _origin(text: str) -> str:
     raise ValueError(f"{text} is not an origin such as https://example.com or http://localhost:8000")
 
 
-def _database_url(text: str) -> str:
+def tidy_word(word: str) -> str:
+    return word.strip().lower()
+
+
+def _postgres_url(text: str) -> str:
     # Many hosts hand out `postgres://`, which SQLAlchemy does not know.
     url = re.sub(r"^postgres(ql)?(\+\w+)?://", "postgresql+psycopg://", text.strip(), flags=re.IGNORECASE)
-    if not url.startswith(("postgresql+psycopg://", "sqlite://")):
-        raise ValueError("a database URL starts with postgresql:// or sqlite://")
+    if not is_postgres(url):
+        raise ValueError("it must start with postgresql://")
     return url
 
 
-DatabaseUrl = Annotated[str, AfterValidator(_database_url)]
+PostgresUrl = Annotated[str, AfterValidator(_postgres_url)]
 
 
-def is_postgres(database_url: str | None) -> bool:
-    return (database_url or "").strip().lower().startswith("postgres")
+def is_postgres(url: str) -> bool:
+    return url.startswith("postgresql+psycopg://")
 
 
 def is_loopback(host: str) -> bool:
@@ -74,6 +78,12 @@ class Settings(BaseSettings):
     data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
         default_factory=lambda: user_data_path("seed-agents", appauthor=False)
     )
+    database_url: PostgresUrl | None = None
+    """The default is SQLite files in the data folder. Several processes can share a Postgres database."""
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(tidy_word)] = "text"
+    log_level: Annotated[Literal["info", "warning", "error"], BeforeValidator(tidy_word)] = "warning"
+    drain_seconds: float | None = Field(default=None, ge=0)
+    """How long a stopping server lets steps under way finish: by default 20, or none on loopback."""
     hm_server_url: SiteUrl = "https://hyper.media"
     """The Seed site to read from and publish to."""
     ipfs_server_url: SiteUrl | None = None
@@ -82,6 +92,10 @@ class Settings(BaseSettings):
     """The account that `hm://hyper.media/…` stands for, which has the Agent Guide. Unset, the site says."""
     allowed_hosts: str = ""
     """Private hosts that people may configure when not on loopback: `host` or `host:port`, with commas."""
+
+    @property
+    def seconds_to_drain(self) -> float:
+        return (0 if self.on_loopback else 20) if self.drain_seconds is None else self.drain_seconds
 
     @property
     def on_loopback(self) -> bool:

@@ -6,8 +6,10 @@ from sqlalchemy import Engine
 from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
-from seed_agents.database import open_database, sqlite_url
+from seed_agents.database import Store, open_database
 from seed_agents.settings import Settings
+
+ACCOUNTS = Store("accounts.sqlite", "accounts", Path(__file__).with_name("migrations"))
 
 
 class Table(SQLModel, registry=registry()):
@@ -87,5 +89,5 @@ class SeedNodeRow(Table, table=True):
 
 
 def open_accounts(settings: Settings) -> Engine:
-    url = sqlite_url(settings.data_dir / "accounts.sqlite")
-    return open_database(url, Path(__file__).with_name("migrations"))
+    url = ACCOUNTS.url(settings.data_dir, settings.database_url)
+    return open_database(url, ACCOUNTS.migrations, ACCOUNTS.schema, hide_parameters=True, pool_pre_ping=True)

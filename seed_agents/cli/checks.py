@@ -84,3 +84,27 @@ def listen(host: str, port: int, port_option: str) -> socket.socket:
                     f"Cannot listen on {host!r}: give --host an address of this machine, such as 127.0.0.1."
                 ) from None
         raise LaunchError(f"{problem} with {port_option}.") from None
+
+
+@contextmanager
+def failures_explained(title: str, settings: Settings) -> Iterator[None]:
+    from sqlalchemy.exc import SQLAlchemyError
+
+    from seed_agents.database import NewerDatabase
+    from seed_agents.protocol.errors import SeedAgentsError
+
+    try:
+        yield
+    except (SeedAgentsError, NewerDatabase) as error:
+        raise LaunchError(str(error)) from None
+    except SQLAlchemyError as error:
+        # The driver's own error is the short one, without SQL or links.
+        reason = str(getattr(error, "orig", None) or error).splitlines()[0]
+        raise LaunchError(
+            f"The {title} cannot open its database ({reason}): "
+            f"check --database-url if you gave one, or else the files in {settings.data_dir}."
+        ) from None
+    except PermissionError as error:
+        raise LaunchError(
+            f"The {title} may not use {error.filename}: fix its permissions or change --data-dir."
+        ) from None

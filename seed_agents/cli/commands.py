@@ -7,11 +7,12 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from seed_agents.cli.checks import LaunchError, load_settings
+from seed_agents.cli.checks import LaunchError, claim_data_dir, failures_explained, load_settings
 from seed_agents.cli.services import SERVER_PORT, SITE_PORT, AgentsServer, Site, new_sign_in_link
 from seed_agents.cli.supervisor import interrupt_on_sigterm, supervise
 from seed_agents.settings import Settings, origins_in
@@ -69,9 +70,10 @@ DatabaseUrl = Annotated[
     typer.Option(
         envvar="SEED_AGENTS_DATABASE_URL",
         metavar="URL",
-        help="SQLAlchemy URL of the database. By default, SQLite in the data folder.",
+        help="A postgresql:// URL, which several processes can share. By default, SQLite in the data folder.",
     ),
 ]
+MetricsPort = Annotated[int | None, _port_option("Prometheus metrics, if wanted", "SEED_AGENTS_METRICS_PORT")]
 Version = Annotated[
     bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
 ]
@@ -116,6 +118,7 @@ def server(
     port: ServerPort = SERVER_PORT,
     data_dir: DataDir = None,
     database_url: DatabaseUrl = None,
+    metrics_port: MetricsPort = None,
 ) -> None:
     """Run the agents server alone.
 
@@ -124,8 +127,8 @@ def server(
       seed-agents server --port 8050 --data-dir ./agents
     """
     with _until_stopped():
-        settings = load_settings(Settings, host=host, data_dir=data_dir)
-        agents = AgentsServer(settings, port, variables={"SEED_AGENTS_DATABASE_URL": database_url or ""})
+        settings = load_settings(Settings, host=host, data_dir=data_dir, database_url=database_url)
+        agents = AgentsServer(settings, port, metrics_port=metrics_port)
         agents.run(lambda link: _announce("The agents server is running at:", link))
 
 
@@ -136,6 +139,8 @@ def web(
     data_dir: DataDir = None,
     no_browser: NoBrowser = False,
     embed_origins: EmbedOrigins = None,
+    database_url: DatabaseUrl = None,
+    metrics_port: MetricsPort = None,
 ) -> None:
     """Run the site alone, for the servers in SEED_AGENT_SERVER_URL.
 
@@ -144,9 +149,8 @@ def web(
       SEED_AGENT_SERVER_URL=http://127.0.0.1:3050 seed-agents web
     """
     with _until_stopped():
-        site = Site(
-            load_settings(Settings, host=host, data_dir=data_dir), port, variables=_embedding(embed_origins)
-        )
+        settings = load_settings(Settings, host=host, data_dir=data_dir, database_url=database_url)
+        site = Site(settings, port, variables=_embedding(embed_origins), metrics_port=metrics_port)
         site.run(lambda link: _invite(site, link, no_browser))
 
 
@@ -161,6 +165,68 @@ def print_link(data_dir: DataDir = None) -> None:
     with _until_stopped():
         link = new_sign_in_link(load_settings(Settings, data_dir=data_dir))
         _announce("This link signs you in, once:", link)
+
+
+@app.command()
+def backup(file: Path, data_dir: DataDir = None, database_url: DatabaseUrl = None) -> None:
+    """Write all data to FILE, keys included. Safe while Seed Agents is running.
+
+    \b
+    Example:
+      seed-agents backup monday.tar.gz --data-dir ./agents
+    """
+    from seed_agents.cli.backup.archive import back_up
+
+    with _working_on_data("backup", data_dir, database_url) as settings:
+        back_up(settings, file)
+    print(f"Backed up to {file}. It holds keys: keep it private.", file=sys.stderr)
+
+
+@app.command()
+def restore(file: Path, data_dir: DataDir = None, database_url: DatabaseUrl = None) -> None:
+    """Put the backup in FILE into an empty data folder, and an empty database if one is named.
+
+    \b
+    Example:
+      seed-agents restore monday.tar.gz --data-dir ./restored
+    """
+    from seed_agents.cli.backup import archive
+
+    with _working_on_data("restore", data_dir, database_url) as settings:
+        archive.restore(settings, file)
+    print(f"Restored to {settings.data_dir}.", file=sys.stderr)
+
+
+@app.command()
+def move_to_postgres(database_url: DatabaseUrl, data_dir: DataDir = None) -> None:
+    """Copy the SQLite tables of a stopped Seed Agents into an empty Postgres database.
+
+    \b
+    Example:
+      seed-agents move-to-postgres --database-url postgresql://seed@localhost/seed
+    """
+    from seed_agents.cli.backup.tables import load_into_postgres
+
+    with (
+        _working_on_data("move", data_dir, database_url) as settings,
+        claim_data_dir(settings.data_dir, AgentsServer.lock_name),
+        claim_data_dir(settings.data_dir, Site.lock_name),
+    ):
+        assert settings.database_url
+        load_into_postgres(settings.data_dir, settings.database_url)
+    print("Moved. From now on, start with this --database-url and the same data folder.", file=sys.stderr)
+
+
+@contextmanager
+def _working_on_data(job: str, data_dir: str | None, database_url: str | None) -> Iterator[Settings]:
+    """Unlike a service, a job that is interrupted has failed."""
+    interrupt_on_sigterm()
+    try:
+        settings = load_settings(Settings, data_dir=data_dir, database_url=database_url)
+        with failures_explained(job, settings):
+            yield settings
+    except (LaunchError, OSError) as error:
+        sys.exit(str(error))
 
 
 @contextmanager

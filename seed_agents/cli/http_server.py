@@ -21,6 +21,7 @@ class HttpServer(uvicorn.Server):
             interface="asgi3",
             lifespan="on",
             log_level="warning",
+            log_config=None,
             access_log=False,
             server_header=False,
             # Longer than clients keep an idle connection, so that none is closed as it is reused.

@@ -12,8 +12,16 @@ from typing import ClassVar
 
 from starlette.types import ASGIApp
 
-from seed_agents.cli.checks import LaunchError, claim_data_dir, invalid_setting, listen, load_settings
-from seed_agents.settings import Settings, WebSettings, is_postgres
+from seed_agents.cli.checks import (
+    LaunchError,
+    claim_data_dir,
+    failures_explained,
+    invalid_setting,
+    listen,
+    load_settings,
+)
+from seed_agents.cli.logs import configure_logs
+from seed_agents.settings import Settings, WebSettings
 
 SITE_PORT = 3000
 SERVER_PORT = 3050
@@ -24,14 +32,13 @@ _ORIGIN_FILE = "web.origin"
 class Service(ABC):
     title: ClassVar[str]
     lock_name: ClassVar[str]
-    has_workers: ClassVar[bool] = False
-    """Whether several processes may share a data folder, given Postgres."""
 
     settings: Settings
     port: int
     port_option: str = "--port"
     variables: dict[str, str] = field(default_factory=dict)
     """What other options chose."""
+    metrics_port: int | None = None
 
     @property
     def origin(self) -> str:
@@ -46,14 +53,14 @@ class Service(ABC):
             "SEED_AGENTS_HOST": self.settings.host,
             "SEED_AGENTS_PORT": str(self.port),
             "SEED_AGENTS_DATA_DIR": str(self.settings.data_dir),
+            "SEED_AGENTS_DATABASE_URL": self.settings.database_url or "",
             **self.variables,
         }
 
     @contextmanager
     def claim(self) -> Iterator[socket.socket]:
-        shared = is_postgres((os.environ | self.variables).get("SEED_AGENTS_DATABASE_URL"))
         with (
-            claim_data_dir(self.settings.data_dir, self.lock_name, alone=not (shared and self.has_workers)),
+            claim_data_dir(self.settings.data_dir, self.lock_name, alone=not self.settings.database_url),
             listen(self.settings.host, self.port, self.port_option) as listener,
         ):
             yield listener
@@ -63,39 +70,21 @@ class Service(ABC):
         os.environ.update(self.environment)
         # Nearly all that loading makes is kept, so collecting it, now or later, only wastes time.
         gc.disable()
-        with self.claim() as listener, self._failures_explained(), self._app() as app:
+        configure_logs(self.settings)
+        with self.claim() as listener, failures_explained(self.title, self.settings), self._app() as app:
             # Imported here so that the supervising process never loads it.
             from seed_agents.cli.http_server import HttpServer
 
+            if self.metrics_port:
+                from seed_agents.cli.metrics import with_metrics
+
+                app = with_metrics(app, self.settings.host, self.metrics_port)
             link = self.link()
             gc.freeze()
             gc.enable()
             # Left frozen, some Reflex objects outlive the module that their finalizer needs.
             atexit.register(gc.unfreeze)
             HttpServer(app, lambda: on_ready(link)).run([listener])
-
-    @contextmanager
-    def _failures_explained(self) -> Iterator[None]:
-        from sqlalchemy.exc import SQLAlchemyError
-
-        from seed_agents.database import NewerDatabase
-        from seed_agents.protocol.errors import SeedAgentsError
-
-        try:
-            yield
-        except (SeedAgentsError, NewerDatabase) as error:
-            raise LaunchError(str(error)) from None
-        except SQLAlchemyError as error:
-            # The driver's own error is the short one, without SQL or links.
-            reason = str(getattr(error, "orig", None) or error).splitlines()[0]
-            raise LaunchError(
-                f"The {self.title} cannot open its database ({reason}): "
-                f"check --database-url if you gave one, or else the files in {self.settings.data_dir}."
-            ) from None
-        except PermissionError as error:
-            raise LaunchError(
-                f"The {self.title} may not use {error.filename}: fix its permissions or change --data-dir."
-            ) from None
 
     @abstractmethod
     def _app(self) -> AbstractContextManager[ASGIApp]:
@@ -108,7 +97,6 @@ class Service(ABC):
 class AgentsServer(Service):
     title = "agents server"
     lock_name = "server"
-    has_workers = True
 
     @contextmanager
     def _app(self) -> Iterator[ASGIApp]:

@@ -53,7 +53,7 @@ def running(services: Sequence[Service]) -> Iterator[list["Child"]]:
     finally:
         for child in children:
             child.process.terminate()
-        deadline = time.monotonic() + _STOP_SECONDS
+        deadline = time.monotonic() + _STOP_SECONDS + services[0].settings.seconds_to_drain
         for child in children:
             child.process.join(max(0, deadline - time.monotonic()))
             child.process.kill()

@@ -25,6 +25,7 @@ def create_app(settings: ServerSettings | None = None) -> Starlette:
         for name, endpoint, method in (
             ("message", http.message, "POST"),
             ("health", http.health, "GET"),
+            ("ready", http.ready, "GET"),
             ("version", http.version, "GET"),
         )
         for prefix in ("", "/agents")

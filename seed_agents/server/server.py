@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from seed_agents.database import sqlite_url
 from seed_agents.hypermedia.embeds import Embeds
 from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
@@ -19,6 +18,7 @@ from seed_agents.server.identities.publishing import publish_those_due
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.live.replies import Replies
 from seed_agents.server.mcp.pool import Pool
+from seed_agents.server.metrics import LEADING
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
 from seed_agents.server.runs.timers import Timers
@@ -27,7 +27,7 @@ from seed_agents.server.sandbox.sandbox import Sandbox
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.signers import Signers
 from seed_agents.server.store import identities, triggers
-from seed_agents.server.store.database import Database
+from seed_agents.server.store.database import STORE, Database
 from seed_agents.server.store.named import provider_types
 from seed_agents.server.store.vault import Vault
 from seed_agents.server.tools.memory import Memory
@@ -43,7 +43,7 @@ class Server:
         self.background = Background()
         self.hub = Hub()
         self.replies = Replies(self.hub)
-        self.db = Database(settings.database_url or sqlite_url(settings.server_dir / "agents.db"), self.hub)
+        self.db = Database(STORE.url(settings.data_dir, settings.database_url), self.hub)
         self.vault = Vault(settings.server_dir / "secret.key")
         self.membership = membership_of(self.db, self.vault.fingerprint)
         self.signers = Signers(self.db)
@@ -69,12 +69,13 @@ class Server:
 
     async def lead(self) -> None:
         """The work that one worker does for the whole service."""
-        keepers = (self.runner.timers, self.schedules, self.profiles, self.activity)
+        keepers = (self.runner.timers, self.runner.engine, self.schedules, self.profiles, self.activity)
         work = Background()
         try:
             for keeper in keepers:
                 work.start(keeper.keep())
-            await asyncio.Future()
+            with LEADING.track_inprogress():
+                await asyncio.Future()
         finally:
             await work.cancel()
 

@@ -6,17 +6,11 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from seed_agents.protocol.providers import PROVIDER_TYPES
-from seed_agents.settings import DatabaseUrl, Settings
-
-
-def _tidy(word: str) -> str:
-    return word.strip().lower()
+from seed_agents.settings import Settings, tidy_word
 
 
 class ServerSettings(Settings):
     port: int = 3050
-    database_url: DatabaseUrl | None = None
-    """The default is an SQLite file in the data folder. Several servers can share a Postgres database."""
     allowed_web_hosts: str = ""
     """Private hosts that agents may read and download from, in the form of `allowed_hosts`."""
     web_search: bool = True
@@ -26,7 +20,7 @@ class ServerSettings(Settings):
     """How many model requests a run and its children make before they pause for a person."""
     max_run_tokens: int = Field(default=5_000_000, ge=1)
     """How many tokens they use before they do."""
-    exec_backend: Annotated[Literal["auto", "monty", "off"], BeforeValidator(_tidy)] = "auto"
+    exec_backend: Annotated[Literal["auto", "monty", "off"], BeforeValidator(tidy_word)] = "auto"
     exec_allow_network: bool = False
     exec_memory_mib: int = Field(default=1024, ge=64)
     exec_at_once: int = Field(default=8, ge=1)

@@ -52,10 +52,11 @@ def test_host_that_is_not_an_address(tmp_path):
 
 
 def test_data_from_a_newer_version(tmp_path):
-    file = tmp_path / "newer.db"
+    file = tmp_path / "server" / "agents.db"
+    file.parent.mkdir()
     with closing(sqlite3.connect(file)) as database:
         database.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
-    options = ["--port", *free_ports(1), "--data-dir", tmp_path, "--database-url", f"sqlite:///{file}"]
+    options = ["--port", *free_ports(1), "--data-dir", tmp_path]
     assert "saved by a newer Seed Agents: upgrade" in refusal("server", *options)
 
 
@@ -81,11 +82,17 @@ def test_empty_option(tmp_path, option):
     assert refusal(*launch_options(tmp_path), option, " ", cwd=tmp_path).startswith(f"{option} is empty")
 
 
-@pytest.mark.parametrize("url", ["nonsense", "postgresql+psycopg://me:hunter2@/db?host={folder}"])
-def test_database_that_cannot_be_opened(tmp_path, url):
+@pytest.mark.parametrize(
+    ("url", "advice"),
+    [
+        ("mysql://me:hunter2@/db", "must start with postgresql://"),
+        (" Postgres://me:hunter2@/db?host={folder} ", "check --database-url"),
+    ],
+)
+def test_database_that_cannot_be_opened(tmp_path, url, advice):
     options = ["--port", *free_ports(1), "--data-dir", tmp_path]
     message = refusal("server", *options, "--database-url", url.format(folder=tmp_path))
-    assert "check --database-url" in message
+    assert advice in message
     assert "hunter2" not in message
 
 

@@ -16,14 +16,14 @@ from seed_agents.server.server import Server
 from seed_agents.server.store import receipts
 from seed_agents.server.store.database import Transaction
 
-_BY_NAME = {action.__name__: handler for action, handler in HANDLERS.items()}
+BY_NAME = {action.__name__: handler for action, handler in HANDLERS.items()}
 
 
 async def dispatch(server: Server, envelope: Envelope) -> JsonMap:
     name = envelope.action["_"]
     if name == "Subscribe":
         raise Refusal("Subscribe is sent on the WebSocket, at /agents/ws.")
-    if (handler := _BY_NAME.get(name)) is None:
+    if (handler := BY_NAME.get(name)) is None:
         raise Refusal(f"Unsupported action: {name[:MAX_NAME_BYTES]}")
     action, call = parse_action(envelope.action), Call(server, envelope)
     request = await _prepared(handler, action)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from importlib import metadata
 
 from sqlalchemy.exc import OperationalError
@@ -12,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from seed_agents.protocol import cbor
-from seed_agents.protocol.envelope import PROTOCOL
+from seed_agents.protocol.envelope import PROTOCOL, Envelope
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.health import (
     APPROVALS,
@@ -22,9 +23,11 @@ from seed_agents.protocol.health import (
     Health,
     WebTools,
 )
-from seed_agents.server.api.dispatch import dispatch
+from seed_agents.server.api.dispatch import BY_NAME, dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
+from seed_agents.server.metrics import REQUEST_SECONDS
 from seed_agents.server.server import Server
+from seed_agents.server.store.database import Transaction
 from seed_agents.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -66,13 +69,23 @@ async def message(request: Request) -> Response:
     if request.method == "OPTIONS":
         return Response(status_code=204, headers=_ACTION_HEADERS)
     server: Server = request.state.server
+    began, envelope = time.monotonic(), None
     try:
         envelope = await server.signers.authenticate(await read_body(request, CBOR, MAX_BODY_BYTES))
         body, status = cbor.encode(await dispatch(server, envelope)), 200
     except Exception as error:
         refusal = as_refusal(error)
         body, status = cbor.encode({"_": "Error", "message": refusal.message}), refusal.status
+    _record(envelope, status, time.monotonic() - began)
     return Response(body, status, _ACTION_HEADERS, CBOR)
+
+
+def _record(envelope: Envelope | None, status: int, seconds: float) -> None:
+    # Only known names, so that a caller cannot make up labels or write to the log.
+    action = envelope.action["_"] if envelope and envelope.action["_"] in BY_NAME else "unknown"
+    REQUEST_SECONDS.labels(action, status).observe(seconds)
+    facts = {"action": action, "status": status, "account": envelope and envelope.account_id}
+    logger.info("%s answered %s", action, status, extra=facts | {"ms": round(seconds * 1000, 1)})
 
 
 def as_refusal(error: Exception) -> Refusal:
@@ -124,6 +137,15 @@ async def health(request: Request) -> Response:
         extensions=EXTENSIONS,
     )
     return JSONResponse(report.to_wire(), headers=_OTHER_HEADERS)
+
+
+async def ready(request: Request) -> Response:
+    """For a load balancer: whether this worker can reach its database, and hears the others."""
+    server: Server = request.state.server
+    with suppress(OperationalError):
+        if server.membership.connected and await server.db.read(Transaction.living_workers):
+            return PlainTextResponse("ready")
+    return PlainTextResponse("The database is out of reach.", 503)
 
 
 async def version(_request: Request) -> Response:

@@ -21,6 +21,7 @@ from seed_agents.server.api.http import as_refusal
 from seed_agents.server.live.hub import NEWS_MISSED, Audience, Notice, frame_text
 from seed_agents.server.live.outbox import Entry, Outbox
 from seed_agents.server.live.subscriptions import Subscriptions
+from seed_agents.server.metrics import SOCKETS
 from seed_agents.server.server import Server
 from seed_agents.server.store import agents, collaborators, events, journal, runs, sessions
 from seed_agents.server.store.database import Transaction
@@ -45,7 +46,8 @@ async def serve(socket: WebSocket) -> None:
         )
     ]
     try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        with SOCKETS.track_inprogress():
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
         listener.leave()
         for task in tasks:

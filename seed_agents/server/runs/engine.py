@@ -2,9 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from dbos import DBOS, SetWorkflowID
 from sqlalchemy import create_engine
+from sqlalchemy.exc import OperationalError
 
 from seed_agents.database import sqlite_url
 from seed_agents.server.settings import ServerSettings
@@ -13,6 +16,7 @@ from seed_agents.server.store.database import spare_disk_syncs
 # The default is a hash of the workflow's source, and a run started under another hash is never resumed.
 WORKFLOW_VERSION = "1"
 THREADS = 8
+FORGET_AFTER_SECONDS = 600
 
 
 class Engine:
@@ -43,7 +47,7 @@ class Engine:
         """Call this on the event loop, where workflows then run."""
         url = self._settings.database_url
         # On SQLite a file of its own keeps the engine from queueing for the store's write lock.
-        if url is None or url.startswith("sqlite"):
+        if url is None:
             url = sqlite_url(self._settings.server_dir / "engine.db")
             pool = create_engine(url, connect_args={"isolation_level": "IMMEDIATE", "timeout": 30})
             with pool.connect() as connection:
@@ -81,8 +85,24 @@ class Engine:
         known = await DBOS.get_workflow_status_async(_workflow_id(run_id, segment))
         return known is not None and known.status not in ("PENDING", "ENQUEUED", "SUCCESS")
 
+    async def keep(self) -> None:
+        """Forgets workflows that have ended. The store has all that is worth keeping of a run."""
+        while True:
+            await asyncio.sleep(FORGET_AFTER_SECONDS)
+            with suppress(OperationalError):
+                await asyncio.to_thread(_forget_ended)
+
     async def shut_down(self) -> None:
         await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
+
+
+def _forget_ended() -> None:
+    before = (datetime.now(UTC) - timedelta(seconds=FORGET_AFTER_SECONDS)).isoformat()
+    brief = {"load_input": False, "load_output": False}
+    while ended := DBOS.list_workflows(
+        status=["SUCCESS", "ERROR"], completed_before=before, limit=500, **brief
+    ):
+        DBOS.delete_workflows([workflow.workflow_id for workflow in ended])
 
 
 def _workflow_id(run_id: str, segment: int) -> str:

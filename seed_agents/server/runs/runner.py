@@ -15,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 from seed_agents.server.live.hub import NEWS_MISSED, OWN_RUN_STATUS, RUN_STATUS
 from seed_agents.server.live.replies import REPLY_OVER
 from seed_agents.server.live.turn import LiveTurn
+from seed_agents.server.metrics import RUN_CHANGES, RUNS_HERE
 from seed_agents.server.runs import endings, steps, waits
 from seed_agents.server.runs.engine import Engine
 from seed_agents.server.runs.model_step import unfinished_reply
@@ -39,29 +40,32 @@ class Runner:
     def __init__(self, server: "Server") -> None:
         self.timers = Timers(server.db, runs.soonest_wake, partial(server.db.write, waits.wake_those_due))
         self._server = server
-        self._engine = Engine(server.settings, server.db.worker, self._step)
+        self.engine = Engine(server.settings, server.db.worker, self._step)
         self._steps: dict[str, asyncio.Task[bool]] = {}
         self._turns: dict[str, LiveTurn] = {}
         self._at_rest: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._lost_steps: Counter[str] = Counter()
         self._closing = False
+        RUNS_HERE.set_function(lambda: len(self.engine.driving))
         server.hub.listeners[RUN_STATUS].add(self._on_status)
         server.hub.listeners[OWN_RUN_STATUS].add(self._on_own_status)
         server.hub.listeners[NEWS_MISSED].add(self._look_again)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self._engine.launch()
+        self.engine.launch()
         try:
-            recovery = Recovery(self._server.db, self._engine, self._server.wrench.in_hand)
+            recovery = Recovery(self._server.db, self.engine, self._server.wrench.in_hand)
             await recovery.resume_own()
             self._server.background.start(recovery.keep())
             yield
         finally:
             self._closing = True
+            if self._steps:
+                await asyncio.wait(self._steps.values(), timeout=self._server.settings.seconds_to_drain)
             for step in self._steps.values():
                 step.cancel()
-            await self._engine.shut_down()
+            await self.engine.shut_down()
 
     def live_turn(self, run: Row) -> LiveTurn:
         if run.id not in self._turns:
@@ -99,6 +103,7 @@ class Runner:
             at_rest.set()
 
     def _on_own_status(self, run: Row) -> None:
+        RUN_CHANGES.labels(run.status).inc()
         if run.status in runs.EXECUTING:
             self._server.background.start(self._start(run.id, run.segment))
         elif run.wake_at is not None:
@@ -112,7 +117,7 @@ class Runner:
 
     async def _start(self, run_id: str, segment: int) -> None:
         try:
-            await self._engine.start(run_id, segment)
+            await self.engine.start(run_id, segment)
         except OperationalError as error:
             logger.warning("Run %s will start when the database works again: %s", run_id, error.orig)
 

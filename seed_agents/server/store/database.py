@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine, Executable, Row, event, text
 
-from seed_agents.database import open_database
+from seed_agents.database import Store, open_database
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import OWN_RUN_STATUS, RUN_STATUS, Audience, Hub, News, Notice
 from seed_agents.server.workers.locks import PRESENCE, WRITER, holders_sql
@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 READERS = 4
 MIGRATIONS = Path(__file__).with_name("migrations")
+STORE = Store("server/agents.db", "public", MIGRATIONS)
 ONLY_WORKER = "local"
 _OPENINGS = {
     # The driver alone would begin only at the first write, leaving earlier reads outside.

@@ -1,0 +1,107 @@
+"""Backups taken while the server works, and data that moves between SQLite and Postgres."""
+
+import asyncio
+import tarfile
+
+import pytest
+
+from seed_agents.accounts.servers import ServerLists
+from seed_agents.accounts.tables import open_accounts
+from seed_agents.cli.backup.archive import back_up, restore
+from seed_agents.cli.checks import LaunchError
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.keys import KeyPair
+from seed_agents.protocol.records import ProviderConfig
+from seed_agents.settings import Settings
+from tests.support.agents_server import (
+    PROVIDER,
+    AgentsServer,
+    create_agent,
+    create_session,
+    log_of,
+    message,
+    session_reaches,
+)
+from tests.support.model_server import Gate, Reply, ToolCall, scripted_model
+from tests.support.postgres import shared_postgres
+from tests.support.product import Command
+
+
+async def run(*arguments):
+    with Command(*arguments) as command:
+        assert await asyncio.to_thread(command.wait) == 0, command.stderr
+
+
+def server_lists(folder, database_url=None):
+    return ServerLists(open_accounts(Settings(data_dir=folder, database_url=database_url)))
+
+
+async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_path):
+    owner, gate, first, second = KeyPair.generate(), Gate(), tmp_path / "first", tmp_path / "second"
+    delegating = Reply(calls=[ToolCall("delegate", {"title": "Soil", "brief": "Test the soil"})])
+    model = scripted_model(delegating, "Clay.", "A1", Reply("Lost", gate=gate), api_key="sk-garden")
+    with AgentsServer(first) as server:
+        async with server.client(owner) as client:
+            agent_id = await create_agent(client, model)
+            await client.send(a.SetSecret(name="key", value=b"sk-garden"))
+            keyed = ProviderConfig(type="custom", base_url=model.base_url, secret_refs={"apiKey": "key"})
+            await client.send(a.SetModelProvider(name=PROVIDER, provider=keyed))
+            await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="beds/한.md", content="Kale"))
+            (first / "server" / "memory" / agent_id / "link").symlink_to(first / "server" / "secret.key")
+            session_id = await create_session(client, agent_id)
+            await client.send(message(session_id, "Q1"))
+            turn = asyncio.create_task(client.send(message(session_id, "Q2")))
+            await gate.wait_async()
+            before = await log_of(client, session_id)
+            server_lists(first).add(owner.account_id, "https://agents.example")
+            await run("backup", tmp_path / "1.tar.gz", "--data-dir", first)
+            await client.send(a.StopSession(session_id=session_id))
+            await turn
+    assert (tmp_path / "1.tar.gz").stat().st_mode & 0o077 == 0
+
+    async def check(server, *said):
+        async with server.client(owner) as client:
+            await session_reaches(client, session_id, status="idle")
+            log = await log_of(client, session_id)
+            assert (log[: len(before)], [event.content for event in log[len(before) :]]) == (before, [*said])
+            children = await client.send(a.ListSessions(parent_session_id=session_id))
+            assert [child.title for child in children.sessions] == ["Soil"]
+            saved = await client.send(a.ReadAgentMemoryFile(agent_id=agent_id, path="beds/한.md"))
+            assert saved.file.content == "Kale"
+            assert (server.data_dir / "server" / "memory" / agent_id / "link").is_symlink()
+            listed = server_lists(server.data_dir, server.database_url).read(owner.account_id)
+            assert listed.urls == ["https://agents.example"]
+            await client.send(message(session_id, f"Q{len(said)}"))
+
+    url = shared_postgres().new_database()
+    await run("restore", tmp_path / "1.tar.gz", "--data-dir", second)
+    await run("move-to-postgres", "--data-dir", second, "--database-url", url)
+    with AgentsServer(second, database_url=url) as server:
+        await check(server, "OK.")
+        back_up(Settings(data_dir=second, database_url=url), tmp_path / "2.tar.gz")
+
+    with pytest.raises(LaunchError, match="already holds"):
+        restore(Settings(data_dir=tmp_path / "third", database_url=url), tmp_path / "2.tar.gz")
+    restore(Settings(data_dir=tmp_path / "third"), tmp_path / "2.tar.gz")
+    with AgentsServer(tmp_path / "third") as server:
+        await check(server, "OK.", "Q1", "OK.")
+
+
+def test_nothing_is_overwritten_and_no_damaged_backup_is_taken(tmp_path):
+    folder, file, empty = Settings(data_dir=tmp_path / "data"), tmp_path / "b.tar.gz", tmp_path / "empty"
+    with pytest.raises(LaunchError, match="nothing to back up"):
+        back_up(folder, file)
+    open_accounts(folder)
+    back_up(folder, file)
+    with pytest.raises(LaunchError, match="exists already"):
+        back_up(folder, file)
+    with pytest.raises(LaunchError, match="is not empty"):
+        restore(folder, file)
+
+    whole = file.read_bytes()
+    tarfile.open(tmp_path / "other.tar.gz", "w:gz").close()
+    for damaged in (whole[:-20], whole[:-6] + b"\0" * 6, b"text", (tmp_path / "other.tar.gz").read_bytes()):
+        file.write_bytes(damaged)
+        with pytest.raises(LaunchError, match="not a whole backup"):
+            restore(Settings(data_dir=empty), file)
+        assert list(empty.iterdir()) == []
