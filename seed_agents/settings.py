@@ -98,6 +98,10 @@ class Settings(BaseSettings):
         return (0 if self.on_loopback else 20) if self.drain_seconds is None else self.drain_seconds
 
     @property
+    def account_file(self) -> Path:
+        return self.data_dir / "account.hmkey.json"
+
+    @property
     def on_loopback(self) -> bool:
         return is_loopback(self.host)
 

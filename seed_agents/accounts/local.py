@@ -24,7 +24,7 @@ LINK_LIFETIME = timedelta(days=7)
 
 def local_account(settings: Settings) -> KeyFile:
     """Creates the account on first use. A file that cannot be used raises `Malformed`, and is left alone."""
-    path = settings.data_dir / "account.hmkey.json"
+    path = settings.account_file
     if not path.exists():
         _create(path)
     try:

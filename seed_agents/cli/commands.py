@@ -229,6 +229,47 @@ def _working_on_data(job: str, data_dir: str | None, database_url: str | None) -
         sys.exit(str(error))
 
 
+def _chat_option(name: str, metavar: str, about: str) -> Any:
+    return typer.Option(f"--{name}", envvar=f"SEED_AGENTS_CHAT_{name.upper()}", metavar=metavar, help=about)
+
+
+@app.command()
+def chat(
+    context: typer.Context,
+    message: Annotated[list[str] | None, typer.Argument(metavar="[MESSAGE]", show_default=False)] = None,
+    agent: Annotated[
+        str | None, _chat_option("agent", "NAME", "Its name or id. By default, the last used.")
+    ] = None,
+    project: Annotated[str | None, _chat_option("project", "NAME", "Its name or id.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Go on with this chat.")] = None,
+    latest: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest chat.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", "-r", help="Choose a chat to go on with.")] = False,
+    server: Annotated[str | None, _chat_option("server", "URL", "By default, the data folder's own.")] = None,
+    key: Annotated[
+        Path | None, _chat_option("key", "FILE", "A key file. By default, the local account.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Talk to an agent. With a MESSAGE or piped text, print the answer and exit.
+
+    \b
+    Examples:
+      seed-agents chat
+      git diff | seed-agents chat --agent Reviewer "What could go wrong?"
+      seed-agents chat '/agent create checks my spelling'
+    """
+    from seed_agents.cli.chat import choosing, main
+
+    if (session is not None) + latest + resume > 1:
+        context.fail("Give only one of --session, --continue and --resume.")
+    if session is not None and not session.strip():
+        context.fail("--session is empty.")
+    if resume and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        context.fail("--resume needs a terminal. Use --continue or --session.")
+    options = choosing.Options(server, key, agent, project, session, latest, resume, data_dir)
+    raise typer.Exit(main.chat(" ".join(message) if message else None, options))
+
+
 @contextmanager
 def _until_stopped() -> Iterator[None]:
     interrupt_on_sigterm()

@@ -25,6 +25,7 @@ from seed_agents.settings import Settings, WebSettings
 
 SITE_PORT = 3000
 SERVER_PORT = 3050
+SERVER_ORIGIN_FILE = "server.origin"
 _ORIGIN_FILE = "web.origin"
 
 
@@ -90,8 +91,8 @@ class Service(ABC):
     def _app(self) -> AbstractContextManager[ASGIApp]:
         """Each service imports its own half of the product, and only in the process that runs it."""
 
-    def link(self) -> str:
-        return self.origin
+    @abstractmethod
+    def link(self) -> str: ...
 
 
 class AgentsServer(Service):
@@ -105,6 +106,11 @@ class AgentsServer(Service):
 
         load_settings(ServerSettings)
         yield create_app()
+
+    def link(self) -> str:
+        """It is also left in the data folder, for `seed-agents chat` to find."""
+        (self.settings.data_dir / SERVER_ORIGIN_FILE).write_text(self.origin)
+        return self.origin
 
 
 class Site(Service):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from seed_agents.client.client import AgentsClient
 
 
-class _Answer:
+class Answer:
     """Turns frames into text. Each reply is written once, whether it came in pieces, whole, or both."""
 
     def __init__(self) -> None:
@@ -36,6 +36,12 @@ class _Answer:
                 return self._write(piece)
             case EventAppended(event=SessionEvent(event=Message(role="assistant", content=content))):
                 return self._complete(content)
+            case EventAppended(event=SessionEvent(command="done", event=Message(content=content))):
+                # Most commands are answered at once, with no turn.
+                self.finished = not self.started
+                return self._complete(content)
+            case EventAppended(event=SessionEvent(command="failed", event=Message(content=content))):
+                self.finished, self.error = not self.started, content
             case EventAppended(event=SessionEvent(event=ErrorEvent(message=message))):
                 self.error = message
         return ""
@@ -60,7 +66,7 @@ async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenera
     message = MessageSession(
         session_id=session_id, content=[TextPart(text=text)], client_message_id=str(uuid4())
     )
-    answer, seen = _Answer(), await _wait_until_idle(client, session_id)
+    answer, seen = Answer(), await wait_until_idle(client, session_id)
     async with aclosing(client.watch(f"sessions/{session_id}", seen)) as frames:
         await anext(frames)
         sending = asyncio.create_task(client.send(message))
@@ -92,7 +98,7 @@ async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenera
         raise Refusal(answer.error, 502)
 
 
-async def _wait_until_idle(client: "AgentsClient", session_id: str) -> int:
+async def wait_until_idle(client: "AgentsClient", session_id: str) -> int:
     """Returns the last event's `seq`. Frames name no turn, so another's reply would pass for ours."""
     while True:
         tail = await client.send(GetSession(session_id=session_id, limit=1))

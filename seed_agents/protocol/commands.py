@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from seed_agents.protocol.errors import Malformed
+from seed_agents.protocol.teams import NO_TEAM
 
 COMMANDS_EXTENSION = "commands"
-NO_TEAM = "none"
 
 
 @dataclass(frozen=True)
@@ -15,8 +14,6 @@ class Command:
     words: str
     arguments: str
     summary: str
-    completes: Literal["agent", "team", "members"] | None = None
-    """The names that its arguments take. `members` are agents, from the second argument on."""
 
     @property
     def usage(self) -> str:
@@ -25,13 +22,15 @@ class Command:
 
 AGENT_LIST = Command("/agent list", "", "List the definitions")
 AGENT_CREATE = Command("/agent create", "<what it is for>", "Make a definition from a sentence")
-AGENT_DELETE = Command("/agent delete", "<name>", "Delete a definition", "agent")
-TEAM_RUN = Command("/team", '[name] "<task>"', "Plan, implement, test and review a task", "team")
+AGENT_DELETE = Command("/agent delete", "<name>", "Delete a definition")
+TEAM_RUN = Command("/team", '[name] "<task>"', "Plan, implement, test and review a task")
 TEAM_LIST = Command("/team list", "", "List the teams")
-TEAM_CREATE = Command("/team create", "<name> <members…>", "Make a team and use it", "members")
-TEAM_USE = Command("/team use", f"<name>|{NO_TEAM}", "Choose the project's team", "team")
-TEAM_DELETE = Command("/team delete", "<name>", "Delete a team of the project", "team")
+TEAM_CREATE = Command("/team create", "<name> <members…>", "Make a team and use it")
+TEAM_USE = Command("/team use", f"<name>|{NO_TEAM}", "Choose the project's team")
+TEAM_DELETE = Command("/team delete", "<name>", "Delete a team of the project")
 COMMANDS = (AGENT_LIST, AGENT_CREATE, AGENT_DELETE, TEAM_RUN, TEAM_LIST, TEAM_CREATE, TEAM_USE, TEAM_DELETE)
+NEED_A_CHAT = (AGENT_CREATE, TEAM_RUN)
+"""They call models, so they are runs of a session."""
 
 
 @dataclass(frozen=True)

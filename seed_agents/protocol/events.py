@@ -54,6 +54,8 @@ class EventMeta(WireModel):
     """Our server only: the message is the part of a reply that had arrived when it ended early."""
     approval: Decision | None = None
     """Our server only: on the result of a call that asked first."""
+    command: Literal["typed", "done", "failed"] | str | None = None
+    """Our server only: the message is a slash command or its answer, and the model does not read it."""
 
 
 class _Payload(WireModel):
@@ -134,6 +136,10 @@ class SessionEvent(WireModel):
     event: EventPayload
     truncated: bool | None = None
     """Long strings and lists were cut; `GetSessionEvent` has them whole."""
+
+    @property
+    def command(self) -> str | None:
+        return self.event.meta and self.event.meta.command
 
     @property
     def actor(self) -> Actor:

@@ -63,6 +63,10 @@ class KeyFile:
     name: str | None = None
 
 
+class Protected(Malformed):
+    """The file needs a password, and none was given."""
+
+
 def text_of(file: bytes) -> str:
     """A file's text, whether an editor saved it as UTF-8 or UTF-16."""
     return file.decode(detect_encoding(file), errors="replace")
@@ -97,7 +101,7 @@ def write_key_file(key: KeyPair) -> str:
 
 def _decrypt(sealed: bytes, cost: _Argon2, password: str) -> bytes:
     if not password:
-        raise Malformed("This key file is protected. Enter its password.")
+        raise Protected("This key file is protected. Enter its password.")
     secret = Argon2id(
         salt=cost.salt_b64,
         length=Aead.KEY_SIZE,

@@ -1,0 +1,1 @@
+"""`seed-agents chat`: a client for the terminal."""

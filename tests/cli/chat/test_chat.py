@@ -1,0 +1,136 @@
+"""The terminal client, against the real server. It blocks, so the tests reach it through a thread."""
+
+import signal
+from asyncio import to_thread
+
+import pytest
+
+from seed_agents.accounts import local_account
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.keyfile import write_key_file
+from seed_agents.settings import Settings
+from tests.support.agents_server import create_agent, log_of
+from tests.support.delegation import calling, converse, delegate, move
+from tests.support.model_server import Gate, HttpError, Reply, ToolCall
+from tests.support.product import closed_url
+from tests.support.terminal import Terminal, piped, start_piped
+
+SAVE = ToolCall("write", {"address": "~/memory/pears.md", "content": "Loam"})
+ASK = """export default (input, ctx) => ctx.waitForEvent({signal: 'pick'}, {label: 'Which tree?'})"""
+
+
+@pytest.fixture
+def signed_in(server, client, agent_id, tmp_path):
+    (key := tmp_path / "key.json").write_text(write_key_file(client.signer.key))
+    return "--server", server.url, "--key", key
+
+
+async def chats(client):
+    return (await client.send(a.ListSessions())).sessions
+
+
+async def test_pipes_get_only_the_answer_from_the_local_server_and_account(server, model):
+    key = local_account(Settings(data_dir=server.data_dir)).key
+    async with server.client(key) as client:
+        await create_agent(client, model)
+    model.script(
+        calling(SAVE, text="Saving."), Reply("\x1b]0;owned\x07Pears \x1b[31mlike\x1b[0m loam.", chunk=3)
+    )
+
+    status, out, err = piped(
+        "--data-dir",
+        server.data_dir,
+        "Sum",
+        "up",
+        stdin="a\r\n梨\r\n".encode("utf-16"),
+        PYTHONPROFILEIMPORTTIME="1",
+    )
+
+    assert (status, out) == (0, "Saving.\n\nPears like loam.\n")
+    assert [line for line in err.splitlines() if not line.startswith("import time")] == [
+        "● Write ~/memory/pears.md"
+    ]
+    assert model.turns[0].messages[-1]["content"] == "Sum up\n\na\n梨"
+    assert not any(heavy in err for heavy in ("reflex", "sqlalchemy", "prompt_toolkit"))
+
+
+def test_what_is_missing_is_said_in_one_line(server, tmp_path):
+    def refusal(*arguments, **options):
+        status, out, err = piped("--data-dir", tmp_path, *arguments, **options)
+        assert (status, out, err.count("\n")) == (1, "", 1), err
+        return err
+
+    assert "Start one with `seed-agents`" in refusal("Hi")
+    (tmp_path / "server.origin").write_text(closed_url())
+    assert f"No agents server is running at {closed_url()}" in refusal("Hi")
+    assert "has no agent" in refusal("--server", server.url, "Hi")
+    assert "nothing to send" in refusal(stdin=b" \n")
+
+
+async def test_it_follows_children_and_moves_and_then_goes_on_there(client, model, signed_in):
+    await create_agent(client, model, name="Other")
+    converse(
+        model,
+        {
+            "Plan": [calling(delegate("Soil", title="Check soil")), calling(move())],
+            "Soil": ["Loam."],
+            "": ["Plant pears.", HttpError(400, "No more.")],
+        },
+    )
+    status, out, err = await to_thread(piped, *signed_in, "--agent", " gardener ", "Plan")
+    assert (status, out) == (0, "Plant pears.\n")
+    assert "● Delegate Check soil" in err and "→ Continued in “Trees”" in err
+
+    [moved] = [each for each in await chats(client) if each.continued_from]
+    status, out, err = await to_thread(piped, *signed_in, "--session", moved.id, "More")
+    assert (status, out, err.count("No more.")) == (1, "", 1)
+    assert "Choose from: " in piped(*signed_in, "--agent", "nobody", "Hi")[2]
+
+
+async def test_an_interrupt_stops_the_turn_on_the_server_too(client, model, signed_in):
+    model.script(Reply("Pears like loam.", gate=Gate("Pears")))
+    with start_piped(*signed_in, "Hi") as process:
+        process.stdin.close()
+        assert process.stdout.read(5) == b"Pears"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stdout.read(), process.stderr.read()) == (130, b"\n", b"Stopped.\n")
+    [chat] = await chats(client)
+    assert (await log_of(client, chat.id))[-1].meta.interrupted
+
+
+async def test_a_terminal_takes_up_a_question_that_a_pipe_could_not_answer(
+    client, model, agent_id, signed_in
+):
+    await client.send(a.SetAskFirst(agent_id=agent_id, tools={"write": True}))
+    model.script(calling(SAVE))
+    status, out, err = piped(*signed_in, "Save it")
+    [chat] = await chats(client)
+    assert (status, out) == (3, "")
+    assert "content: Loam" in err and f"--session {chat.id}" in err
+
+    held = Reply("Pears like loam.", gate=Gate("Pears"))
+    model.script(calling(ToolCall("delegate", {"script": ASK})), "Picked.", held, "Again.")
+    with Terminal(*signed_in, "--resume") as terminal:
+        terminal.expect("Save it")
+        terminal.type("\r")
+        terminal.expect("Approve? [y/n]")
+        terminal.type("Y\r")
+        terminal.expect("Which tree?")
+        terminal.expect("Answer")
+        terminal.type("the pear\r")
+        terminal.expect("Picked.")
+        terminal.send("Tell me more")
+        terminal.expect("Pears")
+        terminal.type("\x03")
+        terminal.expect("Stopped.")
+        terminal.send("One\x1b\rtwo")
+        terminal.expect("Again.")
+        terminal.expect("›")
+        terminal.type("\x04")
+        terminal.expect(f"--session {chat.id}")
+        assert terminal.process.wait(60) == 0
+
+    assert "the pear" in model.turns[2].messages[-1]["content"]
+    assert model.turns[-1].messages[-1]["content"] == "One\ntwo"
+    read = a.ReadAgentMemoryFile(agent_id=agent_id, path="pears.md")
+    assert (await client.send(read)).file.content == "Loam"
