@@ -27,6 +27,7 @@ def session_header(
     on_rename: Any,
     read_only: Any = False,
     parent_href: Any = "",
+    back_label: str = "",
     **props: Any,
 ) -> rx.Component:
     parent = rx.el.a(
@@ -42,7 +43,7 @@ def session_header(
             rx.icon("chevron-left", size=16),
             rx.el.span(agent_name),
             href=agent_href,
-            aria_label=f"Back to chats with {agent_name}",
+            aria_label=back_label or f"Back to chats with {agent_name}",
             class_name="sa-session-agent",
         ),
         _divider(),

@@ -14,13 +14,13 @@ from seed_agents_ui.sessions import session_list
 NO_CHATS_YET = "No chats yet. Send a message above to start one."
 
 
-def new_chat(agent: Any, place: Any, *controls: rx.Component) -> rx.Component:
-    """`place` names the draft."""
+def new_chat(agent: Any, place: Any, *controls: rx.Component, context: Any = ()) -> rx.Component:
+    """`place` names the draft. `context` is lines that the model gets with the first message."""
     return composer(
         *controls,
         conversation=f"{Identity.account_id} {place}",
         receipts=NewChatState.receipts,
-        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id),
+        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id, context),
         placeholder=f"Message {agent.name}…",
         show_sending=True,
         upload_url=new_chat_upload_url(agent.server_url, agent.id),

@@ -13,12 +13,13 @@ from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import sidebar as parts
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.dock import dock_toggle
 from seed_agents_ui.sessions import status_dot
-from seed_agents_ui.shell import shell
+from seed_agents_ui.shell import page_header, shell
 
 
 def frame(content: rx.Component) -> rx.Component:
-    page = unless_server_is_unlisted(with_names_from_page_server(content))
+    page = unless_server_is_unlisted(with_names_from_page_server(content), header=page_header())
     return signed_in_only(rx.fragment(shell(_sidebar(), page), dialogs()))
 
 
@@ -51,6 +52,7 @@ def _sidebar() -> rx.Component:
             ),
         ],
         foot=[
+            _panel_toggle("sa-sidebar-item"),
             parts.sidebar_button(
                 rx.icon("plug", size=16), "Model providers", on_click=ProvidersState.open("")
             ),
@@ -60,9 +62,13 @@ def _sidebar() -> rx.Component:
                 href=routes.SETTINGS,
                 current=SidebarState.router.url.path == routes.SETTINGS,
             ),
-            account_menu(),
+            account_menu(_panel_toggle("sa-account-item")),
         ],
     )
+
+
+def _panel_toggle(class_name: str) -> rx.Component:
+    return dock_toggle(rx.icon("panel-right", size=16), "Assistant panel", class_name=class_name)
 
 
 def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:

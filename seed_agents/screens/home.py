@@ -29,23 +29,13 @@ _create = CreateAgentState.open_on(_server.url)
 
 def index_screen() -> rx.Component:
     greeting = rx.heading("What shall we work on?", as_="h2", size="6", align="center")
-    no_server = empty_state(
-        "server",
-        "Add an agents server",
-        "Agents live on a server, and this site comes without one. Add yours to begin.",
-        rx.button("Add a server", on_click=rx.redirect(routes.SETTINGS)),
-    )
-    # Someone who came for a space's agents is not asked to set up their own before they have answered.
-    is_waiting = (SpaceState.space.asks_for != "") & (HomeState.stage != "ready")
-    ready = rx.fragment(_new_chat(greeting, place="index"), _chats())
+    ready = rx.fragment(_new_chat(greeting, place="index"), recent_chats())
     return rx.fragment(
         page_header(
             agents_menu("Agents", SidebarState.agents), rx.spacer(), servers_menu(), _create_button()
         ),
-        _notice(routes.INDEX),
-        page_body(
-            invites_section(), this_site(), rx.cond(~is_waiting, _body(routes.INDEX, ready, no_server))
-        ),
+        notice(routes.INDEX),
+        page_body(invites_section(), this_site(), by_stage(routes.INDEX, ready)),
     )
 
 
@@ -77,10 +67,10 @@ def server_screen() -> rx.Component:
         "Its address may have been cut short.",
         rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
     )
-    ready = rx.fragment(_new_chat(place=_server.href), _chats())
+    ready = rx.fragment(_new_chat(place=_server.href), recent_chats())
     return rx.fragment(
         rx.cond(is_found, header, page_header()),
-        _notice(routes.SERVER),
+        notice(routes.SERVER),
         page_body(
             rx.cond(is_found, agents), _body(routes.SERVER, ready, no_server), padding_top="var(--space-5)"
         ),
@@ -99,15 +89,28 @@ def _create_button() -> rx.Component:
     )
 
 
-def _notice(route: str) -> rx.Component:
+def notice(route: str) -> rx.Component:
     is_news = (HomeState.page == route) & (HomeState.stage != "unavailable") & (HomeState.problem != "")
     return server_notice(rx.cond(is_news, f"{HomeState.problem} Trying again…", ""))
+
+
+def by_stage(route: str, ready: rx.Component) -> rx.Component:
+    """`ready`, or whatever has to happen before there can be a chat on any of the servers."""
+    no_server = empty_state(
+        "server",
+        "Add an agents server",
+        "Agents live on a server, and this site comes without one. Add yours to begin.",
+        rx.button("Add a server", on_click=rx.redirect(routes.SETTINGS)),
+    )
+    # Someone who came for a space's agents is not asked to set up their own before they have answered.
+    is_waiting = (SpaceState.space.asks_for != "") & (HomeState.stage != "ready")
+    return rx.cond(~is_waiting, _body(route, ready, no_server))
 
 
 def _body(route: str, ready: rx.Component, no_server: rx.Component) -> rx.Component:
     unavailable = empty_state(
         "cloud-off",
-        "No agents server is answering" if route == routes.INDEX else "Server unreachable",
+        "Server unreachable" if route == routes.SERVER else "No agents server is answering",
         f"{HomeState.problem} This page keeps trying.",
         rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
     )
@@ -128,12 +131,12 @@ def _body(route: str, ready: rx.Component, no_server: rx.Component) -> rx.Compon
 def _new_chat(*above: rx.Component, place: Any) -> rx.Component:
     return rx.cond(
         HomeState.agent.id,
-        rx.fragment(*above, new_chat(HomeState.agent, place, _agent_picker())),
+        rx.fragment(*above, new_chat(HomeState.agent, place, agent_picker())),
         _no_agent("No agent to chat with", "You can only read those shared with you. Make one of your own."),
     )
 
 
-def _chats() -> rx.Component:
+def recent_chats(**list_props: Any) -> rx.Component:
     return chats_section(
         "Recent chats",
         HomeState.sessions,
@@ -141,10 +144,11 @@ def _chats() -> rx.Component:
         loading_more=HomeState.loading_more,
         on_more=HomeState.load_more,
         when_empty=rx.cond(HomeState.agent.id, NO_CHATS_YET, "No chats to show."),
+        **list_props,
     )
 
 
-def _agent_picker() -> rx.Component:
+def agent_picker() -> rx.Component:
     def option(agent: Any) -> rx.Component:
         label = rx.cond(agent.has_namesake, f"{agent.name} · {agent.server_label}", agent.name)
         return rx.cond(agent.can_chat, rx.el.option(label, value=agent.href))

@@ -7,6 +7,7 @@ import reflex as rx
 from seed_agents.screens.seed_node import seed_node_section
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
+from seed_agents.state.identity import Identity
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.servers import ServersState
 from seed_agents.state.sidebar import SidebarState
@@ -15,6 +16,9 @@ from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.servers import server_form, server_heading, server_list, trust_warning
 from seed_agents_ui.shell import empty_state, page_body, page_header, section
+
+PAGE_WATCHERS = (Identity.load, ServersState.watch, SpaceState.watch)
+"""What every page's `on_load` begins with."""
 
 
 def settings_screen() -> rx.Component:
@@ -75,7 +79,7 @@ def servers_menu() -> rx.Component:
     )
 
 
-def unless_server_is_unlisted(content: rx.Component) -> rx.Component:
+def unless_server_is_unlisted(content: rx.Component, *, header: rx.Component) -> rx.Component:
     """The page's `on_load` includes `ServersState.watch`."""
     offer = empty_state(
         "server",
@@ -96,7 +100,7 @@ def unless_server_is_unlisted(content: rx.Component) -> rx.Component:
         ),
     )
     question = rx.cond(SpaceState.space.asks_for == ServersState.unlisted, this_site(), offer)
-    return rx.cond(ServersState.unlisted, rx.fragment(page_header(), page_body(question)), content)
+    return rx.cond(ServersState.unlisted, rx.fragment(header, page_body(question)), content)
 
 
 def _outcome() -> rx.Component:

@@ -1,4 +1,4 @@
-"""One chat. Its page's `on_load` includes `SessionState.watch` and `RunsState.watch`."""
+"""One chat. Its page's `on_load` includes `SESSION_WATCHERS`."""
 
 import reflex as rx
 from reflex.vars import VarData
@@ -8,10 +8,14 @@ from seed_agents.screens.runs import above_composer, with_runs
 from seed_agents.screens.session_header import chat_header
 from seed_agents.screens.session_log import session_log
 from seed_agents.state import routes
+from seed_agents.state.composing import ComposingState
+from seed_agents.state.runs.page import RunsState
 from seed_agents.state.session import SessionState
 from seed_agents_ui.forms import problem_note
 from seed_agents_ui.session_page import loading, session_page, waiting_banner
 from seed_agents_ui.shell import empty_state, page_header
+
+SESSION_WATCHERS = (SessionState.watch, ComposingState.watch, RunsState.watch)
 
 _ROUTE_ID = rx.Var(
     "sa_params.session_id",
@@ -32,14 +36,18 @@ def chat_title_or(default: str) -> rx.Var[str]:
     return rx.cond(_is_open & SessionState.heading.title, SessionState.heading.title, default).to(str)
 
 
-def session_screen() -> rx.Component:
+def session_screen(
+    *, header: rx.Component | None = None, plain_header: rx.Component | None = None, with_wrench: bool = True
+) -> rx.Component:
+    """`plain_header` shows until the chat is open."""
+    composer = session_composer(_conversation, busy=_is_open & SessionState.busy, with_wrench=with_wrench)
     page = session_page(
-        rx.cond(_is_open, chat_header(), page_header()),
+        rx.cond(_is_open, header or chat_header(), plain_header or page_header()),
         rx.cond(_is_open, session_log(_conversation), _in_place_of_transcript()),
         rx.cond(_is_open, above_composer()),
         rx.cond(_stage == "reconnecting", waiting_banner(f"{SessionState.problem} Reconnecting…")),
         problem_note(rx.cond(_is_current, SessionState.notice, "")),
-        rx.cond(_may_hold_text, session_composer(_conversation, busy=_is_open & SessionState.busy)),
+        rx.cond(_may_hold_text, composer),
     )
     return with_runs(page, _ROUTE_ID)
 

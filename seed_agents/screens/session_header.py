@@ -1,5 +1,7 @@
 """The header line of a chat."""
 
+from typing import Any
+
 import reflex as rx
 
 from seed_agents.screens.runs import context_badge
@@ -28,20 +30,28 @@ def chat_header() -> rx.Component:
         on_click=RowInfoState.show_prompt,
         class_name="sa-icon-button",
     )
-    return session_header(
+    return titled_header(
         trigger_badge(heading.trigger),
         context_badge(),
         *_settings(),
         prompt,
         rx.cond(heading.can_chat, new_chat),
-        _menu(),
-        _delete_dialog(),
+        chat_menu(rx.Var("(location.pathname + location.search)").to(str)),
+        back_href=heading.agent_href,
+    )
+
+
+def titled_header(*actions: rx.Component, back_href: Any, **props: Any) -> rx.Component:
+    heading = SessionState.heading
+    return session_header(
+        *actions,
         agent_name=heading.agent_name,
-        agent_href=heading.agent_href,
+        agent_href=back_href,
         title=heading.title,
         parent_href=heading.parent_href,
         read_only=~heading.can_write,
         on_rename=lambda title: SessionState.rename(title, SessionState.session),
+        **props,
     )
 
 
@@ -67,13 +77,14 @@ def _settings() -> list[rx.Component]:
     return [model, thoroughness]
 
 
-def _menu() -> rx.Component:
+def chat_menu(path: Any) -> rx.Component:
+    """`path` is the chat's on the site."""
     trigger = rx.el.button(
         rx.icon("ellipsis", size=16), type="button", aria_label="Chat menu", class_name="sa-icon-button"
     )
-    copy_url = rx.set_clipboard(rx.Var("(location.origin + location.pathname + location.search)").to(str))
+    copy_url = rx.set_clipboard(rx.Var("location.origin").to(str) + path)
     delete = SessionState.ask_to_delete(True)
-    return rx.menu.root(
+    menu = rx.menu.root(
         rx.menu.trigger(trigger),
         rx.menu.content(
             rx.menu.item(rx.icon("link", size=16), "Copy URL", on_select=copy_url),
@@ -86,6 +97,7 @@ def _menu() -> rx.Component:
         ),
         modal=False,
     )
+    return rx.fragment(menu, _delete_dialog())
 
 
 def _delete_dialog() -> rx.Component:

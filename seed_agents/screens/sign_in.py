@@ -48,7 +48,7 @@ def with_names_from_page_server(content: rx.Component) -> rx.Component:
     return account.AccountProfiles.create(content, server=_PAGE_SERVER)
 
 
-def account_menu() -> rx.Component:
+def account_menu(*items: rx.Component) -> rx.Component:
     return account.account_menu(
-        account_id=Identity.account_id, name=Identity.name, sign_out_action=paths.SIGN_OUT
+        *items, account_id=Identity.account_id, name=Identity.name, sign_out_action=paths.SIGN_OUT
     )

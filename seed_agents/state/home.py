@@ -1,4 +1,4 @@
-"""The index, and a server's page: a new chat above the recent ones, or the next step on a first run."""
+"""The index, a server's page and the panel: a new chat and the recent ones, or a first run's next step."""
 
 from contextlib import suppress
 from typing import Literal
@@ -18,6 +18,9 @@ from seed_agents_ui.sessions import SessionView
 
 Stage = Literal["loading", "no_server", "unavailable", "no_provider", "no_agent", "ready"]
 
+_LONGEST_ID = 256
+_MISSING = "The agent that this panel was opened for is gone, or is not shared with you."
+
 
 class HomeState(rx.State):
     page: rx.Field[str] = rx.field("")
@@ -29,6 +32,10 @@ class HomeState(rx.State):
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
     agent: rx.Field[AgentView] = rx.field(default_factory=AgentView)
     """Whom a new chat is with."""
+    only: rx.Field[AgentView] = rx.field(default_factory=AgentView)
+    """The one agent whose chats are listed, if the panel's address names one."""
+    missing: rx.Field[str] = rx.field("")
+    """Why it names one in vain."""
     sessions: rx.Field[list[SessionView]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
@@ -36,7 +43,7 @@ class HomeState(rx.State):
 
     @rx.event(background=True)
     async def watch(self) -> None:
-        if self.page != self._route():
+        if (self.page, self.only.id) != (self._route(), self._named_agent()):
             await publish(self, _rows=PAGE_SIZE)
         await follow(self, self._show)
 
@@ -54,20 +61,32 @@ class HomeState(rx.State):
                 await self._show(feeds)
 
     def _route(self) -> str:
-        return routes.SERVER if route_is(self, routes.SERVER) else routes.INDEX
+        return next((each for each in (routes.SERVER, routes.PANEL) if route_is(self, each)), routes.INDEX)
+
+    def _named_agent(self) -> str:
+        named = self.router.url.query_parameters.get("agent", "").strip()[:_LONGEST_ID]
+        return named if self._route() == routes.PANEL else ""
 
     async def _show(self, feeds: list[ServerFeed]) -> None:
         if self._route() == routes.SERVER:
             feeds = _at(route_server(self), feeds)
+        agents, named = views.agent_views(feeds), self._named_agent()
+        only = _agent_named(named, _at(route_server(self), feeds) or feeds, agents)
         working = [feed for feed in feeds if not feed.problem]
+        unsettled = [feed for feed in working if not feed.is_settled]
+        if named and not only.id and unsettled:
+            return
+        listing = _at(only.server_url, feeds) if only.id else feeds
+        windows = {feed: feed.windows(only.id) for feed in listing}
         # A server that is down is read as deep as the others when it is back.
-        short = behind([window for feed in feeds for window in feed.windows], self._rows)
-        loading = [feed for feed in working if any(own is window for own in feed.windows for window in short)]
+        short = behind([window for own in windows.values() for window in own], self._rows)
+        live = [(feed, window) for feed in working for window in windows.get(feed, ())]
+        loading = {feed for feed, own in live if any(own is window for window in short)}
         for feed in loading:
-            feed.read_sessions_down_to(self._rows)
-        if not self.agent.id and any(feed.server.published and not feed.is_settled for feed in working):
+            feed.read_sessions_down_to(self._rows, only.id)
+        if not self.agent.id and any(feed.server.published for feed in unsettled):
             return  # Or whichever agent came first would be offered in place of the space's default.
-        agents, sessions = views.agent_views(feeds), views.session_views(feeds, self._rows + 1)
+        sessions = views.session_views(listing, self._rows + 1, only.id)
         stage = _stage(feeds)
         await publish(
             self,
@@ -76,10 +95,11 @@ class HomeState(rx.State):
             problem=" ".join(feed.problem for feed in feeds if feed.problem),
             server=views.server_view(max(feeds, key=_readiness)) if feeds else ServerView(),
             agents=agents,
-            agent=_agent_to_offer(agents, self.agent, sessions, feeds),
+            agent=_agent_to_offer([only] if only.id else agents, self.agent, sessions, feeds),
+            only=only,
+            missing=_MISSING if named and not only.id and stage != "unavailable" else "",
             sessions=sessions[: self._rows],
-            has_more=len(sessions) > self._rows
-            or any(window.cursor for feed in working for window in feed.windows),
+            has_more=len(sessions) > self._rows or any(window.cursor for _, window in live),
             loading_more=bool(loading),
         )
 
@@ -89,6 +109,16 @@ def _at(url: str, feeds: list[ServerFeed]) -> list[ServerFeed]:
         address = ServerAddress.parse(url)
         return [feed for feed in feeds if feed.server.address.is_same_as(address)]
     return []
+
+
+def _agent_named(agent_id: str, feeds: list[ServerFeed], agents: list[AgentView]) -> AgentView:
+    urls = [feed.server.url for feed in feeds]
+    found = next((each for each in agents if each.id == agent_id and each.server_url in urls), AgentView())
+    if agent_id and not found.id:
+        for feed in feeds:
+            if feed.loaded:
+                feed.look_for(agent_id)
+    return found
 
 
 def _readiness(feed: ServerFeed) -> tuple[bool, ...]:

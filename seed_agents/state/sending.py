@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from seed_agents.client import AgentsClient, SeedAgentsError
 from seed_agents.hypermedia.changes import walk
 from seed_agents.hypermedia.markdown import to_blocks
-from seed_agents.protocol.actions import AttachmentPart, CreateSession, MessageSession, TextPart
+from seed_agents.protocol.actions import AttachmentPart, ContextPart, CreateSession, MessageSession, TextPart
 from seed_agents.protocol.actions.base import Name
 from seed_agents.protocol.blocks import BlockNode
 from seed_agents.state import routes
@@ -38,12 +38,14 @@ class _Attached(BaseModel):
 class TypedMessage(BaseModel):
     """An `Outgoing`, checked."""
 
-    model_config = ConfigDict(hide_input_in_errors=True)
+    model_config = ConfigDict(hide_input_in_errors=True, validate_assignment=True)
 
     id: Annotated[str, Field(pattern=r"^[\w-]{8,64}$")]
     text: str
     sent_at: int
     attachments: Annotated[list[_Attached], Field(max_length=16)] = []
+    context: Annotated[list[Annotated[str, Field(max_length=2048)]], Field(max_length=64)] = []
+    """What the panel says of the page around it."""
 
     @field_validator("text")
     @classmethod
@@ -102,12 +104,14 @@ class NewChatState(rx.State):
     receipts: rx.Field[list[Receipt]] = rx.field(default_factory=list)
 
     @rx.event(background=True)
-    async def start(self, message: Outgoing, server_url: str, agent_id: str) -> Any:
+    async def start(self, message: Outgoing, server_url: str, agent_id: str, context: list[str]) -> Any:
         """Opens the chat once its first message is stored."""
         problem = url = None
         try:
             client = await connect(self, server_url)
-            session_id = await start_chat(client, agent_id, TypedMessage.model_validate(message))
+            typed = TypedMessage.model_validate(message)
+            typed.context = context
+            session_id = await start_chat(client, agent_id, typed)
             url = routes.session_url(client.address.url, session_id, agent_id)
         except PROBLEMS as error:
             problem = error
@@ -134,7 +138,10 @@ async def _post(feed: SessionFeed, message: TypedMessage) -> None:
     part = TextPart(text=message.text, blocks=blocks, client_message_id=message.id)
     # An id is a hash of the content, so the same file attached twice is one attachment.
     files = [AttachmentPart(id=each) for each in dict.fromkeys(file.id for file in message.attachments)]
-    action = MessageSession(session_id=feed.session_id, content=[part, *files], client_message_id=message.id)
+    context = [ContextPart(lines=message.context)] if message.context else []
+    action = MessageSession(
+        session_id=feed.session_id, content=[part, *context, *files], client_message_id=message.id
+    )
     request = _detach(feed.client.send(action))
     request.add_done_callback(lambda _: feed.changes.announce())
     async with aclosing(each_change(feed.changes, pause=0)) as changes:

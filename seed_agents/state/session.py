@@ -139,7 +139,10 @@ class SessionState(rx.State):
         async with attempt(self, "The chat was not deleted."):
             client, session_id = await self._open(session)
             deleted = await client.send(DeleteSession(session_id=session_id))
-            return rx.redirect(routes.agent_url(client.address.url, deleted.agent_id), replace=True)
+            # In the panel, the index is the list that the chat was opened from.
+            is_panel = self.router.url.path.startswith(routes.PANEL)
+            chats = routes.INDEX if is_panel else routes.agent_url(client.address.url, deleted.agent_id)
+            return rx.redirect(chats, replace=True)
 
     @rx.event(background=True)
     async def show_earlier(self, before: float) -> None:

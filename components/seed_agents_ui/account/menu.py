@@ -1,6 +1,7 @@
 """The signed-in account, with its menu."""
 
 import reflex as rx
+from reflex.event import EventChain
 from reflex.style import color_mode, set_color_mode
 
 from seed_agents_ui.account.parts import AccountForm, CopyAccountId
@@ -8,10 +9,12 @@ from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 
 # Components keep drafts in localStorage under this prefix; the next person must not find them.
 _DRAFTS_PREFIX = "sa-"
+# An item may have handed the focus to the panel, and the closing menu must not take it back.
+_UNLESS_IN_A_FRAME = rx.Var('((e) => { if (document.activeElement?.matches("iframe")) e.preventDefault(); })')
 
 
 def account_menu(
-    *, account_id: rx.Var[str] | str, name: rx.Var[str] | str, sign_out_action: str
+    *items: rx.Component, account_id: rx.Var[str] | str, name: rx.Var[str] | str, sign_out_action: str
 ) -> rx.Component:
     """Sign out posts to `sign_out_action`, clears this browser's drafts and reloads."""
     return rx.popover.root(
@@ -33,6 +36,7 @@ def account_menu(
         rx.popover.content(
             rx.el.div(account_id, class_name="sa-account-id"),
             CopyAccountId.create(rx.icon("copy", size=16), account_id=account_id),
+            *(rx.popover.close(item) for item in items),
             _appearance(),
             rx.separator(size="4", margin_y="4px", background="var(--gray-a4)"),
             AccountForm.create(
@@ -43,6 +47,7 @@ def account_menu(
                 forget_prefix=_DRAFTS_PREFIX,
             ),
             aria_label="Account",
+            on_close_auto_focus=_UNLESS_IN_A_FRAME.to(rx.vars.FunctionVar, EventChain),
             side="top",
             width="244px",
             padding="4px",

@@ -12,8 +12,8 @@ class _Styled(StyledDiv):
     _stylesheet = "agent_lists.css"
 
 
-def agents_menu(title: str, agents: Any) -> rx.Component:
-    """A page's title, which opens a menu of `agents`."""
+def agents_menu(title: Any, agents: Any, *first: rx.Component) -> rx.Component:
+    """A page's title, which opens a menu of the `first` items and `agents`."""
 
     def entry(agent: Any) -> rx.Component:
         return rx.menu.item(
@@ -28,6 +28,7 @@ def agents_menu(title: str, agents: Any) -> rx.Component:
     menu = rx.menu.root(
         rx.menu.trigger(button),
         rx.menu.content(
+            *first,
             rx.cond(agents, rx.foreach(agents, entry), rx.menu.item("No agents yet", disabled=True)),
             variant="soft",
             class_name="sa-agents-menu",

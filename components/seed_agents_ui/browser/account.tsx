@@ -61,8 +61,8 @@ export function AccountForm({ forgetPrefix, ...form }: FormProps) {
   async function run(fields: FormData) {
     await post(form.action, fields);
     if (forgetPrefix) {
-      for (const key of Object.keys(localStorage))
-        if (key.startsWith(forgetPrefix)) localStorage.removeItem(key);
+      for (const store of [localStorage, sessionStorage])
+        for (const key of Object.keys(store)) if (key.startsWith(forgetPrefix)) store.removeItem(key);
       await forgetAllFiles();
     }
     location.reload();

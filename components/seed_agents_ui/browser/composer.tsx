@@ -171,7 +171,10 @@ function Field(props: Props) {
   useEffect(() => {
     // On a touch screen the keyboard would cover what the person came to read.
     if (!autoFocus || !conversation || matchMedia("(pointer: coarse)").matches) return;
-    if (document.activeElement?.matches("input, textarea, [contenteditable], [role=dialog] *")) return;
+    // A panel and the page around it each leave the focus with the other.
+    if (parent !== window && !document.hasFocus()) return;
+    if (document.activeElement?.matches("input, textarea, iframe, [contenteditable], [role=dialog] *"))
+      return;
     field.current?.focus({ atEnd: true });
   }, [autoFocus, conversation]);
 

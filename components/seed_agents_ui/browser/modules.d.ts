@@ -9,4 +9,10 @@ declare module "lucide-react/dist/esm/icons/*.mjs" {
 // Reflex brings the router.
 declare module "react-router" {
   export const Link: import("react").ComponentType<import("react").ComponentProps<"a"> & { to: string }>;
+  export type Path = { pathname: string; search: string; hash: string };
+  export function useLocation(): Path;
+  export function useNavigate(): (to: string, options: { replace: boolean }) => void;
+  export function useBlocker(
+    blocks: (move: { nextLocation: Path; historyAction: "POP" | "PUSH" | "REPLACE" }) => boolean,
+  ): { state: "blocked"; location: Path; reset(): void } | { state: "unblocked" | "proceeding" };
 }

@@ -8,7 +8,7 @@ from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModel
 from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo, SessionInfo
-from seed_agents.state.connections import Server
+from seed_agents.state.connections import MOST_PUBLISHED, Server
 from seed_agents.state.directory.assistant import create_assistant
 from seed_agents.state.directory.published import PublishedAgent
 from seed_agents.state.directory.rereading import RereadingFeed
@@ -39,7 +39,12 @@ class ServerFeed(RereadingFeed):
         self.server = server
         self.changes = changes
         self._own_agents: dict[str, AgentInfo] = {}
-        self._published = [PublishedAgent(client, agent_id, changes) for agent_id in server.published]
+        self._published: list[PublishedAgent] = []
+        """The space's, and then those that were looked for."""
+        self._to_run = asyncio.Queue[PublishedAgent]()
+        for agent_id in server.published:
+            self._follow(agent_id)
+        self._by_agent: dict[str, SessionWindow] = {}
         self.invites: list[Invite] = []
         self.providers: list[ProviderInfo] = []
         self.sessions = SessionWindow()
@@ -47,44 +52,63 @@ class ServerFeed(RereadingFeed):
 
     @property
     def agents(self) -> dict[str, AgentInfo]:
-        return {agent.id: agent for agent in self.published_agents} | self._own_agents
+        return {each.agent_id: each.agent for each in self._published if each.agent} | self._own_agents
 
     @property
     def published_agents(self) -> list[AgentInfo]:
         """In the space's order."""
-        return [each.agent for each in self._published if each.agent]
+        return [each.agent for each in self._published[: len(self.server.published)] if each.agent]
 
     @property
     def is_settled(self) -> bool:
         return all(each.loaded or each.problem for each in (self, *self._published))
 
-    @property
-    def windows(self) -> list[SessionWindow]:
-        """No session is in two of them."""
-        return [each.sessions for each in self._with_sessions()]
+    def windows(self, agent_id: str = "") -> list[SessionWindow]:
+        """Of one agent's sessions, or of all. No session is in two of them."""
+        return [window for _, window in self._with_readers(agent_id)]
 
-    def read_sessions_down_to(self, count: int) -> None:
-        for each in self._with_sessions():
-            if count > each.sessions.depth:
-                each.sessions.depth = count
-                each.reread("sessions")
+    def read_sessions_down_to(self, count: int, agent_id: str = "") -> None:
+        for reader, window in self._with_readers(agent_id):
+            if count > window.depth:
+                window.depth = count
+                reader.reread("sessions")
+
+    def look_for(self, agent_id: str) -> None:
+        """Follows a public agent that neither the account nor the space lists."""
+        if not self._follows(agent_id) and len(self._published) < 2 * MOST_PUBLISHED:
+            self._follow(agent_id)
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for running in (super().run(), *(each.run() for each in self._published)):
-                tasks.create_task(running)
+            tasks.create_task(super().run())
+            while True:
+                tasks.create_task((await self._to_run.get()).run())
 
-    def _with_sessions(self) -> "list[ServerFeed | PublishedAgent]":
-        visited = (each for each in self._published if each.agent and each.agent.id not in self._own_agents)
-        return [self, *visited]
+    def _follow(self, agent_id: str) -> None:
+        self._published.append(PublishedAgent(self.client, agent_id, self.changes))
+        self._to_run.put_nowait(self._published[-1])
+
+    def _follows(self, agent_id: str) -> bool:
+        return any(each.agent_id == agent_id for each in self._published)
+
+    def _with_readers(self, agent_id: str) -> list[tuple[RereadingFeed, SessionWindow]]:
+        if agent_id in self._own_agents:
+            if agent_id not in self._by_agent:
+                self._by_agent[agent_id] = self.sessions.of_agent(agent_id)
+                self.reread("sessions")
+            return [(self, self._by_agent[agent_id])]
+        visited = (each for each in self._published if each.agent and each.agent_id not in self._own_agents)
+        return [
+            (each, each.sessions) for each in (self, *visited) if agent_id in ("", each.sessions.agent_id)
+        ]
 
     def _put(self, session: SessionInfo) -> None:
         # A visitor's own chats may be announced here too, though the server does not list them.
-        if session.agent_id in self._own_agents or session.agent_id not in self.server.published:
+        if session.agent_id in self._own_agents or not self._follows(session.agent_id):
             super()._put(session)
 
     def _windows(self) -> list[SessionWindow]:
-        return [self.sessions]
+        return [self.sessions, *(self._by_agent[each] for each in self._by_agent if each in self._own_agents)]
 
     def _hear(self, frame: Frame) -> None:
         match frame:

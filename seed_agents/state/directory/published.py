@@ -50,7 +50,7 @@ class PublishedAgent(RereadingFeed):
         self.changes = changes
         self.agent: AgentInfo | None = None
         self.sessions = SessionWindow(agent_id)
-        self._agent_id = agent_id
+        self.agent_id = agent_id
         self._knows_server = False
 
     def _windows(self) -> list[SessionWindow]:
@@ -79,12 +79,12 @@ class PublishedAgent(RereadingFeed):
         super()._failed(error)
 
     async def _read_agent(self) -> None:
-        agent = (await self.client.send(GetAgent(agent_id=self._agent_id))).agent
+        agent = (await self.client.send(GetAgent(agent_id=self.agent_id))).agent
         self.agent = agent if agent.public_read else None
 
     async def _read_sessions(self) -> None:
         if not self._knows_server:
             if PRIVATE_VISITOR_CHATS not in (await self.client.health()).extensions:
-                self.sessions = _OwnChats(self._agent_id)
+                self.sessions = _OwnChats(self.agent_id)
             self._knows_server = True
         await super()._read_sessions()

@@ -62,11 +62,11 @@ def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None)
     )
 
 
-def session_views(feeds: list[ServerFeed], count: int) -> list[SessionView]:
-    owners = [feed for feed in feeds for _ in feed.windows]
+def session_views(feeds: list[ServerFeed], count: int, agent_id: str = "") -> list[SessionView]:
+    owners = [feed for feed in feeds for _ in feed.windows(agent_id)]
     return [
         session_view(owners[index].server.url, session, owners[index].agents.get(session.agent_id))
-        for index, session in newest([window for feed in feeds for window in feed.windows], count)
+        for index, session in newest([window for feed in feeds for window in feed.windows(agent_id)], count)
     ]
 
 

@@ -26,6 +26,8 @@ class SessionWindow:
     parent_id: str | None = None
     """Then it holds all of that session's children."""
     any_depth: bool = False
+    may_vanish: bool = False
+    """It is no failure if its agent is gone."""
     sessions: dict[str, SessionInfo] = field(default_factory=dict)
     cursor: SessionCursor | None = None
     depth: int = PAGE_SIZE
@@ -39,6 +41,11 @@ class SessionWindow:
         is_at_depth = self.any_depth or session.parent_session_id == self.parent_id
         if is_at_depth and self.agent_id in (None, session.agent_id):
             self.sessions[session.id] = session
+
+    def of_agent(self, agent_id: str) -> "SessionWindow":
+        """One agent's part of it, which can then be read further down by itself."""
+        own = {each.id: each for each in self.sessions.values() if each.agent_id == agent_id}
+        return SessionWindow(agent_id, sessions=own, cursor=self.cursor, may_vanish=True)
 
     async def reload(self, client: AgentsClient) -> None:
         """Reads as far down as before, so that a reader who pressed Load more keeps their place."""
@@ -75,7 +82,7 @@ class SessionWindow:
         try:
             return await client.send(read)
         except Refusal as refusal:
-            if self.parent_id and refusal.status == 404:
+            if (self.parent_id or self.may_vanish) and refusal.status == 404:
                 return SessionsReply(sessions=[])
             raise
 

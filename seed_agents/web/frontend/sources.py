@@ -7,7 +7,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-APP_MODULE = "seed_agents.apps.site"
+APP_MODULE = "seed_agents.apps.standalone"
 PACKAGE = Path(__file__).parents[2]
 LOCK_FILES = Path(__file__).with_name("reflex.lock")
 

@@ -1,0 +1,36 @@
+"""The assistant panel: two routes that a page shows in a frame, and the dock that does so in a Reflex app."""
+
+from collections.abc import Callable
+from typing import Any
+
+import reflex as rx
+
+from seed_agents.screens.panel.chat import panel_chat_screen
+from seed_agents.screens.panel.chats import panel_chats_screen
+from seed_agents.screens.panel.frame import panel_frame
+from seed_agents.screens.servers import PAGE_WATCHERS
+from seed_agents.screens.session import SESSION_WATCHERS
+from seed_agents.state import routes
+from seed_agents.state.home import HomeState
+from seed_agents_ui.dock import dock
+from seed_agents_ui.panel import panel_head
+from seed_agents_ui.theme import with_typeface
+
+
+def _add_page(app: rx.App, route: str, screen: Callable[[], rx.Component], *watchers: Any) -> None:
+    on_load = [*PAGE_WATCHERS, *watchers]
+    app.add_page(
+        lambda: with_typeface(panel_frame(screen())), route=route, title="Assistant", on_load=on_load
+    )
+
+
+def add_pages(app: rx.App) -> None:
+    app.head_components.append(panel_head(routes.PANEL))
+    _add_page(app, routes.PANEL, panel_chats_screen, HomeState.watch)
+    _add_page(app, routes.PANEL_SESSION, panel_chat_screen, *SESSION_WATCHERS)
+
+
+def add_dock(app: rx.App, url: str = routes.PANEL) -> None:
+    """Any `dock_toggle` then opens the panel beside the page. `url` may add an `agent` or a `space`."""
+    # A low number puts it inside the theme.
+    app.app_wraps[4, "SeedAgentsDock"] = lambda _: dock(url=url)

@@ -1,0 +1,1 @@
+"""The assistant panel: the same screens, in a column."""
