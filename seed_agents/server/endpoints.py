@@ -15,11 +15,6 @@ from seed_agents.server.store.named import providers, secrets
 from seed_agents.server.store.vault import Vault
 
 
-def model_choice(agent: Row, session: Row | None) -> JsonMap:
-    """The provider, model and reasoning level of the session's next turn."""
-    return session.model_override if session and session.model_override else agent.model_choice
-
-
 def require_provider(tx: Transaction, account: str, name: str, status: int = 400) -> Row:
     if provider := providers.find(tx, account, name):
         return provider

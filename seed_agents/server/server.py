@@ -30,6 +30,8 @@ from seed_agents.server.store import identities, triggers
 from seed_agents.server.store.database import STORE, Database
 from seed_agents.server.store.named import provider_types
 from seed_agents.server.store.vault import Vault
+from seed_agents.server.teams import projects
+from seed_agents.server.teams.watcher import SettingsWatcher
 from seed_agents.server.tools.memory import Memory
 from seed_agents.server.tools.wrench import Wrench
 from seed_agents.server.triggers.schedules import fire_those_due
@@ -66,10 +68,18 @@ class Server:
         self.schedules = Timers(self.db, triggers.soonest, partial(self.db.write, fire_those_due))
         self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
         self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
+        self.settings_watcher = SettingsWatcher(self.db, settings)
 
     async def lead(self) -> None:
         """The work that one worker does for the whole service."""
-        keepers = (self.runner.timers, self.runner.engine, self.schedules, self.profiles, self.activity)
+        keepers = (
+            self.runner.timers,
+            self.runner.engine,
+            self.schedules,
+            self.profiles,
+            self.activity,
+            self.settings_watcher,
+        )
         work = Background()
         try:
             for keeper in keepers:
@@ -101,6 +111,7 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         stack.push_async_callback(server.embeds.aclose)
         stack.push_async_callback(server.mcp.aclose)
         await stack.enter_async_context(server.membership.held())
+        await server.db.write(projects.settle_in, settings)
         await stack.enter_async_context(server.runner.running())
         await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)

@@ -1,12 +1,15 @@
 """The agents server's settings, read from `SEED_AGENTS_*` variables."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.settings import Settings, tidy_word
+
+_PROJECT_FOLDER = re.compile(r"(?:(?P<account>z\w+)\s*=\s*)?(?P<path>.+)")
 
 
 class ServerSettings(Settings):
@@ -32,6 +35,22 @@ class ServerSettings(Settings):
     chatgpt_api_url: str = PROVIDER_TYPES["openai"].base_url
     chatgpt_callback_port: int = Field(default=1455, ge=1, le=65535)
     chatgpt_login_seconds: float = Field(default=600, gt=0)
+    project_folders: str = ""
+    """Folders to offer as projects, with commas: `account=path` or, on loopback, a `path` for everyone."""
+
+    @model_validator(mode="after")
+    def _check_project_folders(self) -> Self:
+        for account, folder in self.registered_projects:
+            if not folder.is_dir():
+                raise ValueError(f"SEED_AGENTS_PROJECT_FOLDERS names {folder}, which is not a folder")
+            if account is None and not self.on_loopback:
+                raise ValueError(f"SEED_AGENTS_PROJECT_FOLDERS must say whose {folder} is, as account=path")
+        return self
+
+    @property
+    def registered_projects(self) -> list[tuple[str | None, Path]]:
+        entries = (_PROJECT_FOLDER.fullmatch(each.strip()) for each in self.project_folders.split(","))
+        return [(each["account"], Path(each["path"]).expanduser().resolve()) for each in entries if each]
 
     @property
     def offers_chatgpt(self) -> bool:

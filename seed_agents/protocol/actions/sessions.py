@@ -51,6 +51,8 @@ class GetSessionReply(SessionReply):
     trigger_context: TriggerContext | None = None
     has_more_before: bool | None = None
     context_window: int | None = None
+    assigned_model: ModelChoice | None = None
+    """Our server only: what the chat runs on, if an assignment or a default displaces the agent's model."""
 
 
 class EventReply(Reply):

@@ -26,17 +26,19 @@ DELEGATE = Tool(
     "delegate",
     "Delegate",
     "Hand a self-contained piece of work to a sub-agent (`brief`) or to a script (`script`), and get its "
-    "result. A sub-agent shares your memory but sees nothing of this chat. Calls in the same reply run side "
+    "result. A sub-agent sees nothing of this chat. Unless it is another agent, it shares your memory."
+    " Calls in the same reply run side "
     "by side. Do small things yourself.",
     object_of(
         title=field("string", "A few words, shown to the person."),
         brief=field("string", "The task, the facts it needs, and what to report.", maxLength=65_536),
+        agentId=field("string", "The name or id of the agent or role that should do it.", maxLength=256),
         output=field("object", "A JSON Schema of type object, if you need data back and not prose."),
         step=field("string", "The id of the plan step that this does. By default, the one running."),
         tools=field("array", "Allow only these of your callable tools.", items=_TEXT, maxItems=64),
         systemPrompt=field("string", "Standing instructions for the sub-agent.", maxLength=65_536),
         includeAgentSystemPrompt=field("boolean", "False drops your own instructions in favour of those."),
-        model=field("string", "By default, yours."),
+        model=field("string", "By default, the one assigned to it, or yours."),
         reasoningLevel=field("string", "Such as low or high, for a model that has levels."),
         script=field(
             "string",

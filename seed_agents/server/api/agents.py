@@ -10,7 +10,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.access import standing_on
 from seed_agents.server.api.call import DEFAULT_PAGE, Call
 from seed_agents.server.api.definitions import Draft, refuse_owners_choices, stored_form
-from seed_agents.server.runs import endings
+from seed_agents.server.runs.deletion import delete_agent
 from seed_agents.server.store import agents, collaborators, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -54,8 +54,7 @@ def update(tx: Transaction, call: Call, draft: Draft) -> JsonMap:
 
 
 def delete(tx: Transaction, call: Call, action: a.DeleteAgent) -> str:
-    endings.cancel(tx, {}, agent_id=action.agent_id)
-    agents.remove(tx, call.resource)
+    delete_agent(tx, call.resource)
     return action.agent_id
 
 

@@ -20,6 +20,7 @@ from seed_agents.protocol.health import (
     PRIVATE_VISITOR_CHATS,
     PROTOCOL_HEADER,
     STRANGER_LIMITS,
+    TEAMS,
     Health,
     WebTools,
 )
@@ -44,6 +45,7 @@ EXTENSIONS = [
     "waiting-on-person",
     "memory-ranges",
     "memory-versions",
+    TEAMS,
     PRIVATE_VISITOR_CHATS,
     STRANGER_LIMITS,
     APPROVALS,

@@ -5,30 +5,32 @@ from seed_agents.protocol.cbor import Encoded
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.providers import context_window
+from seed_agents.server.api.access import agent_of
 from seed_agents.server.api.agents import as_seen_by
 from seed_agents.server.api.call import Call, page_size, positive
 from seed_agents.server.api.definitions import check_thoroughness, clean_choice
-from seed_agents.server.endpoints import check_choice, model_choice
+from seed_agents.server.endpoints import check_choice
 from seed_agents.server.runs.deletion import delete_session
 from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS, system_prompt
 from seed_agents.server.store import agents, collaborators, events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
 from seed_agents.server.store.rows import MAX_SEQ, present
+from seed_agents.server.teams import projects, roster
 from seed_agents.server.triggers import threads
 
 
 def create(tx: Transaction, call: Call, action: a.CreateSession) -> JsonMap:
-    return {"sessionId": sessions.create(tx, call.resource, action.title, call.visitor(tx)).id}
+    # Someone else's agent works under its owner's account, which has none of the caller's projects.
+    own = action.project_id is not None and call.account == call.owner
+    project_id = projects.require(tx, call.account, action.project_id).column if own else None
+    session = sessions.create(tx, call.resource, action.title, call.visitor(tx), project_id=project_id)
+    return {"sessionId": session.id}
 
 
 def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
     size = page_size(action.limit)
-    if equal := present(agent_id=action.agent_id, parent_session_id=action.parent_session_id):
-        scopes = [equal | present(visitor=call.visitor(tx))]
-    else:
-        shared = collaborators.shared_with(tx, call.account)
-        scopes = [{"account": call.account}, *({"agent_id": agent_id} for agent_id in shared)]
+    scopes = _scopes(tx, call, action)
     top_level = action.include_children is False and action.parent_session_id is None
     pages = [
         sessions.page(tx, size + 1, top_level=top_level, cursor=action.cursor, **each) for each in scopes
@@ -45,6 +47,18 @@ def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
     )
 
 
+def _scopes(tx: Transaction, call: Call, action: a.ListSessions) -> list[JsonMap]:
+    equal = present(agent_id=action.agent_id, parent_session_id=action.parent_session_id)
+    if call.account != call.owner:
+        # A chat's children may be those of other agents, which were not shared.
+        return [equal | present(agent_id=agent_of(tx, call.resource).id, visitor=call.visitor(tx))]
+    project = projects.require(tx, call.account, action.project_id) if action.project_id else None
+    own = (equal or {"account": call.account}) | present(where=project and projects.sessions_in(tx, project))
+    if equal or (project and project.column):
+        return [own]
+    return [own, *({"agent_id": agent_id} for agent_id in collaborators.shared_with(tx, call.account))]
+
+
 def get(tx: Transaction, call: Call, action: a.GetSession) -> tuple[a.GetSession, JsonMap]:
     session = call.resource
     after = max(action.after_seq or 0, 0)
@@ -53,7 +67,7 @@ def get(tx: Transaction, call: Call, action: a.GetSession) -> tuple[a.GetSession
     start = after if action.limit is None else max(after, before - 1 - positive(action.limit))
     records = events.between(tx, session.id, start, before, whole=call.envelope.protocol < 2)
     agent = agents.of(tx, session)
-    choice = model_choice(agent, session)
+    choice = roster.around(tx, session).chat_model(agent, session)
     provider = providers.find(tx, session.account, choice["provider"])
     return action, present(
         session=sessions.info(session),
@@ -61,6 +75,7 @@ def get(tx: Transaction, call: Call, action: a.GetSession) -> tuple[a.GetSession
         hasMoreBefore=start > after,
         systemPromptMarkdown=system_prompt(agent, session),
         triggerContext=threads.context_of(tx, session),
+        assignedModel=None if choice in (session.model_override, agent.model_choice) else choice,
         contextWindow=provider and context_window(provider.type, choice["model"]),
     )
 
@@ -92,8 +107,13 @@ def update(tx: Transaction, call: Call, action: a.UpdateSession) -> JsonMap:
     if "thoroughness" in action.model_fields_set:
         check_thoroughness(action.thoroughness)
         values["thoroughness"] = action.thoroughness
-    session = sessions.change_to(tx, action.session_id, **values) if values else call.resource
-    return {"session": sessions.info(session)}
+    if action.project_id is not None and call.account == call.owner:
+        if call.resource.parent_session_id:
+            raise Refusal("A sub-agent's chat stays in the project of the chat that started it.")
+        sessions.move(tx, action.session_id, projects.require(tx, call.account, action.project_id).column)
+    if values:
+        sessions.change_to(tx, action.session_id, **values)
+    return {"session": sessions.info(sessions.get(tx, action.session_id))}
 
 
 def delete(tx: Transaction, call: Call, action: a.DeleteSession) -> JsonMap:

@@ -13,6 +13,7 @@ from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, runs, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.teams.roles import is_read_only
 from seed_agents.server.tools.context import ToolError
 from seed_agents.server.tools.validation import check_arguments
 
@@ -35,19 +36,29 @@ def no_room(run: Row) -> ToolError:
 
 
 def spawn_model(
-    tx: Transaction, parent: Row, spec: Any, step: JsonMap | None = None, call_id: str | None = None
+    tx: Transaction,
+    parent: Row,
+    spec: Any,
+    step: JsonMap | None = None,
+    call_id: str | None = None,
+    *,
+    team: str | None = None,
 ) -> Row:
-    """`spec` is the input of `delegate`. A `ToolError` comes before anything is written."""
+    """`spec` is the input of `delegate`, and `team` bounds it in place of the active one.
+
+    A `ToolError` comes before anything is written.
+    """
     spec = check_arguments(DELEGATE, spec)
     parent = _with_room(tx, parent)
     # A script that a trigger started has no session, so its children's are at the top level.
     home = sessions.get(tx, parent.home_session_id) if parent.home_session_id else None
-    brief = briefs.read(tx, parent, home, spec)
+    brief = briefs.read(tx, parent, home, spec, team)
     title, run_id = headline(spec.get("title", "")) or headline(brief.text), str(uuid4())
     session = sessions.create_beside(
         tx,
         home or parent,
         title,
+        agent_id=brief.agent_id,
         parent_session_id=parent.home_session_id,
         run_id=run_id,
         latest_run_id=run_id,
@@ -126,6 +137,8 @@ def _with_room(tx: Transaction, parent: Row) -> Row:
     """Read afresh, because a caller may start several children from one reading of the parent."""
     if not room(parent := runs.get(tx, parent.id)):
         raise no_room(parent)
+    if parent.tools is not None and parent.session_id and is_read_only(sessions.get(tx, parent.session_id)):
+        raise ToolError("Your role only reads, so it cannot delegate. Do it yourself.")
     return parent
 
 

@@ -1,20 +1,37 @@
-"""Deleting a session: its work stops, and the sessions around it stay whole."""
+"""Deleting a session or an agent: its work stops, and the sessions around it stay whole."""
 
 from sqlalchemy import Row
 
+from seed_agents.protocol.teams import SUBAGENTS_CHANGED
+from seed_agents.server.live.hub import hint
 from seed_agents.server.runs import endings
-from seed_agents.server.store import runs, sessions
+from seed_agents.server.store import agents, runs, sessions
 from seed_agents.server.store.database import Transaction
 
 
 def delete_session(tx: Transaction, session: Row) -> None:
     endings.cancel(tx, {}, home_session_id=session.id)
     for child in sessions.children(tx, session.id):
-        runs.make_root(tx, child.run_id)
-        sessions.change_to(tx, child.id, parent_session_id=None)
+        _set_free(tx, child)
     runs.remove_at_home(tx, session.id)
     sessions.remove(tx, session)
     if session.parent_session_id:
         sessions.count_child(tx, session.parent_session_id, -1)
     if session.predecessor_id and sessions.lock(tx, session.predecessor_id):
         sessions.link_to_newest_successor(tx, session.predecessor_id)
+
+
+def delete_agent(tx: Transaction, agent: Row) -> None:
+    endings.cancel(tx, {}, agent_id=agent.id)
+    for child in sessions.linked_to_other_agents(tx, agent.id):
+        if child.agent_id == agent.id:
+            sessions.count_child(tx, child.parent_session_id, -1)
+        else:
+            _set_free(tx, child)
+    agents.remove(tx, agent)
+    tx.publish(hint(agent.account, SUBAGENTS_CHANGED))
+
+
+def _set_free(tx: Transaction, child: Row) -> None:
+    runs.make_root(tx, child.run_id)
+    sessions.change_to(tx, child.id, parent_session_id=None)

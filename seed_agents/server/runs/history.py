@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from cachetools import LRUCache
@@ -22,7 +23,9 @@ from seed_agents.hypermedia.embeds import Embeds
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
+from seed_agents.protocol.tools.work import RETURN_RESULT
 from seed_agents.server.runs import prompt
+from seed_agents.server.runs.prompt import OUT_OF_ROUNDS, note
 from seed_agents.server.runs.request import Request, pictures_of, showing
 from seed_agents.server.store import events
 from seed_agents.server.store.database import Database, Transaction
@@ -150,6 +153,15 @@ async def next_request(context: ToolContext, system_prompt: str, extra_verbs: Se
     messages = [ModelRequest([SystemPromptPart(system_prompt)]), *history.through(context.run.turn)]
     verbs, promoted = await offered(context, history.used_tools)
     return Request(context, messages, [*verbs, *extra_verbs], promoted, history.refused)
+
+
+def for_a_report(request: Request) -> Request:
+    """The same request, with no tool left but the one that returns a result."""
+    *earlier, last = request.messages
+    asked = _from_user(note(OUT_OF_ROUNDS))
+    messages = [*earlier, _joined(last, asked)] if last.kind == "request" else [*earlier, last, asked]
+    verbs = [verb for verb in request.verbs if verb.name == RETURN_RESULT.name]
+    return replace(request, messages=messages, verbs=verbs, promoted=[])
 
 
 def single_question(instructions: str, question: str) -> list[ModelMessage]:

@@ -12,7 +12,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.tools.work import CONTINUE_SESSION
+from seed_agents.protocol.tools.work import CONTINUE_SESSION, RETURN_RESULT
 from seed_agents.server.live import replies
 from seed_agents.server.live.replies import REASONING, REPLY_OVER, TEXT
 from seed_agents.server.live.turn import LiveTurn
@@ -26,6 +26,7 @@ from seed_agents.server.runs.tool_step import logged_call
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.teams.roles import role_in
 from seed_agents.server.tools.context import context_for
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Reply:
     meta: JsonMap
     provider_form: bytes
     cut_short: str | None
+    is_last: bool
+    """Its role has used up its rounds, so it was asked only to report."""
 
 
 async def ask_model(server: Server, live: LiveTurn) -> bool:
@@ -76,9 +79,12 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     await warm_up(setup.endpoint.type)
     from seed_agents.server.runs import history
 
-    offered = verbs.offered(setup.agent, setup.session, live.run)
+    offered = verbs.offered(setup.session, live.run, setup.delegation)
     instructions = await server.embeds.inline(setup.system_prompt, seconds=PROMPT_EMBED_SECONDS)
     request = await history.next_request(await context_for(server, live.run), instructions, offered)
+    role = role_in(setup.session)
+    if is_last := role is not None and live.run.rounds >= role.rounds:
+        request = history.for_a_report(request)
     response = await _stream(live, setup, request, server.settings.model_retries)
     made = [logged_call(part) for part in response.tool_calls]
     # Having nothing to add after using tools is normal; having nothing to say at all is not.
@@ -92,7 +98,9 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
         durationMs=live.step_ms,
         interrupted=True if cut_short(response) else None,
     )
-    return Reply(_streamed_message(live), made, meta, history.provider_form(response), cut_short(response))
+    return Reply(
+        _streamed_message(live), made, meta, history.provider_form(response), cut_short(response), is_last
+    )
 
 
 async def _stream(live: LiveTurn, setup: Setup, request: Request, retries: int) -> ModelResponse:
@@ -156,19 +164,25 @@ def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply) -> bool:
     tx.tell(REPLY_OVER, run.id)
     tx.after_commit(live.start_reply)
     message_id = _append_events(tx, run, reply)
+    allowed, why = reply.calls[:MOST_CALLS], f"one reply can make {MOST_CALLS} calls"
+    if reply.is_last:
+        results = [call for call in allowed if call["name"] == RETURN_RESULT.name]
+        allowed, why = results if run.output_schema is not None else [], "the role has used up its rounds"
     run = runs.change_to(
         tx,
         run.id,
         rounds=run.rounds + 1,
         usage=budget.add_usage(tx, run, reply.meta["usage"]),
         # A continuation goes last, so that it knows what the reply's other calls did.
-        open_calls=sorted(reply.calls[:MOST_CALLS], key=lambda call: call["name"] == CONTINUE_SESSION.name),
+        open_calls=sorted(allowed, key=lambda call: call["name"] == CONTINUE_SESSION.name),
         reply_event_id=message_id or run.reply_event_id,
     )
-    for call in reply.calls[MOST_CALLS:]:
-        calls.record_result(tx, run, call, {"error": f"Not run: one reply can make {MOST_CALLS} calls."})
-    return bool(reply.calls) or obligations.conclude(
-        tx, run, reply.message["content"] if reply.message else ""
+    kept = set(map(id, allowed))
+    for call in reply.calls:
+        if id(call) not in kept:
+            calls.record_result(tx, run, call, {"error": f"Not run: {why}."})
+    return bool(allowed) or obligations.conclude(
+        tx, run, reply.message["content"] if reply.message else "", has_tools=not reply.is_last
     )
 
 

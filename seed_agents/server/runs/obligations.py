@@ -38,12 +38,12 @@ def end_if_decided(tx: Transaction, run: Row) -> bool:
     return True
 
 
-def conclude(tx: Transaction, run: Row, text: str) -> bool:
+def conclude(tx: Transaction, run: Row, text: str, *, has_tools: bool) -> bool:
     """The model has stopped calling tools. Returns whether it gets another turn, to do what it owes."""
     # What follows a reminder is seldom the whole answer.
     answer = "\n\n".join(part for part in (run.answer, text) if part and part.strip())
     owed = _owed(tx, run)
-    if owed and run.reminders < MOST_REMINDERS:
+    if owed and (has_tools or TYPED_RESULT in owed) and run.reminders < MOST_REMINDERS:
         calls.record(tx, run, events.system_note(" ".join(map(_reminder, owed))))
         runs.change_to(tx, run.id, reminders=run.reminders + 1, answer=answer)
         return True

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from sqlalchemy import Row
 
 from seed_agents.protocol.errors import Refusal
-from seed_agents.server.endpoints import Endpoints, model_choice, require_provider
+from seed_agents.server.endpoints import Endpoints, require_provider
 from seed_agents.server.models import Endpoint
+from seed_agents.server.runs import briefs
 from seed_agents.server.runs.prompt import system_prompt
 from seed_agents.server.store import agents, sessions
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.teams import roster
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,9 @@ class Setup:
     model: str
     reasoning_level: str | None
     system_prompt: str
-    agent: Row
     session: Row
+    delegation: str | None
+    """What the model is told of its sub-agents. None if it can have none."""
 
 
 def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:
@@ -27,8 +30,15 @@ def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:
     if (session := sessions.find(tx, run.session_id)) is None:
         raise Refusal("Session not found.", 404)
     agent = agents.of(tx, session)
-    choice = model_choice(agent, session)
+    known = roster.around(tx, session)
+    choice = known.chat_model(agent, session)
     endpoint = endpoints.of(tx, require_provider(tx, agent.account, choice["provider"]))
+    delegation = briefs.choices_for(tx, known, run, session)
     return Setup(
-        endpoint, choice["model"], choice.get("reasoningLevel"), system_prompt(agent, session), agent, session
+        endpoint,
+        choice["model"],
+        choice.get("reasoningLevel"),
+        system_prompt(agent, session),
+        session,
+        delegation,
     )

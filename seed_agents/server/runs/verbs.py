@@ -18,7 +18,7 @@ from seed_agents.protocol.tools.work import (
     RETURN_RESULT,
     SCRIPT_GUIDE_ADDRESS,
 )
-from seed_agents.server.runs import briefs, calls, children, obligations, plans
+from seed_agents.server.runs import calls, children, obligations, plans
 from seed_agents.server.runs.continuation import continue_session
 from seed_agents.server.runs.queue import executing
 from seed_agents.server.scripts.check import problems_in
@@ -35,16 +35,14 @@ if TYPE_CHECKING:
 NAMES = frozenset(tool.name for tool in (DELEGATE, PLAN, RETURN_RESULT, CONTINUE_SESSION))
 
 
-def offered(agent: Row, session: Row, run: Row) -> list[Tool]:
+def offered(session: Row, run: Row, delegation: str | None) -> list[Tool]:
     tools = [PLAN]
-    if children.may_delegate(run):
-        limits = f" You can delegate {THOROUGHNESS[run.thoroughness].width} times in this turn."
-        if len(models := briefs.models_for_children(agent, session)) > 1:
-            limits += f" The models are: {', '.join(models)}."
+    if delegation is not None:
+        limits = f" You can delegate {THOROUGHNESS[run.thoroughness].width} times in this turn. {delegation}"
         tools.append(replace(DELEGATE, description=DELEGATE.description + limits))
     if run.output_schema is not None:
         tools.append(replace(RETURN_RESULT, input={"properties": {}, **run.output_schema, "type": "object"}))
-    if session.parent_session_id is None:
+    if session.parent_session_id is None and session.run_id != run.id:
         tools.append(CONTINUE_SESSION)
     return tools
 

@@ -15,8 +15,8 @@ export default async function (input, ctx) {
 Await each of these:
 - ctx.call(tool, input, {description}): `read`, `write` or a callable tool. A file's text is in \
 `content`, a web page's in `markdown`. Throws an error with `code` and `retryable`.
-- ctx.delegate({title, brief, output?, tools?}): a sub-agent's {text}, or an object that fits the schema \
-in `output`. Throws if it fails. Start up to 500; they take turns.
+- ctx.delegate({title, brief, agentId?, output?, tools?}): a sub-agent's {text}, or an object that fits the \
+schema in `output`. Throws if it fails. Start up to 500; they take turns.
 - ctx.parallel(functions), ctx.parallelSettled(functions): like Promise.all and allSettled, for functions.
 - ctx.sleep(ms), with ctx.minutes(n) and ctx.hours(n). Long sleeps cost nothing.
 - ctx.waitForEvent({signal}, {label, timeoutMs}): asks the person, showing `label`. Gives {signal, payload}, \

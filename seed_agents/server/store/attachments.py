@@ -26,9 +26,11 @@ def require(tx: Transaction, session_id: str, attachment_id: str) -> Row:
 
 
 def visible_from(tx: Transaction, session_id: str | None) -> list[Row]:
-    """A session's own, and those of the sessions that it works for or continues."""
+    """A session's own, and those of the sessions of the same agent that it works for or continues."""
     found: list[Row] = []
-    while session_id and (session := sessions.find(tx, session_id)):
+    agent_id = None
+    while session_id and (session := sessions.find(tx, session_id)) and agent_id in (None, session.agent_id):
+        agent_id = session.agent_id
         found += tx.all(_OF_SESSION, session_id=session_id)
         session_id = session.parent_session_id or session.predecessor_id
     return found

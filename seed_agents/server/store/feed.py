@@ -6,7 +6,8 @@ from sqlalchemy import Row, delete, insert, select, update
 
 from seed_agents.server.store import runs as run_store
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.store.tables import feed_listeners, feed_positions, runs
+from seed_agents.server.store.tables import runs
+from seed_agents.server.store.trigger_tables import feed_listeners, feed_positions
 
 REMEMBERED = 500
 """Several pages' worth, since a site leaves out an event that it cannot load, and may list it later."""

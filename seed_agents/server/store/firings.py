@@ -9,7 +9,8 @@ from seed_agents.protocol.triggers import Firing
 from seed_agents.server.store import runs as run_store
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
-from seed_agents.server.store.tables import firings, runs, sessions
+from seed_agents.server.store.tables import runs, sessions
+from seed_agents.server.store.trigger_tables import firings
 
 _OF_TRIGGER = firings.c.trigger_id == bindparam("trigger_id")
 _NEWEST = firings.c.created_at.desc()

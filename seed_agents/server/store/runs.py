@@ -7,7 +7,8 @@ from uuid import uuid4
 from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, update
 
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES, RunInfo
-from seed_agents.server.live.hub import Notice, change, members_topic
+from seed_agents.protocol.teams import SUBAGENTS_CHANGED
+from seed_agents.server.live.hub import Notice, change, hint, members_topic
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
 from seed_agents.server.store.tables import runs, sessions
@@ -189,6 +190,8 @@ def _announce(tx: Transaction, run: Row, new_status: str | None) -> None:
     if new_status not in (None, "queued", "running"):
         tx.tell_runner(run)
     tx.publish(change_notice(run))
+    if run.kind == "agent" and (run.parent_run_id or run.origin == "system"):
+        tx.publish(hint(run.account, SUBAGENTS_CHANGED))
 
 
 def _with_descendants(**equal: str) -> Select:

@@ -8,11 +8,12 @@ from itertools import islice
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, delete, func, insert, select, tuple_, update
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import SessionCursor, SessionInfo
-from seed_agents.server.live.hub import Notice, change, chat_topics, session_hint
+from seed_agents.protocol.teams import SUBAGENTS_CHANGED
+from seed_agents.server.live.hub import Notice, change, chat_topics, hint, session_hint
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import clamp, present, wire_form
 from seed_agents.server.store.tables import sessions
@@ -54,12 +55,18 @@ def count(tx: Transaction, agent_id: str, visitor: str | None) -> int:
 
 
 def page(
-    tx: Transaction, limit: int, *, top_level: bool, cursor: SessionCursor | None = None, **equal: str
+    tx: Transaction,
+    limit: int,
+    *,
+    top_level: bool,
+    cursor: SessionCursor | None = None,
+    where: ColumnElement[bool] | None = None,
+    **equal: str,
 ) -> Sequence[Row]:
     """The most recently changed sessions whose columns match `equal`."""
     after = cursor and {"updated_before": clamp(cursor.updated_before, 2**53), "id_before": cursor.id_before}
     query = _page_query(tuple(equal), top_level, cursor is not None)
-    return tx.all(query, limit=limit, **equal, **(after or {}))
+    return tx.all(query if where is None else query.where(where), limit=limit, **equal, **(after or {}))
 
 
 def merged(pages: Sequence[Sequence[Row]], limit: int) -> list[Row]:
@@ -83,19 +90,36 @@ def children(tx: Transaction, session_id: str) -> Sequence[Row]:
     return tx.all(select(sessions).filter_by(parent_session_id=session_id))
 
 
+def linked_to_other_agents(tx: Transaction, agent_id: str) -> Sequence[Row]:
+    """The child sessions where either the child or its parent, but not both, is the agent's."""
+    parent = sessions.alias()
+    pairs = select(sessions).join(parent, parent.c.id == sessions.c.parent_session_id)
+    mixed = pairs.where(parent.c.agent_id != sessions.c.agent_id)
+    return [row for side in (sessions, parent) for row in tx.all(mixed.where(side.c.agent_id == agent_id))]
+
+
+def move(tx: Transaction, session_id: str, project_id: str | None) -> None:
+    """To another project, with all the sessions below it."""
+    change_to(tx, session_id, project_id=project_id)
+    for child in children(tx, session_id):
+        move(tx, child.id, project_id)
+
+
 def successors(tx: Transaction, session_id: str) -> Sequence[Row]:
     """Oldest first."""
     return tx.all(select(sessions).filter_by(predecessor_id=session_id).order_by(sessions.c.created_at))
 
 
-def create(tx: Transaction, agent: Row, title: str | None, visitor: str | None = None) -> Row:
+def create(tx: Transaction, agent: Row, title: str | None, visitor: str | None = None, **values: Any) -> Row:
     titled = {"title": title, "title_source": title and TitleSource.PERSON}
-    return _create(tx, account=agent.account, agent_id=agent.id, visitor=visitor, **titled)
+    return _create(tx, account=agent.account, agent_id=agent.id, visitor=visitor, **titled, **values)
 
 
 def create_beside(tx: Transaction, other: Row, title: str, **values: Any) -> Row:
-    """A session that a model or a trigger opened, of the same agent as `other`."""
-    same = {"account": other.account, "agent_id": other.agent_id, "visitor": getattr(other, "visitor", None)}
+    """A session that a model or a trigger opened, of the same agent and project as `other`."""
+    same: dict[str, Any] = {
+        name: getattr(other, name, None) for name in ("account", "agent_id", "visitor", "project_id")
+    }
     return _create(tx, title=title, title_source=TitleSource.AGENT, **same | values)
 
 
@@ -138,6 +162,8 @@ def describe(tx: Transaction, session_id: str, *, title: str | None, description
 def remove(tx: Transaction, session: Row) -> None:
     tx.execute(delete(sessions).filter_by(id=session.id))
     tx.publish(session_hint(session, "session-deleted"))
+    if session.run_id:
+        tx.publish(hint(session.account, SUBAGENTS_CHANGED))
 
 
 def info(session: Row) -> JsonMap:

@@ -9,7 +9,7 @@ from seed_agents.protocol.triggers import TriggerInfo
 from seed_agents.server.live.hub import hint
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
-from seed_agents.server.store.tables import triggers
+from seed_agents.server.store.trigger_tables import triggers
 
 _FIND = select(triggers).filter_by(id=bindparam("id"))
 _OLDEST_FIRST = select(triggers).order_by(triggers.c.created_at, triggers.c.id)

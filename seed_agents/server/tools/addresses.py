@@ -75,6 +75,8 @@ async def read(context: ToolContext, arguments: JsonMap) -> JsonMap:
 
 async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
+    if context.read_only:
+        raise ToolError("Your role only reads. Put what should change in your report.", 403)
     if context.for_a_stranger:
         await replies.check_reply(context, arguments)
     elif context.visitor:

@@ -15,8 +15,9 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool, grants_of
 from seed_agents.protocol.tools.grants import WITH_SEARCH
 from seed_agents.server.live.hub import hint
-from seed_agents.server.store import agents
+from seed_agents.server.store import agents, sessions
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.teams.roles import is_read_only
 from seed_agents.server.tools.asking import LARGEST_SHOWN, MustAsk, names_asked_for
 from seed_agents.server.triggers.strangers import is_stranger
 
@@ -51,6 +52,8 @@ class ToolContext:
     """The grants and callables that a parent has narrowed this run to."""
     asks_for: frozenset[str] = frozenset()
     """What must be approved first. Empty for a person's own call, and for one that has been approved."""
+    read_only: bool = False
+    """It is playing a role that changes nothing."""
     show_output: Callable[[str], object] = _unwatched
     """Shows the latest of what a running tool has printed. Call it on the event loop."""
 
@@ -124,7 +127,7 @@ async def context_for(
     server: Server, run: Row, show_output: Callable[[str], object] = _unwatched
 ) -> ToolContext:
     """Reads the agent afresh, so that a grant taken away holds from the next call."""
-    agent, asks_for = await server.db.read(_agent_and_rules, run)
+    agent, asks_for, read_only = await server.db.read(_agent_and_rules, run)
     return ToolContext(
         server,
         agent,
@@ -132,11 +135,13 @@ async def context_for(
         run=run,
         only=run.tools,
         asks_for=asks_for,
+        read_only=read_only,
         show_output=show_output,
     )
 
 
-def _agent_and_rules(tx: Transaction, run: Row) -> tuple[Row, frozenset[str]]:
+def _agent_and_rules(tx: Transaction, run: Row) -> tuple[Row, frozenset[str], bool]:
     if (agent := agents.find(tx, run.agent_id)) is None:
         raise ToolError("This agent has been deleted.", 404)
-    return agent, names_asked_for(tx, agent, run)
+    narrowed = sessions.find(tx, run.session_id) if run.tools is not None and run.session_id else None
+    return agent, names_asked_for(tx, agent, run), is_read_only(narrowed)

@@ -6,11 +6,12 @@ The ids of the world's agent, session and run are filled in. `world.owner` can m
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from uuid import uuid4
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.keys import KeyPair
-from seed_agents.protocol.records import McpConfig, ProviderConfig, ToolDocument
+from seed_agents.protocol.records import McpConfig, ModelChoice, ProviderConfig, ToolDocument
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.support.agents_server import PROVIDER, definition, message, refusal
 from tests.support.chatgpt import start_login
@@ -41,6 +42,7 @@ TALK_IN_CHAT = (200,   200,   403,   404,    404,      404,  404,   403,  200)
 EDIT_CHAT =    (200,   200,   403,   404,    404,      404,  404,   403,  403)
 # fmt: on
 
+SCRIPTED = ModelChoice(provider=PROVIDER, model="scripted")
 SOMEONE = KeyPair(bytes(32)).account_id
 TOOL = ToolDocument(
     name="count",
@@ -107,6 +109,15 @@ def _provider(world):
 async def _own_definition(world):
     await world.caller.send(a.SetModelProvider(name="Mine", provider=_provider(world)))
     return {"definition": definition(model_provider="Mine")}
+
+
+def _in_owners_project(**fields):
+    async def build(world):
+        world.model.title = '{"name": "Poet"}'
+        created = await world.owner.send(a.CreateProject(name=str(uuid4())))
+        return {"project_id": created.project.id, **fields}
+
+    return build
 
 
 async def _failed_turn(world):
@@ -235,6 +246,17 @@ ROWS = [
     Row(a.CreateAgentTrigger, EDIT_AGENT, _with(trigger=WEBHOOK)),
     Row(a.UpdateAgentTrigger, EDIT_AGENT, _trigger),
     Row(a.DeleteAgentTrigger, EDIT_AGENT, _trigger),
+    Row(a.ListProjects, ANYONE),
+    Row(a.CreateProject, ANYONE, _with(name="Orchard")),
+    Row(a.RenameProject, OWNER_ALONE, _in_owners_project(name="Grove")),
+    Row(a.DeleteProject, OWNER_ALONE, _in_owners_project()),
+    Row(a.GetRoster, OWNER_ALONE, _in_owners_project()),
+    Row(a.GenerateDefinition, OWNER_ALONE, _in_owners_project(purpose="Write verse.")),
+    Row(a.SetAgentHandle, OWN_AGENT, _with(handle="pears")),
+    Row(a.SetModelProfile, OWNER_ALONE, _in_owners_project(name="main", choice=SCRIPTED)),
+    Row(a.AssignModel, OWNER_ALONE, _in_owners_project(definition="critic")),
+    Row(a.ListSubagents, OWNER_ALONE, _in_owners_project()),
+    Row(a.SpawnSubagent, OWNER_ALONE, lambda world: {"definition": world.agent_id, "task": "Look."}),
 ]
 
 KEYS = {
