@@ -7,7 +7,8 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.routing import Route, WebSocketRoute
 
-from seed_agents.server.api import http, socket, webhooks
+from seed_agents.server.api import http, skills, socket, webhooks
+from seed_agents.server.channels.kakao import SKILL_PATH
 from seed_agents.server.server import Server, running
 from seed_agents.server.settings import ServerSettings
 
@@ -31,6 +32,7 @@ def create_app(settings: ServerSettings | None = None) -> Starlette:
         for prefix in ("", "/agents")
     ]
     routes.append(Route("/agents/api/webhooks/{address:path}", webhooks.deliver, methods=["POST"]))
+    routes.append(Route(f"{SKILL_PATH}/{{binding:uuid}}", skills.answer, methods=["POST"]))
     return Starlette(
         routes=[*routes, WebSocketRoute("/agents/ws", socket.serve)],
         middleware=[Middleware(http.only_at_own_names, settings)],

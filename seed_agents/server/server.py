@@ -11,6 +11,7 @@ from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
 from seed_agents.server.activity.poller import Poller
 from seed_agents.server.background import Background
+from seed_agents.server.channels.keeper import Channels
 from seed_agents.server.chatgpt.logins import Logins
 from seed_agents.server.endpoints import Endpoints
 from seed_agents.server.folders import Folders
@@ -68,6 +69,7 @@ class Server:
         self.schedules = Timers(self.db, triggers.soonest, partial(self.db.write, fire_those_due))
         self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
         self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
+        self.channels = Channels(self.db, self.hub, settings)
         self.settings_watcher = SettingsWatcher(self.db, settings)
 
     async def lead(self) -> None:
@@ -79,6 +81,7 @@ class Server:
             self.profiles,
             self.activity,
             self.settings_watcher,
+            self.channels,
         )
         work = Background()
         try:

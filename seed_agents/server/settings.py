@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from seed_agents.protocol.providers import PROVIDER_TYPES
-from seed_agents.settings import Settings, tidy_word
+from seed_agents.settings import Settings, SiteUrl, tidy_word
 
 _PROJECT_FOLDER = re.compile(r"(?:(?P<account>z\w+)\s*=\s*)?(?P<path>.+)")
 
@@ -35,6 +35,10 @@ class ServerSettings(Settings):
     chatgpt_api_url: str = PROVIDER_TYPES["openai"].base_url
     chatgpt_callback_port: int = Field(default=1455, ge=1, le=65535)
     chatgpt_login_seconds: float = Field(default=600, gt=0)
+    telegram_api_url: SiteUrl = "https://api.telegram.org"
+    discord_api_url: SiteUrl = "https://discord.com/api/v10"
+    slack_api_url: SiteUrl = "https://slack.com/api"
+    kakao_api_url: SiteUrl = "https://bot-api.kakao.com"
     project_folders: str = ""
     """Folders to offer as projects, with commas: `account=path` or, on loopback, a `path` for everyone."""
 
@@ -59,3 +63,7 @@ class ServerSettings(Settings):
     @property
     def server_dir(self) -> Path:
         return self.data_dir / "server"
+
+    @property
+    def credentials_file(self) -> Path:
+        return self.server_dir / "credentials.json"

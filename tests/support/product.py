@@ -54,6 +54,8 @@ class Command:
             "SEED_AGENTS_CHATGPT_API_URL": nowhere,
             "SEED_AGENTS_CHATGPT_CALLBACK_PORT": nowhere.rpartition(":")[2],
         }
+        platforms = ("TELEGRAM", "DISCORD", "SLACK", "KAKAO")
+        inherited |= {f"SEED_AGENTS_{platform}_API_URL": nowhere for platform in platforms}
         self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
         self.process = subprocess.Popen(
             [*program, *map(str, arguments)],

@@ -19,7 +19,7 @@ class BindingIdReply(Reply):
 class CredentialsReply(Reply):
     credentials: list[CredentialInfo]
     file: str | None = None
-    """Where the operator adds them. Only a server on loopback says."""
+    """Where the operator adds them. Only the data folder's local account is told."""
     problem: str | None = None
     """Why the file cannot be read."""
 

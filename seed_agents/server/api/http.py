@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from seed_agents.protocol import cbor
+from seed_agents.protocol.channels import CHANNELS
 from seed_agents.protocol.envelope import PROTOCOL, Envelope
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.health import (
@@ -46,6 +47,7 @@ EXTENSIONS = [
     "memory-ranges",
     "memory-versions",
     TEAMS,
+    CHANNELS,
     PRIVATE_VISITOR_CHATS,
     STRANGER_LIMITS,
     APPROVALS,

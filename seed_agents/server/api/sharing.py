@@ -9,11 +9,11 @@ from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import Collaborator, Invite
 from seed_agents.server.api.call import Call
+from seed_agents.server.channels.members import is_uninvited
 from seed_agents.server.store import agents, collaborators, runs, tables
 from seed_agents.server.store.collaborators import ACCEPTED, PENDING
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
-from seed_agents.server.triggers.strangers import is_stranger
 
 MAX_COLLABORATORS = 500
 INVITED_ROLES = ("reader", "writer")
@@ -103,7 +103,7 @@ def _switch(tx: Transaction, before: Row, public_read: bool, public_chat: bool) 
     collaborators.announce(tx, agent)
     tx.admit(collaborators.audience_of(tx, agent))
     busy = runs.busy_visitors(tx, agent.id) if before.public_chat and not public_chat else []
-    return agent, [visitor for visitor in busy if not is_stranger(visitor)]
+    return agent, [visitor for visitor in busy if not is_uninvited(visitor)]
 
 
 def _other_account(call: Call, pasted: str) -> str:

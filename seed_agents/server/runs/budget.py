@@ -6,6 +6,7 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.events import Usage
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.channels.members import is_uninvited
 from seed_agents.server.runs import waits
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
@@ -22,7 +23,7 @@ def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
     """
     root = _root_of(tx, run)
     since, tokens = root.budget or {}, _tree_tokens(root)
-    if strangers.is_stranger(root.visitor) and root.tree_rounds >= strangers.MOST_ROUNDS:
+    if is_uninvited(root.visitor) and root.tree_rounds >= strangers.MOST_ROUNDS:
         return False
     if (
         root.tree_rounds - since.get("rounds", 0) < settings.max_tool_rounds

@@ -9,6 +9,7 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools.work import PLAN
+from seed_agents.server.channels import outbox
 from seed_agents.server.store import approvals, events, runs
 from seed_agents.server.store.database import Transaction
 
@@ -37,6 +38,7 @@ def is_logged(event: JsonMap) -> bool:
 
 def record(tx: Transaction, run: Row, event: JsonMap, provider_form: bytes | None = None) -> str | None:
     """Returns the event's id, if it is one that people see."""
+    outbox.relay(tx, run, event)
     append = events.append if is_logged(event) else events.append_aside
     return append(tx, run.session_id, run.turn, event, provider_form)
 

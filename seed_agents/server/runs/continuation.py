@@ -8,7 +8,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.hub import session_hint
 from seed_agents.server.runs import handoff, plans, queue
 from seed_agents.server.runs.titles import headline
-from seed_agents.server.store import events, runs, sessions
+from seed_agents.server.store import chats, events, runs, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
@@ -50,6 +50,7 @@ def continue_session(tx: Transaction, run: Row, arguments: JsonMap) -> JsonMap:
     if transfer != "omit":
         plans.skip_the_rest(tx, run)
     sessions.link_to_newest_successor(tx, session.id)
+    chats.follow(tx, session.id, successor.id)
     tx.publish(session_hint(session, "session-continued"))
     runs.change_to(tx, run.id, output={CONTINUED_TO: successor.id})
     return {"continuationId": link["continuationId"], "successorSessionId": successor.id, "title": title}

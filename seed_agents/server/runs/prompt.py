@@ -5,6 +5,7 @@ import re
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.channels.members import are_members
 from seed_agents.server.live.hub import frame_text
 from seed_agents.server.triggers.strangers import is_stranger
 
@@ -31,6 +32,10 @@ WITH_A_VISITOR = """\
 This chat is with a public visitor, not with your owner. Here you can read your memory and the web, but you \
 cannot save anything, run code or scripts, or see other people's chats."""
 
+WITH_MEMBERS = """\
+This chat is open to the members of a chat channel. Here you can read public documents and the web, but you \
+cannot use your memory, save anything, run code or scripts, or see other chats."""
+
 FOR_A_STRANGER = """\
 A stranger on the Seed network set this chat off. Here you can read public documents and the web, and reply \
 to them, but you cannot use your memory, run code or scripts, see other chats, or publish anywhere else."""
@@ -41,6 +46,7 @@ def system_prompt(agent: Row, session: Row) -> str:
     if own := session.prompt:
         parts = [agent.prompt, own["text"]] if own["withAgent"] else [own["text"]]
     outsider = FOR_A_STRANGER if is_stranger(session.visitor) else WITH_A_VISITOR
+    outsider = WITH_MEMBERS if are_members(session.visitor) else outsider
     situations = {outsider: session.visitor, AS_A_CHILD: session.run_id}
     return "\n\n".join([*parts, SURROUNDINGS, *(text for text, applies in situations.items() if applies)])
 

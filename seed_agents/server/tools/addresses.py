@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from seed_agents.protocol.approvals import PUBLISHING, WRITING_TOOLS, WRITING_TRIGGERS
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools.verbs import WRITE
+from seed_agents.server.channels.members import is_uninvited
 from seed_agents.server.tools import contracts, files, records, replies, threads
 from seed_agents.server.tools.context import NOT_FOR_VISITORS, Effect, ToolContext, ToolError
 from seed_agents.server.tools.seed import activity, ipfs, reading, web_links, writing
@@ -68,7 +69,7 @@ async def read(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
     if context.visitor and kind.prefix not in READ_BY_VISITORS:
         raise ToolError(f"{kind.prefix} {NOT_FOR_VISITORS}", 403)
-    if context.for_a_stranger and kind.prefix in CLOSED_TO_STRANGERS:
+    if is_uninvited(context.visitor) and kind.prefix in CLOSED_TO_STRANGERS:
         raise ToolError(f"{kind.prefix} is not available in a chat that a stranger started.", 403)
     return await kind.read(context, rest, arguments)
 

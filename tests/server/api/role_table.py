@@ -4,6 +4,8 @@ A new action needs a row in `ROWS`: its statuses, and a function (async or not) 
 The ids of the world's agent, session and run are filled in. `world.owner` can make whatever else it needs.
 """
 
+import json
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import uuid4
@@ -135,6 +137,17 @@ async def _attachment(world):
     return {"attachment_id": (await attach(world.owner, world.session_id, "a.txt", b"Pears")).id}
 
 
+def _channel(world):
+    entry = {"platform": "kakao", "token": "s" * 16, "accounts": [world.owner.account_id]}
+    (world.server.data_dir / "server" / "credentials.json").write_text(json.dumps({"bot": entry}))
+    return {"platform": "kakao", "channel_id": secrets.token_hex(12), "credential": "bot"}
+
+
+async def _owners_binding(world):
+    bound = await world.owner.send(a.BindChannel(agent_id=world.agent_id, **_channel(world)))
+    return {"binding_id": bound.binding.id}
+
+
 async def _owners_upload(world):
     target = a.MemoryTarget(agent_id=world.agent_id, path="empty.txt")
     return {"upload_id": (await world.owner.send(a.BeginFileUpload(target=target, size=0))).upload_id}
@@ -241,6 +254,10 @@ ROWS = [
     Row(a.AppendFileUploadChunk, OWNER_ALONE, _owners_chunk),
     Row(a.CommitFileUpload, OWNER_ALONE, _owners_upload),
     Row(a.AbortFileUpload, OWNER_ALONE, _owners_upload),
+    Row(a.BindChannel, OWN_AGENT, _channel),
+    Row(a.UnbindChannel, OWNER_ALONE, _owners_binding),
+    Row(a.ListChannelBindings, ANYONE),
+    Row(a.ListChannelCredentials, ANYONE),
     Row(a.ListAgentTriggers, SEE_AGENT),
     Row(a.GetAgentTrigger, SEE_AGENT, _trigger),
     Row(a.CreateAgentTrigger, EDIT_AGENT, _with(trigger=WEBHOOK)),

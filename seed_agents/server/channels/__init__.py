@@ -1,0 +1,1 @@
+"""Agents that answer on chat platforms."""
