@@ -1,0 +1,1 @@
+"""Agents that answer in chat channels: their lists, and the dialog that binds one."""

@@ -1,0 +1,1 @@
+"""Named agents and their bindings to chat channels."""
