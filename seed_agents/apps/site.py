@@ -6,6 +6,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.agent.page import AGENT_WATCHERS, agent_screen, agent_title_or
+from seed_agents.screens.channels import NAMED_AGENTS_WATCHERS, gateway_screen
 from seed_agents.screens.frame import frame
 from seed_agents.screens.home import index_screen, server_screen
 from seed_agents.screens.servers import PAGE_WATCHERS, settings_screen
@@ -31,5 +32,6 @@ def add_pages(app: rx.App) -> None:
     add_page(app, routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
     add_page(app, routes.SERVER, server_screen, HomeState.watch)
     add_page(app, routes.SETTINGS, settings_screen, SeedNodeState.load, title="Settings · Seed Agents")
+    add_page(app, routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
     add_page(app, routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
     add_page(app, routes.SESSION, session_screen, *SESSION_WATCHERS, title=chat_title_or("Seed Agents"))

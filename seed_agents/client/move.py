@@ -9,6 +9,7 @@ from seed_agents.client.download import download
 from seed_agents.client.upload import upload
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal, SeedAgentsError
+from seed_agents.protocol.health import APPROVALS
 from seed_agents.protocol.records import AgentDefinition, MemoryEntry, ToolDocument
 from seed_agents.protocol.triggers import TriggerInfo, TriggerInput
 
@@ -32,6 +33,7 @@ async def move_agent(
     """
     copy_id = (await target.send(a.CreateAgent(definition=_portable(definition)))).agent_id
     try:
+        await _copy_ask_first(source, agent_id, target, copy_id)
         files = await _files(source, agent_id)
         for number, file in enumerate(files, 1):
             on_progress(f"Copying file {number} of {len(files)}")
@@ -81,6 +83,19 @@ async def _files(client: AgentsClient, agent_id: str) -> list[MemoryEntry]:
         entries += level.entries
         folders += [entry.path for entry in level.entries if entry.type == "dir"]
     return sorted((entry for entry in entries if entry.type == "file"), key=lambda entry: entry.path)
+
+
+async def _copy_ask_first(source: AgentsClient, agent_id: str, target: AgentsClient, copy_id: str) -> None:
+    """An agent must not arrive with tools that no longer ask."""
+    if not (setting := (await source.send(a.GetAgent(agent_id=agent_id))).agent.ask_first):
+        return
+    if APPROVALS in (await target.health()).extensions:
+        tools = dict.fromkeys(setting.tools, True)
+        await target.send(a.SetAskFirst(agent_id=copy_id, tools=tools, in_channels=setting.in_channels))
+    elif setting.tools:
+        raise Refusal(
+            "That server cannot ask before a tool runs. Clear “Ask first” in the Tools tab to move it."
+        )
 
 
 async def _copy_tools(source: AgentsClient, agent_id: str, target: AgentsClient, copy_id: str) -> None:

@@ -25,13 +25,16 @@ def named_agents_section() -> rx.Component:
         **_ON_BINDINGS,
     )
     none = nothing_yet(
-        "at-sign", "No named agents yet", "Tick Named agent when you create one, then bind it to a channel here."
+        "at-sign",
+        "No named agents yet",
+        "Tick Named agent when you create one, then bind it to a channel here.",
     )
     return section(
         "Named agents",
         "They answer in Telegram, Discord, Slack or KakaoTalk.",
         _once_read(rx.cond(ChannelsState.agents, listed, none)),
         action=_gateway_link("Gateway"),
+        id="named-agents",
     )
 
 

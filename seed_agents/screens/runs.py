@@ -18,7 +18,7 @@ from seed_agents_ui.runs import (
     run_lines,
 )
 
-_ACTIONS = {"on_cancel": RunsState.cancel, "on_signal": RunsState.signal}
+_ACTIONS = {"on_cancel": RunsState.cancel, "on_signal": RunsState.signal, "on_decide": RunsState.decide}
 _IN_LOG: dict[str, Any] = {"margin_block": "6px"}
 
 

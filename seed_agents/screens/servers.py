@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.channels import gateway_section
 from seed_agents.screens.seed_node import seed_node_section
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
@@ -41,6 +42,7 @@ def settings_screen() -> rx.Component:
                 _outcome(),
                 trust_warning(),
             ),
+            gateway_section(),
             seed_node_section(),
             padding_top="var(--space-5)",
         ),

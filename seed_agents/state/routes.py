@@ -4,6 +4,7 @@ from urllib.parse import quote, urlencode
 
 INDEX = "/hm/agents"
 SETTINGS = f"{INDEX}/settings"
+GATEWAY = f"{INDEX}/gateway"
 SERVER = f"{INDEX}/server"
 AGENT = f"{INDEX}/agent/[agent_id]"
 SESSION = f"{INDEX}/session/[session_id]"

@@ -51,7 +51,9 @@ def bind_dialog(
         disabled=fixed,
     )
     credential = forms.select(
-        rx.foreach(credentials, lambda name: rx.el.option(name, value=name)), name="credential", disabled=fixed
+        rx.foreach(credentials, lambda name: rx.el.option(name, value=name)),
+        name="credential",
+        disabled=fixed,
     )
     none = Box.create(
         rx.el.strong("No credential for this platform yet"),
@@ -76,13 +78,18 @@ def bind_dialog(
             f"The only person who can answer approvals there. {hints.user}",
         ),
         forms.field(
-            "Whom it answers", audience, "With few tools it cannot run code, or reach its memory or other chats."
+            "Whom it answers",
+            audience,
+            "With few tools it cannot run code, or reach its memory or other chats.",
         ),
         problem=problem,
         buttons=[
             forms.quiet_button("Cancel", on_click=on_close),
             rx.button(
-                rx.cond(fixed, "Save", "Bind"), type="submit", loading=saving, disabled=credentials.length() == 0
+                rx.cond(fixed, "Save", "Bind"),
+                type="submit",
+                loading=saving,
+                disabled=credentials.length() == 0,
             ),
         ],
         on_submit=on_save,

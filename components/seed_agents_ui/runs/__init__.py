@@ -5,6 +5,7 @@ from seed_agents_ui.runs.lines import run_lines
 from seed_agents_ui.runs.meter import context_meter, context_warning
 from seed_agents_ui.runs.views import (
     ActivityLine,
+    CallField,
     ContextUse,
     Drawer,
     RunLine,
@@ -16,6 +17,7 @@ from seed_agents_ui.runs.views import (
 
 __all__ = [
     "ActivityLine",
+    "CallField",
     "ContextUse",
     "Drawer",
     "RunLine",

@@ -28,14 +28,20 @@ class _Pinned(Styled):
 
 
 def run_card(
-    run: rx.Var[RunView] | RunView, *, on_cancel: Any = None, on_signal: Any = None, **props: Any
+    run: rx.Var[RunView] | RunView,
+    *,
+    on_cancel: Any = None,
+    on_signal: Any = None,
+    on_decide: Any = None,
+    **props: Any,
 ) -> rx.Component:
     """`on_cancel(run_id)` cancels the run or a child. `on_signal(run_id, signal, payload)` answers a wait
-    or resumes a pause; `payload` is JSON text, or empty. A button shows only if its handler is given.
+    or resumes a pause; `payload` is JSON text, or empty. `on_decide(run_id, approval_id, approve)`
+    answers a call that asks first. A button shows only if its handler is given.
     """
     view = rx.Var.create(run).to(RunView)
     waits = rx.el.div(
-        keyed(view.waits, lambda wait: wait_row(wait, on_signal), Wait), class_name="sa-run-waits"
+        keyed(view.waits, lambda wait: wait_row(wait, on_signal, on_decide), Wait), class_name="sa-run-waits"
     )
 
     def draw(folded: Any, toggle: Callable[[Any], Any]) -> rx.Component:
@@ -66,10 +72,19 @@ def run_card(
 
 
 def pinned_cards(
-    runs: rx.Var[Sequence[RunView]], *, on_cancel: Any = None, on_signal: Any = None, **props: Any
+    runs: rx.Var[Sequence[RunView]],
+    *,
+    on_cancel: Any = None,
+    on_signal: Any = None,
+    on_decide: Any = None,
+    **props: Any,
 ) -> rx.Component:
     """They take at most 40% of the window's height. A leaving card's focus goes to the field below."""
-    cards = keyed(runs, lambda run: run_card(run, on_cancel=on_cancel, on_signal=on_signal), RunView)
+    cards = keyed(
+        runs,
+        lambda run: run_card(run, on_cancel=on_cancel, on_signal=on_signal, on_decide=on_decide),
+        RunView,
+    )
     return _Pinned.create(cards, **props)
 
 

@@ -29,19 +29,30 @@ class RunLine:
 
 
 @dataclass(frozen=True)
+class CallField:
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
 class Wait:
     key: str
     """A half-typed answer is kept under this, so no two waits may ever share one."""
-    kind: Literal["children", "timer", "activity", "answer", "budget"]
+    kind: Literal["children", "timer", "activity", "answer", "budget", "approval"]
     text: str
     run_id: str = ""
-    """The id that `on_signal` gets. Without one there is no button."""
+    """The id that `on_signal` or `on_decide` gets. Without one there is no button."""
     source: str = ""
     """Which run waits, if not the card's own."""
     until: int = 0
     signal: str = ""
     asks_signal: bool = False
     """`signal` is a guess at most, and the person can type another."""
+    approval_id: str = ""
+    call: list[CallField] = field(default_factory=list)
+    """The whole input of the call to approve."""
+    note: str = ""
+    """Shown beside Approve and Deny."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 from reflex.event import passthrough_event_spec
 
+from seed_agents_ui.parts import each
 from seed_agents_ui.runs.parts import BrowserPart, time_span
 
 RESUME_SIGNAL = "resume"
@@ -15,6 +16,7 @@ _ICONS = {
     "activity": "radio",
     "answer": "hand",
     "budget": "gauge",
+    "approval": "shield-alert",
 }
 
 
@@ -27,7 +29,7 @@ class _AnswerForm(BrowserPart):
     on_answer: rx.EventHandler[passthrough_event_spec(str, str)]
 
 
-def wait_row(wait: Any, on_signal: Any) -> rx.Component:
+def wait_row(wait: Any, on_signal: Any, on_decide: Any = None) -> rx.Component:
     def told() -> rx.Component:
         countdown = rx.el.span(
             rx.cond(wait.kind == "timer", "wakes in ", "times out in "),
@@ -64,4 +66,23 @@ def wait_row(wait: Any, on_signal: Any) -> rx.Component:
         )
         offered = rx.cond(wait.run_id, wait.kind, "")
         body = rx.match(offered, ("answer", answer), ("budget", rx.fragment(told(), resume)), body)
+    body = rx.cond(wait.kind == "approval", rx.fragment(told(), *_approval(wait, on_decide)), body)
     return rx.el.div(body, class_name="sa-run-wait", data_kind=wait.kind)
+
+
+def _approval(wait: Any, on_decide: Any) -> tuple[rx.Component, rx.Component]:
+    def button(label: str, approve: bool, **props: Any) -> rx.Component:
+        answer = on_decide(wait.run_id, wait.approval_id, approve)
+        return rx.el.button(label, type="button", class_name="sa-run-button", on_click=answer, **props)
+
+    call = rx.el.dl(
+        each(wait.call, lambda field: rx.fragment(rx.el.dt(field.name), rx.el.dd(field.value))),
+        aria_label="What would run",
+        tab_index=0,
+        class_name="sa-run-call",
+    )
+    buttons = [button("Deny", False), button("Approve", True, data_primary=True)] if on_decide else []
+    foot = rx.el.div(
+        rx.el.span(wait.note), rx.cond(wait.run_id, rx.fragment(*buttons)), class_name="sa-run-decide"
+    )
+    return rx.cond(wait.call.length() > 0, call), foot

@@ -76,3 +76,16 @@ class McpForm:
     url: str = ""
     header: str = ""
     has_auth: bool = False
+
+
+@dataclass(frozen=True)
+class AskOption:
+    name: str
+    label: str
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class AskGroup:
+    title: str
+    options: Sequence[AskOption] = ()

@@ -79,9 +79,10 @@ def firing_history(
     *,
     on_stop: Callable[[Any], Any],
     on_signal: Callable[[Any, Any, Any], Any] | None = None,
+    on_decide: Callable[[Any, Any, Any], Any] | None = None,
     **props: Any,
 ) -> rx.Component:
-    """`on_stop` gets the id of a run. `on_signal` answers or resumes one, as it does for `run_card`."""
+    """`on_stop` gets the id of a run. `on_signal` and `on_decide` answer one, as they do for `run_card`."""
 
     def draw(firing: Any) -> rx.Component:
         stop = rx.button(
@@ -99,7 +100,9 @@ def firing_history(
             rx.badge(firing.status, color_scheme=firing.tone),
             rx.foreach(
                 firing.waits,
-                lambda wait: Box.create(wait_row(wait, on_signal), key=wait.key, display="contents"),
+                lambda wait: Box.create(
+                    wait_row(wait, on_signal, on_decide), key=wait.key, display="contents"
+                ),
             ),
         )
 

@@ -16,6 +16,7 @@ from seed_agents.state.signing.authors import AuthorsState
 from seed_agents_ui import forms
 from seed_agents_ui.identities import author_as
 from seed_agents_ui.shell import item_list, page_body, section
+from seed_agents_ui.tools.asking import ask_first_list
 from seed_agents_ui.tools.custom import custom_tools, tool_editor
 from seed_agents_ui.tools.grants import grant_row
 from seed_agents_ui.tools.lines import contract_dialog, nothing_yet
@@ -31,6 +32,7 @@ def tools_tab() -> rx.Component:
         _grants(),
         _custom(),
         _servers(),
+        rx.cond(ToolsState.ask_groups, _asking()),
         contract_dialog(ToolsState.contract, on_close=ToolsState.close_contract),
         rx.cond(ToolEditorState.agent_id == _ref["id"], _editor()),
         _mcp_dialog(),
@@ -128,6 +130,22 @@ def _servers() -> rx.Component:
         rx.cond(ToolsState.servers, listing, none),
         action=rx.cond(
             _access.is_owner, _add("Add server", on_click=McpFormState.open(""), disabled=~_has_mcp)
+        ),
+    )
+
+
+def _asking() -> rx.Component:
+    return section(
+        "Ask first",
+        "The agent waits for Approve or Deny before each use of what you tick, and so do its sub-agents.",
+        _problem("asking"),
+        ask_first_list(
+            ToolsState.ask_groups,
+            asking=ToolsState.asking,
+            in_channels=ToolsState.asks_in_channels,
+            read_only=~_access.can_write,
+            on_tool=lambda name, on: ToolsState.set_asking(name, on, _ref),
+            on_channels=lambda on: ToolsState.set_asking_in_channels(on, _ref),
         ),
     )
 

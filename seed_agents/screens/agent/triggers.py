@@ -111,6 +111,9 @@ def _one() -> rx.Component:
         firing_history(
             TriggersState.firings,
             on_stop=lambda run_id: TriggersState.stop(run_id, AgentState.ref),
+            on_decide=lambda run_id, approval_id, approve: TriggersState.decide(
+                run_id, approval_id, approve, AgentState.ref
+            ),
             on_signal=lambda run_id, signal, payload: TriggersState.signal(
                 run_id, signal, payload, AgentState.ref
             ),

@@ -52,8 +52,10 @@ def decide(
         return False
     # Checked under the lock, which another process may have held to answer it.
     if in_time := is_open(tx, approval_id):
-        _settle(tx, run, approval_id, approvals.APPROVED if approve else approvals.DENIED, by, reason)
-        waits.wake(tx, runs.get(tx, run.id))
+        # Woken first, or for a moment its session would read as at rest with a call still open.
+        waits.wake(tx, run)
+        status = approvals.APPROVED if approve else approvals.DENIED
+        _settle(tx, runs.get(tx, run.id), approval_id, status, by, reason)
     return in_time
 
 

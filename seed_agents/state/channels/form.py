@@ -53,7 +53,9 @@ class BindingFormState(rx.State):
         async with reporting(self):
             listed = await (await connect(self, route_server(self))).send(a.ListChannelBindings())
             for binding in (each for each in listed.bindings if each.id == binding_id):
-                fields = binding.model_dump(include=asdict(BindingForm()).keys() & dict(binding), exclude_none=True)
+                fields = binding.model_dump(
+                    include=asdict(BindingForm()).keys() & dict(binding), exclude_none=True
+                )
                 await publish(self, form=BindingForm(is_open=True, is_saved=True, **fields))
 
     @rx.event(background=True)
@@ -70,10 +72,16 @@ class BindingFormState(rx.State):
         await publish(self, saving=True)
         try:
             async with reporting(self):
-                form = replace(self.get_value("form"), **_Typed.model_validate(fields).model_dump(exclude_unset=True))
+                form = replace(
+                    self.get_value("form"), **_Typed.model_validate(fields).model_dump(exclude_unset=True)
+                )
                 if not form.channel_id:
                     raise Refusal(f"Give the {HELP[form.platform].channel_label.lower()}.")
-                given = {name: value for name, value in asdict(form).items() if name in a.BindChannel.model_fields and value}
+                given = {
+                    name: value
+                    for name, value in asdict(form).items()
+                    if name in a.BindChannel.model_fields and value
+                }
                 await (await connect(self, route_server(self))).send(a.BindChannel.model_validate(given))
                 await publish(self, form=replace(form, is_open=False))
         finally:

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from seed_agents.client import AgentsClient, Refusal
-from seed_agents.protocol.actions import SignalRun
+from seed_agents.protocol.actions import DecideApproval, SignalRun
 
 _TEXT = TypeAdapter(str)
 
@@ -16,6 +16,12 @@ async def answer(client: AgentsClient, run_id: str, signal: str, payload: str) -
     action = SignalRun(run_id=run_id, signal=signal, payload=_read_payload(payload))
     if not (await client.send(action)).delivered:
         raise Refusal(f"It is not waiting for the signal “{signal}”.")
+
+
+async def decide(client: AgentsClient, run_id: str, approval_id: str, approve: bool) -> None:
+    action = DecideApproval(run_id=run_id, approval_id=approval_id, approve=approve is True)
+    if not (await client.send(action)).decided:
+        raise Refusal("That call no longer waits: it was answered already, or its time ran out.")
 
 
 def _read_payload(payload: str) -> Any:

@@ -10,7 +10,7 @@ from seed_agents.state.runs.waits import waits_in
 from seed_agents_ui.runs import ContextUse, RunLine, RunView
 
 _ERROR_CHARACTERS = 2000
-_NEEDS_A_PERSON = {"answer": "Needs you", "budget": "Paused"}
+_NEEDS_A_PERSON = {"approval": "Needs you", "answer": "Needs you", "budget": "Paused"}
 
 
 def card_of(tree: Tree, top: RunInfo, link_to: lines.LinkTo, context: ContextUse | None = None) -> RunView:

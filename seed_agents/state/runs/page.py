@@ -11,7 +11,7 @@ from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, publish, route_id, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
-from seed_agents.state.runs.answers import answer
+from seed_agents.state.runs.answers import answer, decide
 from seed_agents.state.runs.feed import join_runs
 from seed_agents.state.runs.viewer import RunsViewer
 from seed_agents.state.session import attempt
@@ -52,6 +52,11 @@ class RunsState(rx.State):
     async def signal(self, run_id: str, signal: str, payload: str) -> None:
         async with attempt(self, "The run was not answered."):
             await answer(await connect(self, route_server(self)), run_id, signal, payload)
+
+    @rx.event(background=True)
+    async def decide(self, run_id: str, approval_id: str, approve: bool) -> None:
+        async with attempt(self, "Your answer was not taken."):
+            await decide(await connect(self, route_server(self)), run_id, approval_id, approve)
 
     async def _follow(self, viewer: RunsViewer) -> Any:
         """Ends only by following the conversation to a new session."""

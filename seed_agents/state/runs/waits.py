@@ -1,13 +1,15 @@
 """What a run and those below it are waiting for."""
 
+from seed_agents.protocol.approvals import fields_of, visible
 from seed_agents.protocol.runs import JournalRow, RunInfo, RunWait
 from seed_agents.state.runs.lines import title_of
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
 from seed_agents.state.transcript.wording import counted
-from seed_agents_ui.runs import Wait
+from seed_agents_ui.runs import CallField, Wait
 
 _ANY_SIGNAL = "answer"
+_LINES_IN_VIEW, _CHARACTERS_IN_VIEW = 5, 300
 
 
 def waits_in(tree: Tree, top: RunInfo) -> list[Wait]:
@@ -17,7 +19,37 @@ def waits_in(tree: Tree, top: RunInfo) -> list[Wait]:
         if wait := _wait_of(tree, run, source="" if run.id == top.id else title_of(run)):
             waits.setdefault(wait.key, wait)
     found = sorted(waits.values(), key=lambda wait: wait.kind not in ("answer", "budget"))
-    return found or _wait_for_children(tree, top)
+    return [*_next_approval(tree, top), *found] or _wait_for_children(tree, top)
+
+
+def _next_approval(tree: Tree, top: RunInfo) -> list[Wait]:
+    """One at a time, so that each has room to be read."""
+    asked = [(run, approval) for run in tree.family(top) for approval in run.approvals or ()]
+    if not asked:
+        return []
+    (run, approval), *others = asked
+    call = [CallField(*field) for field in fields_of(approval.input)]
+    notes = (_length_of(call), f"{len(others):,} more to answer" if others else "")
+    wait = Wait(
+        f"approval/{approval.id}",
+        "approval",
+        f"Approve this call to {visible(approval.tool)}?",
+        run.id,
+        source="" if run.id == top.id else f"Asked by {title_of(run)}",
+        until=approval.expires_at or 0,
+        approval_id=approval.id,
+        call=call,
+        note=" · ".join(filter(None, notes)),
+    )
+    return [wait]
+
+
+def _length_of(call: list[CallField]) -> str:
+    """Given for a long call, so that blank space cannot hide the rest of it."""
+    text = "\n".join(field.value for field in call)
+    if (lines := text.count("\n") + 1) > _LINES_IN_VIEW or len(text) > _CHARACTERS_IN_VIEW:
+        return f"{counted(lines, 'line')}, {counted(len(text), 'character')}"
+    return ""
 
 
 def _wait_of(tree: Tree, run: RunInfo, source: str) -> Wait | None:

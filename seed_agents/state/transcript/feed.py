@@ -179,6 +179,7 @@ class SessionFeed:
 
     def _set_session(self, session: SessionInfo) -> None:
         self.session = session
+        self.log.hold(bool(session.waiting_on_person and session.waiting_on_person.reason == "approval"))
         if self.busy:
             return
         self._settle_if_idle()

@@ -57,6 +57,8 @@ def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
         yield Fact("Reasoning", meta.reasoning_level or "")
         yield Fact("Tokens", _tokens(meta.usage) if meta.usage else "")
         yield Fact("First token", duration(meta.turn.ttft_ms) if meta.turn and meta.turn.ttft_ms else "")
+    if decision := result and result.event.meta and result.event.meta.approval:
+        yield Fact(f"{decision.status.title()} by", decision.by or "Nobody answered", is_id=bool(decision.by))
     if (took := _milliseconds(event, result)) is not None:
         yield Fact("Duration", duration(took))
     if isinstance(event.event, ToolCall):

@@ -86,6 +86,14 @@ class Log:
             if isinstance(event.event, ToolCall) and event.seq not in self.results:
                 self._redo(event.seq)
 
+    def hold(self, held: bool) -> None:
+        if held != self.scene.held:
+            self.scene.held = held
+            for event in self.events:
+                if isinstance(event.event, ToolCall) and event.seq not in self.results:
+                    self.scene.once_held.add(event.seq)
+                    self._redo(event.seq)
+
     def open(self, event_id: str) -> None:
         """Gives a tool row the parts that it was too large to carry."""
         if event := self.event(event_id):

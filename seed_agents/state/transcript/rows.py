@@ -30,6 +30,10 @@ class Scene:
     trigger: StartedByTrigger | None = None
     settled_seq: int = 0
     """The turns up to this event are over."""
+    held: bool = False
+    """The chat waits for an approval, and so do its calls that have no result."""
+    once_held: set[int] = field(default_factory=set)
+    """They may go on after later turns have ended."""
     opened: set[int] = field(default_factory=set)
     output_tails: dict[int, str] = field(default_factory=dict)
 
@@ -136,8 +140,11 @@ def _reply(row: Row, message: Message, index: int, events: Sequence[SessionEvent
 def _tool(row: Row, call: ToolCall, event: SessionEvent, ending: SessionEvent | None, scene: Scene) -> Row:
     # A child, and a tool that a person runs, work on while the session reads as idle.
     abandoned = event.seq <= scene.settled_seq and call.name != "delegate" and event.actor != "user"
+    abandoned &= event.seq not in scene.once_held
     result = ending.event if ending and isinstance(ending.event, ToolResult) else None
     use = tool_use(call, result, links=scene.links, abandoned=abandoned)
+    if scene.held and result is None and event.actor != "user":
+        use = replace(tool_use(call, None, links=scene.links), status="waiting", outcome="Waiting")
     parts = [*use.parts, *downloads(filter(None, (event, ending)), scene.links, MAX_PART_TEXT)]
     clipped = event.seq not in scene.opened and sum(map(_weight, parts)) > _SENT_UNOPENED
     tail = scene.output_tails.get(event.seq, "") if use.status == "running" else ""

@@ -8,14 +8,24 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.approvals import AskFirst
+from seed_agents.protocol.health import APPROVALS
 from seed_agents.protocol.records import AgentDefinition, AgentInfo
 from seed_agents.protocol.tools import grants_of
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.tools import grants
+from seed_agents.state.agent.tools.asking import ask_groups
 from seed_agents.state.agent.tools.inventory import HINTS, Inventory, read_again
 from seed_agents.state.handlers import PROBLEMS, explain, publish
-from seed_agents_ui.tools.views import Caveat, ContractView, CustomToolView, McpServerView, RemoteToolView
+from seed_agents_ui.tools.views import (
+    AskGroup,
+    Caveat,
+    ContractView,
+    CustomToolView,
+    McpServerView,
+    RemoteToolView,
+)
 
 
 class _Shown:
@@ -46,12 +56,16 @@ class ToolsState(rx.State):
     custom: rx.Field[list[CustomToolView]] = rx.field(default_factory=list)
     servers: rx.Field[list[McpServerView]] = rx.field(default_factory=list)
     enabled: rx.Field[list[str]] = rx.field(default_factory=list)
+    ask_groups: rx.Field[list[AskGroup]] = rx.field(default_factory=list)
+    """Empty on a server that has no approvals."""
+    asking: rx.Field[list[str]] = rx.field(default_factory=list)
+    asks_in_channels: rx.Field[bool] = rx.field(True)
     refreshing: rx.Field[list[str]] = rx.field(default_factory=list)
     opened: rx.Field[str] = rx.field("")
     opened_tools: rx.Field[list[RemoteToolView]] = rx.field(default_factory=list)
     contract: rx.Field[ContractView] = rx.field(default_factory=ContractView)
     problems: rx.Field[dict[str, str]] = rx.field(default_factory=dict)
-    """By section: `grants`, `custom` or `servers`."""
+    """By section: `grants`, `custom`, `servers` or `asking`."""
     _shown: _Shown | None = None
 
     @rx.event(background=True)
@@ -66,6 +80,14 @@ class ToolsState(rx.State):
     @rx.event(background=True)
     async def set_server(self, name: str, on: bool, ref: AgentRef) -> None:
         await self._switch("servers", str(name), on is True, ref)
+
+    @rx.event(background=True)
+    async def set_asking(self, name: str, on: bool, ref: AgentRef) -> None:
+        await self._set_ask_first(ref, tools={str(name): on is True})
+
+    @rx.event(background=True)
+    async def set_asking_in_channels(self, on: bool, ref: AgentRef) -> None:
+        await self._set_ask_first(ref, in_channels=on is True)
 
     @rx.event
     def open_server(self, name: str) -> None:
@@ -122,6 +144,11 @@ class ToolsState(rx.State):
             await publish(self, problems={section: f"That did not work. {explain(problem)}"})
             raise
 
+    async def _set_ask_first(self, ref: AgentRef, **change: Any) -> None:
+        with suppress(*PROBLEMS):
+            async with self._changing("asking", ref) as feed:
+                await feed.client.send(a.SetAskFirst(agent_id=feed.agent_id, **change))
+
     async def _switch(self, section: str, name: str, on: bool, ref: AgentRef) -> None:
         """Shows at once. Each save writes the latest wish, so the order in which they run does not matter."""
         async with self:
@@ -162,8 +189,12 @@ class ToolsState(rx.State):
             self._shown.agent, self._shown.inventory = feed.agent, inventory
             self.opened_tools = inventory.tools_of(self.opened)
             self._show_switches()
+        setting, can_ask = feed.agent.ask_first or AskFirst(), APPROVALS in feed.health.extensions
         await publish(
             self,
+            ask_groups=ask_groups(inventory.tools.values(), setting.tools) if can_ask else [],
+            asking=setting.tools,
+            asks_in_channels=setting.in_channels,
             caveats=grants.caveats(feed.health),
             custom=inventory.custom_views(feed),
             servers=inventory.server_views(feed),

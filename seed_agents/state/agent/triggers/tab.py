@@ -19,7 +19,7 @@ from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
 from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
-from seed_agents.state.runs.answers import answer
+from seed_agents.state.runs.answers import answer, decide
 from seed_agents.state.runs.forest import MOST_LISTED
 from seed_agents.state.runs.tree import Tree
 from seed_agents.state.runs.waits import waits_in
@@ -111,6 +111,11 @@ class TriggersState(rx.State):
             await answer(feed.client, run_id, signal, payload)
 
     @rx.event(background=True)
+    async def decide(self, run_id: str, approval_id: str, approve: bool, ref: AgentRef) -> None:
+        async with reporting(self, "run_problem"), open_agent(self, ref) as feed:
+            await decide(feed.client, run_id, approval_id, approve)
+
+    @rx.event(background=True)
     async def remove(self, trigger_id: str, ref: AgentRef) -> EventSpec | None:
         async with reporting(self), open_agent(self, ref) as feed:
             await feed.client.send(a.DeleteAgentTrigger(trigger_id=trigger_id))
@@ -186,7 +191,7 @@ async def _questions_of(feed: AgentFeed, run_id: str) -> list[Wait]:
     return [
         replace(wait, key=f"{wait.key}/{wait.text}", run_id=wait.run_id if feed.can_write else "")
         for wait in waits
-        if wait.kind == "budget" or wait.signal
+        if wait.kind in ("budget", "approval") or wait.signal
     ]
 
 

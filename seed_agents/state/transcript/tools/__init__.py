@@ -1,6 +1,7 @@
 """A call and its result into a tool row. The registry gives its label, icon and colour; a view, the rest."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from seed_agents.protocol.events import ToolCall, ToolResult
 from seed_agents.protocol.tools import TOOLS, Tool
@@ -41,6 +42,9 @@ def tool_use(call: ToolCall, result: ToolResult | None, *, links: Links, abandon
         ending = note("The turn ended before this gave a result." if abandoned else "")
     elif result.meta and result.meta.interrupted:
         status, ending = "interrupted", note(result.error or "")
+    elif result.meta and result.meta.approval and result.meta.approval.status == "denied":
+        status, ending = "interrupted", note(result.error or "")
+        view = replace(view, outcome="Denied")
     elif result.error is not None:
         status, ending = "failed", error(result.error)
     else:
