@@ -38,7 +38,7 @@ function inPanel(site: string, to: Path) {
   const query = new URLSearchParams(to.search);
   const [own, agent] = [OWN_PAGE.exec(path), AGENT_PAGE.exec(path)];
   if (own) {
-    const isBackToList = !path && !to.search;
+    const isBackToList = !path && !to.search && !isList(site, location);
     const search = isBackToList ? (place?.list ?? "") : to.search;
     return withSpace({ ...to, pathname: listPath(site) + (own[1] ?? ""), search });
   }

@@ -51,5 +51,17 @@ def read_only(card: RunView) -> RunView:
     )
 
 
+def left_to_members(card: RunView) -> RunView:
+    """Says who can let the run go on, in place of the buttons that this person does not get."""
+    who = "Only the agent’s owner or a writer can let it go on"
+    waits = [
+        replace(wait, source=" · ".join(filter(None, (wait.source, who))))
+        if wait.kind in ("answer", "budget")
+        else wait
+        for wait in card.waits
+    ]
+    return read_only(replace(card, waits=waits))
+
+
 def read_only_lines(shown: list[RunLine]) -> list[RunLine]:
     return [replace(line, cancels="") for line in shown]

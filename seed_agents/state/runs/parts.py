@@ -7,7 +7,7 @@ from typing import Any
 from seed_agents.protocol.events import Message, SessionEvent, ToolCall
 from seed_agents.protocol.runs import RunInfo
 from seed_agents.state.runs import drawers
-from seed_agents.state.runs.card import card_of, read_only, read_only_lines
+from seed_agents.state.runs.card import card_of, left_to_members, read_only, read_only_lines
 from seed_agents.state.runs.context import context_use
 from seed_agents.state.runs.feed import RunsFeed
 from seed_agents.state.runs.handoff import chat_link, handoff_of
@@ -75,7 +75,9 @@ class Parts:
             wait.kind == "answer" and wait.run_id and not tree.journals[wait.run_id].last_seq
             for wait in card.waits
         )
-        return card if self._may_act and not is_early else read_only(card)
+        if not self._may_act:
+            return left_to_members(card)
+        return read_only(card) if is_early else card
 
     @property
     def _may_act(self) -> bool:

@@ -124,4 +124,5 @@ def test_a_reader_sees_the_wait_without_its_buttons(chat, model, pinned, agent_i
     reader.goto(chat.url)
     card = pinned_card(reader)
     expect(card.waits).to_contain_text("Approve the order")
+    expect(card.waits).to_contain_text("owner or a writer")
     expect(card.root.get_by_role("button", name=re.compile("Answer|Cancel"))).to_have_count(0)
