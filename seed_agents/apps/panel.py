@@ -5,6 +5,8 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.accounts import paths
+from seed_agents.screens.framed import consent_screen
 from seed_agents.screens.panel.chat import panel_chat_screen
 from seed_agents.screens.panel.chats import panel_chats_screen
 from seed_agents.screens.panel.frame import panel_frame
@@ -12,6 +14,7 @@ from seed_agents.screens.servers import PAGE_WATCHERS
 from seed_agents.screens.session import SESSION_WATCHERS
 from seed_agents.state import routes
 from seed_agents.state.home import HomeState
+from seed_agents.state.identity import Identity
 from seed_agents_ui.dock import dock
 from seed_agents_ui.panel import panel_head
 from seed_agents_ui.theme import with_typeface
@@ -28,6 +31,12 @@ def add_pages(app: rx.App) -> None:
     app.head_components.append(panel_head(routes.PANEL))
     _add_page(app, routes.PANEL, panel_chats_screen, HomeState.watch)
     _add_page(app, routes.PANEL_SESSION, panel_chat_screen, *SESSION_WATCHERS)
+    app.add_page(
+        lambda: with_typeface(consent_screen()),
+        route=paths.CONSENT,
+        title="Sign in · Seed Agents",
+        on_load=Identity.load,
+    )
 
 
 def add_dock(app: rx.App, url: str = routes.PANEL) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.browser import Styled, StyledDiv, module
+from seed_agents_ui.panel import close_panel
 
 
 class _Part(Styled):
@@ -50,6 +51,7 @@ def frame_welcome(buttons: FrameSignIn, *, offers_guest: rx.Var[bool]) -> rx.Com
         ),
         buttons,
         rx.text(small_print, size="1", color_scheme="gray"),
+        rx.box(close_panel(), position="fixed", top="8px", right="8px"),
     )
 
 

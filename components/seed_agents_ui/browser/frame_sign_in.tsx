@@ -1,7 +1,7 @@
 /** Signing in inside a frame: a popup on our own origin asks, and hands the frame a one-time code. */
 import { type ReactNode, useEffect, useState } from "react";
 import { post } from "./account";
-import type { FrameMessage } from "./panel_messages";
+import { useHostOrigin } from "./panel_link";
 
 const NO_COOKIE =
   "This browser does not let the assistant keep you signed in here. It needs HTTPS, and cookies for this page.";
@@ -10,19 +10,6 @@ function fields(values: Record<string, string>) {
   const form = new FormData();
   for (const [name, value] of Object.entries(values)) form.set(name, value);
   return form;
-}
-
-/** The origin of the page around the frame, as the browser vouches for it in the answer to `ready`. */
-function useHost() {
-  const [host, setHost] = useState("");
-  useEffect(() => {
-    if (parent === window) return setHost(location.origin);
-    const hear = (event: MessageEvent) => event.source === parent && setHost(event.origin);
-    addEventListener("message", hear);
-    parent.postMessage({ seedAgents: "ready" } satisfies FrameMessage, "*");
-    return () => removeEventListener("message", hear);
-  }, []);
-  return host;
 }
 
 function useAttempt() {
@@ -53,7 +40,7 @@ type Props = {
 };
 
 export function FrameSignIn({ consentPage, action, guestAction, statusAction, offersGuest }: Props) {
-  const host = useHost();
+  const host = useHostOrigin();
   const [popup, setPopup] = useState<Window | null>(null);
   const { busy, attempt, problem, setError } = useAttempt();
 

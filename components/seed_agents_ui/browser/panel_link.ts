@@ -59,6 +59,14 @@ export function leaveOut(isLeftOut: boolean) {
 
 export const linesToSend = () => (page.isLeftOut ? [] : page.lines);
 
+/** The origin of the page around the frame, as the browser vouches for it. Empty until that page has spoken. */
+export const useHostOrigin = () =>
+  useSyncExternalStore(
+    subscribe,
+    () => (isFramed() ? (hostOrigin ?? "") : location.origin),
+    () => "",
+  );
+
 export const usePage = () =>
   useSyncExternalStore(
     subscribe,

@@ -6,6 +6,7 @@ from seed_agents.screens.panel.frame import plain_header
 from seed_agents.screens.session import session_screen
 from seed_agents.screens.session_header import chat_menu, titled_header
 from seed_agents.state import routes
+from seed_agents.state.identity import Identity
 from seed_agents.state.session import SessionState
 from seed_agents_ui.browser import USES_LOCATION
 from seed_agents_ui.panel import close_panel
@@ -27,8 +28,8 @@ def panel_chat_screen() -> rx.Component:
     )
     header = titled_header(
         rx.el.bdi(SessionState.heading.agent_name, class_name="sa-panel-agent"),
-        open_on_site,
-        chat_menu(_ON_THE_SITE),
+        # A guest's account does not exist outside this frame.
+        rx.cond(~Identity.is_guest, rx.fragment(open_on_site, chat_menu(_ON_THE_SITE))),
         close_panel(),
         back_href=routes.INDEX,
         back_label="Back to chats",

@@ -8,6 +8,7 @@ from seed_agents.screens.sign_in import account_menu
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.home import HomeState
+from seed_agents.state.identity import Identity
 from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.agents.lists import agents_menu
@@ -25,8 +26,18 @@ def panel_chats_screen() -> rx.Component:
     header = page_header(_filter(), account_menu(), close_panel())
     # A space's agents are in the filter, so it shows only when it has something to ask or to explain.
     space = rx.cond((_space.asks_for != "") | (_space.note != ""), this_site())
-    body = panel_body(space, problem_note(HomeState.missing), home.by_stage(routes.PANEL, _chats()))
+    body = panel_body(space, problem_note(HomeState.missing), _by_stage())
     return session_page(rx.fragment(header, home.notice(routes.PANEL)), body, rx.cond(_is_ready, _composer()))
+
+
+def _by_stage() -> rx.Component:
+    needs_setting_up = rx.Var.create(["no_server", "no_provider", "no_agent"]).contains(HomeState.stage)
+    none_for_guests = empty_state(
+        "lock", "No public agent here", "To use agents of your own, sign out in the account menu and sign in."
+    )
+    return rx.cond(
+        Identity.is_guest & needs_setting_up, none_for_guests, home.by_stage(routes.PANEL, _chats())
+    )
 
 
 def _filter() -> rx.Component:
