@@ -31,11 +31,12 @@ class SettingsWatcher:
         ]
 
     async def keep(self) -> None:
-        before: Stamps | None = None
+        # At first every file is news, as it may have changed while no worker was looking.
+        before: Stamps = set()
         while True:
             try:
                 now, spent = await asyncio.to_thread(self._look)
-                if before is not None and (changed := {stamp[0] for stamp in now ^ before}):
+                if changed := {stamp[0] for stamp in now ^ before}:
                     accounts = {stamp[0] for stamp in now} if None in changed else changed
                     await self._db.write(_tell, [account for account in accounts if account])
                 before = now
