@@ -20,7 +20,7 @@ _EXPECTED = {"list": "a list in square brackets", "dict": "an object", "model": 
 
 class BrokenSettings(Refusal):
     def __init__(self, message: str) -> None:
-        super().__init__(message, 409, "broken_settings")
+        super().__init__(message, 409)
 
 
 class _Section(BaseModel):

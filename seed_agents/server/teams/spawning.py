@@ -91,4 +91,4 @@ def _check_those_at_work(tx: Transaction, roster: Roster, persona: Persona, task
             roster.project.column,
         )
         if same and subagents.task_of(tx, session.id) == task:
-            raise Refusal(f"'{persona.name}' is already working on that task.", 409, "already_running")
+            raise Refusal(f"'{persona.name}' is already working on that task.", 409)

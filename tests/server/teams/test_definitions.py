@@ -122,7 +122,7 @@ async def test_subagents_are_listed_live_from_every_session(client, model, agent
     )
     slow = await client.send(a.SpawnSubagent(task="Slow"))
     await gate.wait_async()
-    assert (await refusal(client, a.SpawnSubagent(task="Slow"))).code == "already_running"
+    assert "already working" in (await refusal(client, a.SpawnSubagent(task="Slow"))).message
     await finish(client, session_id, "Pick")
     page = await client.send(a.ListSubagents(limit=1))
     [failed], [running] = page.subagents, await subagents_of(client, cursor=page.next_cursor)
