@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy import Row
 
 from seed_agents.server.channels import asking
-from seed_agents.server.live.hub import Hub, Notice
+from seed_agents.server.live.hub import NEWS_MISSED, Hub, Notice
 from seed_agents.server.store import approvals, chats
 from seed_agents.server.store.database import Database, Transaction
 
@@ -68,8 +68,10 @@ def bell_for(hub: Hub, topic: str) -> Iterator[Bell]:
     bell, topics = Bell(), (topic, approvals.TOPIC)
     for each in topics:
         hub.add(each, bell)
+    hub.listeners[NEWS_MISSED].add(bell.set)
     try:
         yield bell
     finally:
+        hub.listeners[NEWS_MISSED].discard(bell.set)
         for each in topics:
             hub.remove(each, bell)
