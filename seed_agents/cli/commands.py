@@ -236,7 +236,7 @@ def _chat_option(name: str, metavar: str, about: str) -> Any:
 @app.command()
 def chat(
     context: typer.Context,
-    message: Annotated[list[str] | None, typer.Argument(metavar="[MESSAGE]", show_default=False)] = None,
+    message: Annotated[list[str] | None, typer.Argument(metavar="MESSAGE", help="What to send.")] = None,
     agent: Annotated[
         str | None, _chat_option("agent", "NAME", "Its name or id. By default, the last used.")
     ] = None,

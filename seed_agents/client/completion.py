@@ -45,7 +45,7 @@ def completions(line: str, offered: Sequence[Offer]) -> Iterator[tuple[int, str,
         if start := re.match(offer.after, line, re.IGNORECASE):
             typed, earlier = line[start.end() :].lower(), start[0].split()[3:]
             for text, hint in offer.choices:
-                if text.lower().startswith(typed) and text not in earlier:
+                if text.lower().startswith(typed) and len(text) > len(typed) and text not in earlier:
                     yield start.end(), text, hint
 
 

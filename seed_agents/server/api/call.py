@@ -1,14 +1,17 @@
 """What a handler knows about the request, once access has been checked."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Row
 
 from seed_agents.protocol.envelope import Envelope
 from seed_agents.protocol.errors import Refusal
 from seed_agents.server.api.access import standing_on
-from seed_agents.server.server import Server
 from seed_agents.server.store.database import Transaction
+
+if TYPE_CHECKING:
+    from seed_agents.server.server import Server
 
 DEFAULT_PAGE = 50
 LARGEST_PAGE = 200
@@ -16,7 +19,7 @@ LARGEST_PAGE = 200
 
 @dataclass(slots=True)
 class Call:
-    server: Server
+    server: "Server"
     envelope: Envelope
     named: Row | None = None
     """The agent, session or run that access was checked on."""

@@ -14,6 +14,7 @@ from starlette.websockets import WebSocketClose
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.channels import CHANNELS
+from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL, Envelope
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.health import (
@@ -51,6 +52,7 @@ EXTENSIONS = [
     PRIVATE_VISITOR_CHATS,
     STRANGER_LIMITS,
     APPROVALS,
+    COMMANDS_EXTENSION,
 ]
 
 

@@ -12,6 +12,7 @@ from seed_agents.server.api import (
     approvals,
     attachments,
     channels,
+    commands,
     custom_tools,
     identities,
     journals,
@@ -106,6 +107,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.MessageSession: Handler(
         CHAT_IN_SESSION, turns.message, writes=True, prepare=turns.with_contents, then=turns.hold
     ),
+    a.RunCommand: Handler(Access(Level.OWN, "session_id"), commands.run, writes=True, then=commands.reply),
     a.RetrySession: Handler(CHAT_IN_SESSION, turns.retry, writes=True, then=turns.hold),
     a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
     a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, then=turns.cancel_run),

@@ -7,15 +7,17 @@ from sqlalchemy import Row
 
 from seed_agents.hypermedia.markdown import to_markdown
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.commands import is_command
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api import attachments
+from seed_agents.server.api import agents, attachments
 from seed_agents.server.api.call import Call, check_size, page_size
 from seed_agents.server.runs import queue
 from seed_agents.server.runs.continuation import CONTINUED_TO
 from seed_agents.server.store import runs, user_calls
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.teams import commands
 
 MAX_TEXT_PARTS = 64
 MAX_CONTEXT_LINES = 64
@@ -30,7 +32,11 @@ def with_contents(action: a.MessageSession) -> tuple[a.MessageSession, list[str]
 def message(tx: Transaction, call: Call, prepared: tuple[a.MessageSession, list[str]]) -> JsonMap:
     action, contents = prepared
     user_calls.refuse_if_open(tx, action.session_id)
-    messages = _message_events(call, action, contents, attachments.of_message(tx, action))
+    messages = message_events(call, action, contents, attachments.of_message(tx, action))
+    if is_command(messages[0]["rawMarkdown"]):
+        if call.account != call.owner:
+            raise Refusal("Only this agent's owner can run /agent and /team commands.", 403)
+        return commands.run_in_session(tx, action.session_id, messages)
     return _started(queue.submit(tx, action.session_id, messages))
 
 
@@ -43,20 +49,27 @@ def _started(run: Row) -> JsonMap:
     return {"sessionId": run.session_id, "runId": run.id, "queued": run.status == "queued"}
 
 
-async def hold(call: Call, started: JsonMap) -> JsonMap:
-    """Answer when the turn is over or has parked. The turn itself does not depend on this request."""
-    run = None
-    if not started["queued"]:
+async def at_rest(call: Call, started: JsonMap) -> Row | None:
+    """Waits for what a message or a command set off, and returns its run if that has ended or parked."""
+    if "deletedAgentId" in started:
+        await agents.erase_files(call, started["deletedAgentId"])
+    if "runId" in started and not started["queued"]:
         # Only a shutdown cancels a request. The turn resumes later, so answer as if it were queued.
         with suppress(CancelledError):
-            run = await call.server.runner.outcome(started["runId"])
+            return await call.server.runner.outcome(started["runId"])
+    return None
+
+
+async def hold(call: Call, started: JsonMap) -> JsonMap:
+    """Answer when the turn is over or has parked. The turn itself does not depend on this request."""
+    run = await at_rest(call, started)
     if run and run.status == "failed":
         # Always 502, whatever the cause: a client reads 4xx as "the message was not stored".
         raise Refusal(run.error["message"], 502)
     ended = run if run and run.finished_at else None
     return present(
         sessionId=started["sessionId"],
-        assistantEventId=(ended and ended.reply_event_id) or "",
+        assistantEventId=(ended and ended.reply_event_id) or started.get("eventId", ""),
         continuedToSessionId=ended and (ended.output or {}).get(CONTINUED_TO),
     )
 
@@ -90,7 +103,7 @@ def list_runs(tx: Transaction, call: Call, action: a.ListRuns) -> JsonMap:
     return {"runs": [runs.info(run) for run in found]}
 
 
-def _message_events(
+def message_events(
     call: Call, action: a.MessageSession, contents: list[str], attached: list[JsonMap]
 ) -> list[JsonMap]:
     texts = [part for part in action.content if isinstance(part, a.TextPart)]

@@ -47,6 +47,7 @@ def opening(
     ]
     earlier = events.decoded(tx, session.id, seq - EVENTS_AT_A_TIME, seq - 1)
     said = [each for each in earlier if each["event"]["type"] == "message" and "actor" not in each["event"]]
+    said = [each for each in said if not events.is_command(each["event"])]
     recent = _within(map(_line, reversed(said)), RECENT_BYTES)
     parts = [_element("session_continuation", "\n".join(links)), *notes, *_excerpts(tx, sources, chain)]
     return "\n\n".join(parts + ([_element("recent_exchanges", "\n".join(recent[::-1]))] if recent else []))

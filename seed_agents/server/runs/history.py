@@ -109,6 +109,8 @@ class History:
     def _event(self, record: JsonMap) -> list[ModelMessage]:
         """A model's calls need no case here: they are part of the provider's form of their reply."""
         match event := record["event"]:
+            case _ if events.is_command(event):
+                pass
             case {"type": "message", "role": "user"}:
                 attached = event.get("attachments", ())
                 pictures = [f"attachment:{it['id']}" for it in attached if it.get("mimeType") in MEDIA_TYPES]

@@ -56,12 +56,12 @@ def user_text(message: JsonMap) -> str:
         return note(message["content"])
     paragraphs = [message["content"], *map(_attached, message.get("attachments", ()))]
     if lines := message.get("contextLines"):
-        paragraphs.append(_quoted("context", "\n".join(lines)))
+        paragraphs.append(quoted("context", "\n".join(lines)))
     return "\n\n".join(paragraphs)
 
 
 def embedded_in_message(link: str, text: str) -> str:
-    return _quoted("context", f"Embedded from {link}\n\n{text}")
+    return quoted("context", f"Embedded from {link}\n\n{text}")
 
 
 def note(text: str) -> str:
@@ -71,7 +71,7 @@ def note(text: str) -> str:
 def ran_by_user(call: JsonMap, result: str) -> str:
     """Prose, because providers refuse a call that their model did not make and sign."""
     arguments = frame_text({"input": call["input"]})[:LONGEST_ARGUMENTS]
-    return f"I ran the {call['name']} tool myself, with {arguments}\n{_quoted('result', result)}"
+    return f"I ran the {call['name']} tool myself, with {arguments}\n{quoted('result', result)}"
 
 
 def _attached(attachment: JsonMap) -> str:
@@ -79,7 +79,7 @@ def _attached(attachment: JsonMap) -> str:
     return f"Attached: {attachment['name']} ({facts}), at attachment:{attachment['id']}"
 
 
-def _quoted(element: str, text: str) -> str:
+def quoted(element: str, text: str) -> str:
     # The text comes from whatever page was open or read, so it must not be able to close the element.
     inert = re.sub(rf"<(?=[\s/]*{element})", "&lt;", text, flags=re.IGNORECASE)
     return f"<{element}>\n{inert}\n</{element}>"

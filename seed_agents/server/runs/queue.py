@@ -27,7 +27,7 @@ class RunOver(Exception):
 
 def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap], **values: Any) -> Row:
     """Log the messages and start a root run to answer them. `values` go to the run."""
-    session = _locked(tx, session_id)
+    session = locked(tx, session_id)
     turn, title = session.last_seq + 1, headline(messages[0]["content"])
     for message in messages:
         events.append(tx, session_id, turn, message)
@@ -37,14 +37,14 @@ def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap], **valu
 
 
 def retry(tx: Transaction, session_id: str) -> Row:
-    session = _locked(tx, session_id)
+    session = locked(tx, session_id)
     if session.status == "streaming":
         raise Refusal("The agent is already working on this chat.", 409)
     failed = session.latest_run_id and runs.find(tx, session.latest_run_id)
     if session.status != "error" or not failed:
         raise Refusal("There is no failed turn to retry.")
-    rules = runs.handed_down(failed, session.agent_id)
-    run = enqueue(tx, session, {}, turn=session.last_seq, title=failed.title, input=failed.input, **rules)
+    same = runs.handed_down(failed, session.agent_id) | {"kind": failed.kind}
+    run = enqueue(tx, session, {}, turn=session.last_seq, title=failed.title, input=failed.input, **same)
     return plans.hand_over(tx, failed, run)
 
 
@@ -69,8 +69,8 @@ def enqueue(tx: Transaction, session: Row, changes: JsonMap, **values: Any) -> R
 def claim(tx: Transaction, run: Row) -> None:
     """Give a run to the engine. Nothing else may be executing in its session."""
     if run.session_id:
-        session = _locked(tx, run.session_id)
-        if run.segment and session.latest_run_id != run.id:
+        session = locked(tx, run.session_id)
+        if run.kind == "agent" and run.segment and session.latest_run_id != run.id:
             _rejoin(tx, session, run)
         sessions.change_to(tx, session.id, **_taken_by(tx, session, run))
     runs.change_to(tx, run.id, status="claimed", segment=run.segment + 1)
@@ -119,7 +119,7 @@ def _rejoin(tx: Transaction, session: Row, run: Row) -> None:
     events.append(tx, session.id, turn, events.system_note(note))
 
 
-def _locked(tx: Transaction, session_id: str) -> Row:
+def locked(tx: Transaction, session_id: str) -> Row:
     if (session := sessions.lock(tx, session_id)) is None:
         raise Refusal("Session not found.", 404)
     return session

@@ -15,6 +15,8 @@ from seed_agents.server.scripts.run import run_script
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.teams import commands
+from seed_agents.server.teams.pipeline import run as pipeline
 
 if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable
@@ -80,5 +82,7 @@ async def _take_turn_step(server: Server, run: Row) -> bool:
 STEPS: dict[str, Callable[[Server, Row], Awaitable[bool | None]]] = {
     "agent": _take_turn_step,
     "workflow": run_script,
+    pipeline.KIND: pipeline.take_step,
+    commands.CREATION: commands.create_agent,
 }
 """By kind of run. A step that returns nothing has parked or ended its run."""

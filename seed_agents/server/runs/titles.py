@@ -61,10 +61,11 @@ def _as_title(answer: str) -> str | None:
 def _untitled_question(tx: Transaction, session_id: str) -> str | None:
     session = sessions.find(tx, session_id)
     if session and session.title_source == sessions.TitleSource.MESSAGE:
-        # Tools that a person ran may come before the first message.
+        # Tools and commands that a person ran may come before the first message.
         for seq in range(1, session.last_seq + 1):
             [record] = events.between(tx, session_id, seq - 1, seq + 1, whole=False)
-            if text := cbor.decode(record)["event"].get("content"):
+            event = cbor.decode(record)["event"]
+            if (text := event.get("content")) and not events.is_command(event):
                 return text[:LONGEST_QUESTION]
     return None
 

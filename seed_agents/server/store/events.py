@@ -64,6 +64,11 @@ def system_note(text: str) -> JsonMap:
     return {"type": "message", "role": "user", "actor": "system", "content": text}
 
 
+def is_command(payload: JsonMap) -> bool:
+    """A slash command or its answer, which are not for a model."""
+    return "command" in payload.get("meta", ())
+
+
 def append(
     tx: Transaction, session_id: str, turn: int, payload: JsonMap, provider_form: bytes | None = None
 ) -> str:

@@ -42,6 +42,7 @@ OWN_AGENT =    (200,   403,   403,   404,    404,      403,  403,   403,  403)
 SEE_CHAT =     (200,   200,   200,   404,    404,      404,  404,   200,  200)
 TALK_IN_CHAT = (200,   200,   403,   404,    404,      404,  404,   403,  200)
 EDIT_CHAT =    (200,   200,   403,   404,    404,      404,  404,   403,  403)
+OWN_CHAT =     (200,   403,   403,   404,    404,      404,  404,   403,  403)
 # fmt: on
 
 SCRIPTED = ModelChoice(provider=PROVIDER, model="scripted")
@@ -217,6 +218,8 @@ ROWS = [
     Row(a.UpdateSession, EDIT_CHAT, _with(title="Pears")),
     Row(a.DeleteSession, EDIT_CHAT, spoils=True),
     Row(a.MessageSession, TALK_IN_CHAT, _with(content=[a.TextPart(text="Hi")])),
+    Row(a.RunCommand, OWN_CHAT, _with(text="/agent list", project_id=None)),
+    Row(a.RunCommand, ANYONE, _with(text="/agent list", project_id=None, session_id=None)),
     Row(a.RetrySession, TALK_IN_CHAT, _failed_turn),
     Row(a.StopSession, TALK_IN_CHAT),
     Row(a.InvokeSessionTool, EDIT_CHAT, _with(verb="read", input=read("~/self").arguments)),

@@ -1,0 +1,1 @@
+"""`/team "<task>"`: a run that takes a task through a team's stages, each a child run."""
