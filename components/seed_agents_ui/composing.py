@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import reflex as rx
-from reflex.event import passthrough_event_spec
+from reflex.event import no_args_event_spec, passthrough_event_spec
 
 from seed_agents_ui.block_editor import EDITOR_PACKAGES
 from seed_agents_ui.browser import Styled, StyledElement, module
@@ -38,6 +38,16 @@ class Receipt:
     error: str = ""
 
 
+@dataclass(frozen=True)
+class Completions:
+    """What can follow the start of a message that begins with a slash."""
+
+    after: str
+    """A regular expression for that start, in any letter case. A choice replaces what follows it."""
+    choices: Sequence[tuple[str, str]]
+    """Each is the text and a hint."""
+
+
 class _Field(Styled):
     library = module("composer.tsx")
     tag = "ComposerField"
@@ -53,6 +63,8 @@ class _Field(Styled):
     show_sending: rx.Var[bool]
     upload_url: rx.Var[str]
     upload_on_send: rx.Var[bool]
+    completions: rx.Var[Sequence[Completions]]
+    on_slash: rx.EventHandler[no_args_event_spec]
     on_send: rx.EventHandler[passthrough_event_spec(Outgoing)]
 
 
@@ -89,6 +101,8 @@ def composer(
     show_sending: bool = False,
     upload_url: rx.Var[str] | str | None = None,
     upload_on_send: bool = False,
+    completions: rx.Var[Sequence[Completions]] | Sequence[Completions] | None = None,
+    on_slash: Any = None,
     **props: Any,
 ) -> rx.Component:
     """A block editor with Send, and Stop while `busy`. `controls` go before those.
@@ -101,6 +115,8 @@ def composer(
     With an `upload_url`, which must have a query, it takes files and keeps them with the draft. Each is the
     body of a POST there, with `name` added, and the answer is an `Attached` in JSON. With `upload_on_send`
     they wait for Send, and also carry a `draft` that is the same for all the files of one message.
+
+    The slash menu also offers `completions`. `on_slash` fires when a draft starts with a slash.
     """
     stop = on_stop and _button(
         "Stop", rx.icon("square", size=12, fill="currentColor"), type="button", on_click=on_stop
@@ -115,6 +131,8 @@ def composer(
             show_sending=show_sending,
             upload_url=upload_url,
             upload_on_send=upload_on_send,
+            completions=completions,
+            on_slash=on_slash,
             on_send=on_send,
         ),
         *controls,

@@ -39,12 +39,14 @@ class Row:
     key: str
     """Unique in its conversation. A row keeps its elements, and so a selection in it, while it keeps this."""
     order: float
-    kind: Literal["user", "assistant", "system", "error", "tool", "trigger", "activity"] | str
+    kind: Literal["user", "assistant", "system", "error", "tool", "trigger", "activity", "command"] | str
     text: str = ""
     reasoning: str = ""
     live: bool = False
     """Not stored yet: a reply that is arriving, or a message that is being sent."""
     interrupted: bool = False
+    failed: bool = False
+    """Of the answer to a command."""
     clipped: bool = False
     """A tool's parts were left out, and opening it asks for them."""
     message_id: str = ""
@@ -141,6 +143,15 @@ def _failure(
     )
 
 
+def _answer(row: Any, info: rx.Component) -> rx.Component:
+    icon = rx.cond(row.failed, rx.icon("circle-alert", size=16), rx.icon("square-slash", size=16))
+    return _Message.create(
+        rx.el.div(icon, markdown(row.text), info, class_name="sa-answer", data_failed=row.failed),
+        role="note",
+        aria_label=rx.cond(row.failed, "The command failed", "The command’s answer"),
+    )
+
+
 def transcript_row(
     row: rx.Var[Row] | Row,
     last: rx.Var[bool] | bool = False,
@@ -178,6 +189,7 @@ def transcript_row(
             ("tool", tool),
             ("trigger", _Message.create(trigger)),
             ("error", _Message.create(_failure(entry, last, info, on_retry, can_retry))),
+            ("command", _answer(entry, info)),
             ("activity", _Message.create(entry.text, class_name="sa-activity", role="status")),
             _Message.create(rx.el.div(entry.text, class_name="sa-note"), info, class_name="sa-system"),
         )

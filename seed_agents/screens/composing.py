@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.state import file_urls
+from seed_agents.state.completion import CompletionState
 from seed_agents.state.composing import ComposingState
 from seed_agents.state.session import SessionState
 from seed_agents.state.wrench import WrenchState
@@ -18,6 +19,14 @@ _is_known = (_session_id != "") & (_session_id == SessionState.session["id"])
 def new_chat_upload_url(server_url: Any, agent_id: Any) -> str:
     escape = rx.vars.FunctionStringVar.create("encodeURIComponent")
     return f"{file_urls.ATTACHMENT}?server={escape(server_url)}&agent={escape(agent_id)}"
+
+
+def completion_props(conversation: Any, server_url: Any, *place: Any) -> dict[str, Any]:
+    """`place` is the ids of an agent, a session and a project."""
+    return {
+        "completions": rx.cond(CompletionState.offered_in == conversation, CompletionState.offers, []),
+        "on_slash": CompletionState.read(conversation, server_url, *place),
+    }
 
 
 def session_composer(conversation: rx.Var[str], *, busy: Any, with_wrench: bool = True) -> rx.Component:
@@ -38,6 +47,7 @@ def session_composer(conversation: rx.Var[str], *, busy: Any, with_wrench: bool 
         on_send=lambda message: SessionState.send(message, SessionState.session),
         on_stop=SessionState.stop(SessionState.session),
         auto_focus=True,
+        **completion_props(conversation, SessionState.session["server"], "", SessionState.session["id"], ""),
     )
     driven = in_place_of_composer(
         "The parent chat is running this one.", link="Open the parent", href=ComposingState.parent_href

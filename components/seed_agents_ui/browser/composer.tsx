@@ -15,6 +15,7 @@ import {
   useDraft,
   useOutbox,
 } from "./outbox";
+import type { Completions } from "./slash_menu";
 import { byteLength } from "./transfer";
 
 const CONFIRM_WITHIN_MS = 8000;
@@ -39,7 +40,9 @@ interface Props {
   showSending?: boolean;
   uploadUrl?: string;
   uploadOnSend?: boolean;
+  completions?: Completions[];
   className?: string;
+  onSlash?: () => void;
   onSend?: (message: Outgoing) => void;
 }
 
@@ -178,6 +181,12 @@ function Field(props: Props) {
     field.current?.focus({ atEnd: true });
   }, [autoFocus, conversation]);
 
+  const slashed = useEffectEvent(() => props.onSlash?.());
+  const startsWithSlash = draft.startsWith("/");
+  useEffect(() => {
+    if (startsWithSlash) slashed();
+  }, [startsWithSlash]);
+
   const choose = () => chooser.current?.click();
   const pasted = refusal?.pasted;
   return (
@@ -219,6 +228,7 @@ function Field(props: Props) {
         value={draft}
         maxBytes={maxBytes}
         commands={canAttach ? [{ name: "attach", label: ATTACH, Icon: Paperclip, run: choose }] : []}
+        completions={props.completions}
         onChange={(text) => setDraft(conversation, text)}
         onTooLong={(text) => refuse(`That is too long to paste. ${limit}`, text)}
         onSubmit={() => root.current?.closest("form")?.requestSubmit()}

@@ -25,6 +25,8 @@ import { write } from "./editor_write";
 import { belongsToInputMethod } from "./keys";
 import type { Slash, SlashCommand } from "./slash_menu";
 
+const LONGEST_COMMAND = 500;
+
 export interface Host {
   onChange(text: string): void;
   /** Called after every change of text, caret or focus. */
@@ -153,19 +155,23 @@ function slashAtCaret(view: EditorView): Slash | undefined {
   if (!empty || $from.parent.type.name !== "paragraph" || !view.editable || !view.hasFocus()) return;
   const forLink = linkMenu(view);
   if (forLink) return forLink;
-  if ($from.parentOffset > 40) return;
-  const query = /^\/([^\s/]*)$/.exec($from.parent.textBetween(0, $from.parentOffset))?.[1];
+  if ($from.parentOffset > LONGEST_COMMAND) return;
+  const typed = $from.parent.textBetween(0, $from.parentOffset);
   const next = lineOf($from.parent)[$from.parentOffset] ?? " ";
-  if (query === undefined || next.trim()) return;
+  if (!typed.startsWith("/") || next.trim()) return;
+  const anchor = view.coordsAtPos($from.start());
+  const replace = (from: number, text: string) =>
+    view.dispatch(view.state.tr.insertText(text, $from.start() + from, $from.pos));
+  const erase = () => replace(0, "");
+  // Only the start of the text can be a command, and a mention in it would shift the offsets.
+  const opening = $from.start() === 1 && typed.length === $from.parentOffset ? { typed, replace } : undefined;
+  const query = /^\/([^\s/]{0,40})$/.exec(typed)?.[1];
+  if (query === undefined)
+    return opening && { query: typed, blocks: [], alone: true, opening, anchor, erase };
   const blocks = BLOCK_ENTRIES.filter(({ command }) => command(view.state)).map(
     (entry): SlashCommand => ({ ...entry, run: () => entry.command(view.state, view.dispatch) }),
   );
-  return {
-    query,
-    blocks: [...blocks, ...referenceCommands(view)],
-    anchor: view.coordsAtPos($from.start()),
-    erase: () => view.dispatch(view.state.tr.delete($from.start(), $from.pos)),
-  };
+  return { query, blocks: [...blocks, ...referenceCommands(view)], opening, anchor, erase };
 }
 
 /** Markers are in the text but not in the document, so this finds each block's text in turn. */

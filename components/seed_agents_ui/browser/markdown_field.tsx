@@ -20,7 +20,7 @@ import type { Slot } from "./editor_references";
 import { belongsToInputMethod } from "./keys";
 import { lazyModule } from "./lazy";
 import { Reference } from "./seed_reference";
-import { type SlashCommand, useSlashMenu } from "./slash_menu";
+import { type Completions, type SlashCommand, useSlashMenu } from "./slash_menu";
 import { byteLength, holdsFiles, textIn } from "./transfer";
 
 const useCore = lazyModule(() => import("./editor_core"));
@@ -45,6 +45,7 @@ export interface MarkdownFieldProps {
   onSubmit?: () => void;
   /** Listed in the slash menu after the blocks. */
   commands?: SlashCommand[];
+  completions?: Completions[];
   /** Shown on each embed, which can then also be replaced with a copy of its text. */
   embedNote?: string;
   ref?: Ref<FieldHandle>;
@@ -67,7 +68,11 @@ export function MarkdownField(props: MarkdownFieldProps) {
   const [editor, setEditor] = useState<TextEditor>();
   const [slots, setSlots] = useState<Slot[]>([]);
   const core = useCore(!disabled && (touched || value !== ""));
-  const { menu, setSlash, onKey } = useSlashMenu(props.commands ?? [], editor?.element);
+  const { menu, setSlash, onKey } = useSlashMenu(
+    props.commands ?? [],
+    props.completions ?? [],
+    editor?.element,
+  );
 
   const changed = useEffectEvent((text: string) => props.onChange(text));
   const keyed = useEffectEvent(onKey);

@@ -1,4 +1,5 @@
 /** The menu that `/` opens at the start of a line. The focus stays in the text. */
+import SquareSlash from "lucide-react/dist/esm/icons/square-slash.mjs";
 import { type ComponentType, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import { belongsToInputMethod } from "./keys";
 
@@ -13,6 +14,14 @@ export interface SlashEntry {
 export interface SlashCommand extends SlashEntry {
   /** Called once the slash and the letters after it are erased. */
   run(): void;
+  /** It goes on from what was typed, so nothing is erased. */
+  completes?: boolean;
+}
+
+/** Choices for what follows the pattern `after`, each a text and a hint. */
+export interface Completions {
+  after: string;
+  choices: [string, string][];
 }
 
 export interface Slash {
@@ -21,6 +30,8 @@ export interface Slash {
   blocks: SlashCommand[];
   /** Nothing else is offered. */
   alone?: boolean;
+  /** The text before the caret, if nothing comes before its slash. */
+  opening?: { typed: string; replace(from: number, text: string): void };
   anchor: { left: number; top: number; bottom: number };
   erase(): void;
 }
@@ -30,7 +41,37 @@ const MARGIN = 8;
 const matches = ({ name, label }: SlashEntry, query: string) =>
   [name, ...label.toLowerCase().split(" ")].some((word) => word.startsWith(query.toLowerCase()));
 
-export function useSlashMenu(commands: SlashCommand[], field: HTMLElement | undefined) {
+function completing({ typed, replace }: NonNullable<Slash["opening"]>, completions: Completions[]) {
+  const found = completions.flatMap(({ after, choices }) => {
+    const start = new RegExp(after, "i").exec(typed)?.[0];
+    if (start === undefined) return [];
+    const rest = typed.slice(start.length).toLowerCase();
+    const earlier = start.split(/[\s,]+/).slice(3);
+    return choices
+      .filter(([text]) => text.toLowerCase().startsWith(rest) && !earlier.includes(text))
+      .map(([text, hint]) => ({ text, hint, from: start.length, whole: text.length === rest.length }));
+  });
+  // Once a choice that needs nothing more is typed out, Enter must send it.
+  if (found.some(({ whole, text }) => whole && !/[ "]$/.test(text))) return [];
+  return found
+    .filter(({ whole }) => !whole)
+    .map(
+      ({ text, hint, from }): SlashCommand => ({
+        name: text,
+        label: text.replace(/"$/, "“…”"),
+        hint,
+        Icon: SquareSlash,
+        completes: true,
+        run: () => replace(from, text),
+      }),
+    );
+}
+
+export function useSlashMenu(
+  commands: SlashCommand[],
+  completions: Completions[],
+  field: HTMLElement | undefined,
+) {
   const id = useId();
   const [slash, setSlash] = useState<Slash>();
   const [chosen, setChosen] = useState({ query: "", index: 0 });
@@ -42,12 +83,14 @@ export function useSlashMenu(commands: SlashCommand[], field: HTMLElement | unde
 
   const offered = slash && !dismissed ? [...slash.blocks, ...(slash.alone ? [] : commands)] : [];
   const query = slash?.query ?? "";
-  const shown = offered.filter((each) => matches(each, query));
+  const completed = slash?.opening && !dismissed ? completing(slash.opening, completions) : [];
+  // They arrive late, so they go last, where they cannot move what is about to be chosen.
+  const shown = [...offered.filter((each) => matches(each, query)), ...completed];
   const index = chosen.query === query ? chosen.index : 0;
   const open = shown.length > 0;
 
   function run(command?: SlashCommand) {
-    slash?.erase();
+    if (!command?.completes) slash?.erase();
     command?.run();
   }
 
@@ -143,7 +186,7 @@ function Menu({ id, anchor, commands, index, onPoint, onRun }: MenuProps) {
         >
           <command.Icon size={16} />
           <span>{command.label}</span>
-          <kbd aria-hidden>{command.hint}</kbd>
+          {command.completes ? <small>{command.hint}</small> : <kbd aria-hidden>{command.hint}</kbd>}
         </button>
       ))}
     </div>

@@ -54,6 +54,8 @@ def row_at(
             return _question(row, message, scene.links)
         case Message() as message if is_reply(event):
             return _reply(row, message, index, events)
+        case Message(content=text) if event.command:
+            return replace(row, kind="command", text=text, failed=event.command == "failed")
         case Message(content=text):
             return replace(row, text=text[:MAX_PART_TEXT])
         case ErrorEvent(message=text):
