@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -74,7 +75,7 @@ class Layer:
 
 def folded(name: str) -> str:
     """A name as it is compared: letter case and spacing do not count."""
-    return "-".join(name.casefold().split())
+    return "-".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 @lru_cache(256)
