@@ -91,9 +91,9 @@ def _button(label: str, icon: rx.Component, **props: Any) -> rx.Component:
 
 def composer(
     *controls: rx.Component,
-    conversation: rx.Var[str] | str,
     on_send: Any,
-    receipts: rx.Var[Sequence[Receipt]] | Sequence[Receipt],
+    conversation: rx.Var[str] | str | None = None,
+    receipts: rx.Var[Sequence[Receipt]] | Sequence[Receipt] | None = None,
     busy: rx.Var[bool] | bool = False,
     on_stop: Any = None,
     placeholder: rx.Var[str] | str = "Write a message…",
@@ -108,8 +108,10 @@ def composer(
     """A block editor with Send, and Stop while `busy`. `controls` go before those.
 
     The browser keeps the draft under `conversation`, so make that unique to the account and the chat; the
-    field is disabled while it is empty. A sent message is kept too, until a `Receipt` or a row of the same
-    conversation's `transcript` confirms it. Otherwise its text comes back with an error.
+    field is disabled while it is empty. Without one, the draft lasts as long as the page.
+
+    Given `receipts`, a sent message is kept too, until a `Receipt` or a row of the same conversation's
+    `transcript` confirms it. Otherwise its text comes back with an error.
     A transcript shows it meanwhile; where there is none, `show_sending` does.
 
     With an `upload_url`, which must have a query, it takes files and keeps them with the draft. Each is the
@@ -118,6 +120,8 @@ def composer(
 
     The slash menu also offers `completions`. `on_slash` fires when a draft starts with a slash.
     """
+    if upload_url is not None and conversation is None:
+        raise TypeError("composer() needs a `conversation` to keep the files for `upload_url` under.")
     stop = on_stop and _button(
         "Stop", rx.icon("square", size=12, fill="currentColor"), type="button", on_click=on_stop
     )

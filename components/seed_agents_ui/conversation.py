@@ -1,6 +1,6 @@
-"""A conversation of any length, fed by small numbered patches. Only the rows in view are drawn."""
+"""A conversation, from a list of rows or from small numbered patches. Only the rows in view are drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,6 +11,8 @@ from reflex_components_lucide.icon import LUCIDE_LIBRARY
 
 from seed_agents_ui.browser import Styled, module, render_prop
 from seed_agents_ui.rows import Row, transcript_row
+from seed_agents_ui.shell import empty_state
+from seed_agents_ui.tool_use import USUAL_ICONS, ToolViews
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class _Transcript(Styled):
     _base_class = "sa-transcript"
 
     conversation: rx.Var[str]
+    rows: rx.Var[Sequence[Row]]
+    activity: rx.Var[str]
     patch: rx.Var[TranscriptPatch]
     render_row: rx.Var[Any]
     linked_event: rx.Var[str]
@@ -66,16 +70,26 @@ class _Transcript(Styled):
 
 
 def transcript(
-    *empty: rx.Component,
-    conversation: rx.Var[str] | str,
-    patch: rx.Var[TranscriptPatch] | TranscriptPatch,
+    rows: rx.Var[Sequence[Row]] | Sequence[Row] | None = None,
+    *,
+    activity: rx.Var[str] | str | None = None,
+    empty: rx.Component | None = None,
+    tool_views: ToolViews | None = None,
+    icons: Iterable[str] = USUAL_ICONS,
+    render_row: Callable[[rx.Var[Row], rx.Var[bool]], rx.Component] | None = None,
+    conversation: rx.Var[str] | str = "",
+    patch: rx.Var[TranscriptPatch] | TranscriptPatch | None = None,
+    linked_event: rx.Var[str] | str | None = None,
     on_retry: Any = None,
     on_expand: Any = None,
-    render_row: Callable[[rx.Var[Row], rx.Var[bool]], rx.Component] | None = None,
+    on_earlier: Any = None,
+    on_resync: Any = None,
+    on_find: Any = None,
     **props: Any,
 ) -> rx.Component:
-    """Fills a flex column, or give it a height. `empty` shows when there are no rows.
+    """Shows `rows`, with `activity` below them. It fills a flex column, or give it a height.
 
+    Reflex sends a list whole whenever it changes, so feed a long conversation by `patch` instead. Then
     `on_earlier(before)` asks for the rows before that order. `on_resync(since)` asks for a snapshot from
     that order on, or of the last page when it is None, after a patch was missed. Messages that a `composer`
     of the same `conversation` is sending show at the end.
@@ -86,11 +100,21 @@ def transcript(
     `render_row(row, last)` replaces `transcript_row`, to which it can leave the kinds it does not draw.
     It runs again only when its row changes, so a part that reads a state belongs in an `rx.memo`.
     """
-    draw = render_row or partial(transcript_row, on_retry=on_retry, on_expand=on_expand)
+    if (rows is None) == (patch is None):
+        raise TypeError("transcript() takes either `rows` or `patch`.")
+    draw = render_row or partial(
+        transcript_row, on_retry=on_retry, on_expand=on_expand, icons=icons, tool_views=tool_views
+    )
     return _Transcript.create(
-        *empty,
+        empty or empty_state("message-circle", "No messages yet", "Write below to start the conversation."),
+        rows=rows,
+        activity=activity,
         conversation=conversation,
         patch=patch,
+        linked_event=linked_event,
         render_row=render_prop(draw, row=Row, last=bool),
+        on_earlier=on_earlier,
+        on_resync=on_resync,
+        on_find=on_find,
         **props,
     )

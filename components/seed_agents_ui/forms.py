@@ -32,13 +32,20 @@ class _FormDraft(_Helper):
 
 
 def dialog(
-    title: Any, description: Any, *body: rx.Component, is_open: Any, on_close: Any, **props: Any
+    title: Any,
+    description: Any,
+    *body: rx.Component,
+    is_open: Any,
+    on_close: Any,
+    trigger: rx.Component | None = None,
+    **props: Any,
 ) -> rx.Component:
     """Closes on Escape or its button, but not on a stray click outside, which would lose what was typed."""
     close = rx.el.button(
-        rx.icon("x", size=16), type="button", aria_label="Close", class_name="sa-dialog-close"
+        rx.icon("x", size=16), type="button", aria_label="Close", class_name="sa-icon-button sa-dialog-close"
     )
     return rx.dialog.root(
+        *([rx.dialog.trigger(trigger)] if trigger else []),
         rx.dialog.content(
             _Styled.create(
                 rx.el.header(
@@ -57,7 +64,7 @@ def dialog(
             **{"max_width": "540px", "padding": "0", **props},
         ),
         open=is_open,
-        on_open_change=lambda _: on_close,
+        on_open_change=on_close and (lambda _: on_close),
     )
 
 

@@ -29,18 +29,27 @@ class _SchemaForm(Styled):
 def schema_form(
     schema: rx.Var[dict[str, Any]] | dict[str, Any],
     *footer: rx.Component,
-    draft: rx.Var[str] | str,
     on_submit: Any,
+    draft: rx.Var[str] | str | None = None,
     problems: rx.Var[Sequence[str]] | Sequence[str] = (),
+    disabled: rx.Var[bool] | bool = False,
+    auto_focus: bool = False,
     **props: Any,
 ) -> rx.Component:
-    """Put a submit button in `footer`. `on_submit` gets the value, less the optional fields left empty.
+    """`footer` replaces the Submit button. `on_submit` gets the value, less the optional fields left empty.
 
     What the form has no field for is entered as JSON. It checks required fields, types and bounds, and leaves
     the rest to the handler, whose `problems` show beside their fields if they read `$.path[0]: message`.
     The page keeps what was entered under `draft`, so a new `draft` empties the form.
-    Also takes `disabled`, which stops it from being submitted, and `auto_focus`.
+    It cannot be submitted while `disabled`.
     """
     return _SchemaForm.create(
-        *footer, schema=schema, draft=draft, problems=problems, on_values=on_submit, **props
+        *(footer or [rx.button("Submit", type="submit", disabled=disabled, align_self="end")]),
+        schema=schema,
+        draft=draft,
+        problems=problems,
+        disabled=disabled,
+        auto_focus=auto_focus,
+        on_values=on_submit,
+        **props,
     )

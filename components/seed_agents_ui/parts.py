@@ -51,7 +51,7 @@ def fold(summary: rx.Component, *content: rx.Component, **props: Any) -> rx.Comp
 
 def each(items: Any, draw: Callable[[Any], rx.Component]) -> rx.Component:
     """Stands in for `rx.foreach`, which Reflex cannot compile inside a render prop."""
-    drawn = items.foreach(lambda item: rx.Var.create(draw(item)))
+    drawn = items.map(lambda item: rx.Var.create(draw(item)))
     return rx.fragment(rx.Var(f"jsx(Fragment, {{}}, ...{drawn})").to(rx.Component))
 
 

@@ -49,7 +49,7 @@ def info_button(label: Any, on_click: Any) -> rx.Component:
         aria_label=label,
         title=label,
         on_click=on_click,
-        class_name="sa-row-button",
+        class_name="sa-icon-button sa-small",
     )
 
 

@@ -1,7 +1,7 @@
 """One entry of a conversation, drawn by who it came from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 import reflex as rx
@@ -11,7 +11,7 @@ from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.parts import download_link, each, fold
 from seed_agents_ui.rich_text import copy_button, markdown, typed_text
 from seed_agents_ui.row_info import info_button
-from seed_agents_ui.tool_use import USUAL_ICONS, ToolUse, tool_row
+from seed_agents_ui.tool_use import USUAL_ICONS, ToolUse, ToolViews, tool_row
 from seed_agents_ui.trigger_card import TriggerView, trigger_card
 
 
@@ -36,11 +36,16 @@ class Origin:
 
 @dataclass(frozen=True)
 class Row:
-    key: str
-    """Unique in its conversation. A row keeps its elements, and so a selection in it, while it keeps this."""
-    order: float
     kind: Literal["user", "assistant", "system", "error", "tool", "trigger", "activity", "command"] | str
     text: str = ""
+    _: KW_ONLY
+    key: str = ""
+    """Unique in its conversation. A row keeps its elements, and so a selection in it, while it keeps this.
+
+    In a plain list of rows, its place stands in for it.
+    """
+    order: float = 0
+    """Sorts the rows that patches bring."""
     reasoning: str = ""
     live: bool = False
     """Not stored yet: a reply that is arriving, or a message that is being sent."""
@@ -88,7 +93,7 @@ def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
     )
     files = rx.el.div(each(origin.files, _file), class_name="sa-files")
     # One that is still on its way can only be the reader's own.
-    sender = rx.cond(row.live, account_id, origin.account_id).to(str)
+    sender = rx.cond(row.live, account_id, origin.account_id | "").to(str)
     avatar = rx.cond(sender, AccountAvatar.create(account_id=sender), rx.icon("user", size=14))
     name = AccountName.create(account_id=sender, with_id=True, class_name="sa-sender-name")
     return _Message.create(
@@ -162,6 +167,7 @@ def transcript_row(
     on_info: Any = None,
     account_id: Any = "",
     icons: Iterable[str] = USUAL_ICONS,
+    tool_views: ToolViews | None = None,
     child_work: Callable[[Any], rx.Component] | None = None,
 ) -> rx.Component:
     """An error offers Retry when it is `last`. `account_id` is the reader's, and `icons` is for `tool_row`.
@@ -175,6 +181,7 @@ def transcript_row(
     tool = tool_row(
         entry.tool,
         *([rx.cond(entry.tool.name == "delegate", child_work(entry))] if child_work else []),
+        views=tool_views,
         icons=icons,
         pending=entry.clipped,
         on_need=on_expand and on_expand(entry.event_id),

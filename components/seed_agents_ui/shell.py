@@ -27,7 +27,7 @@ class _TabBar(_Part):
     current: rx.Var[str]
 
 
-class _Notice(StyledDiv):
+class _Box(StyledDiv):
     _stylesheet = "shell.css"
 
 
@@ -35,7 +35,7 @@ class _Notice(StyledDiv):
 def reconnecting_notice() -> rx.Component:
     """Shows while the page has lost its own web process."""
     text = "Connection lost. Reconnecting…"
-    return rx.cond(has_connection_errors, _Notice.create(text, role="status", class_name="sa-reconnecting"))
+    return rx.cond(has_connection_errors, _Box.create(text, role="status", class_name="sa-reconnecting"))
 
 
 def shell(sidebar: rx.Component, content: rx.Component, **props: Any) -> rx.Component:
@@ -75,7 +75,7 @@ def section(title: Any, description: Any, *children: Any, action: Any = None, **
 
 
 def item_list(*items: Any, **props: Any) -> rx.Component:
-    return rx.el.div(*items, class_name="sa-item-list", **props)
+    return _Box.create(*items, class_name="sa-item-list", **props)
 
 
 def item(lead: Any, title: Any, detail: Any, *controls: Any, **props: Any) -> rx.Component:
@@ -98,7 +98,7 @@ def placeholder() -> rx.Component:
 
 
 def empty_state(icon: str, title: Any, text: Any, *actions: rx.Component, **props: Any) -> rx.Component:
-    return rx.el.div(
+    return _Box.create(
         rx.el.span(rx.icon(icon, size=20), class_name="sa-empty-icon"),
         rx.el.h2(title),
         rx.el.p(text),

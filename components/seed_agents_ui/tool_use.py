@@ -1,6 +1,6 @@
 """One line for one use of a tool, which opens to what it was given and what came of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -19,7 +19,8 @@ USUAL_ICONS = ("book-open", "pencil-line", "search", "globe", "square-terminal",
 @dataclass(frozen=True)
 class ToolUse:
     name: str
-    label: str
+    label: str = ""
+    """Shown in place of `name`."""
     kind: ToolKind = "other"
     """Decides its colour."""
     icon: str = "wrench"
@@ -35,6 +36,12 @@ class ToolUse:
     parts: Sequence[Part] = ()
     output_tail: str = ""
     """The end of what it has printed so far. It shows without the row being opened."""
+    data: Mapping[str, Any] | None = None
+    """Whatever a view of this tool needs."""
+
+
+ToolViews = Mapping[str, Callable[[Any], rx.Component]]
+"""By a tool's name, what draws a var of its `ToolUse`."""
 
 
 class _ToolRow(StyledDiv):
@@ -51,7 +58,7 @@ def _summary(use: Any, icons: Iterable[str]) -> rx.Component:
             rx.match(
                 use.icon, *((name, rx.icon(name, size=14)) for name in icons), rx.icon("wrench", size=14)
             ),
-            rx.el.span(use.label),
+            rx.el.span(use.label | use.name),
             class_name="sa-tool-label",
             data_accent_color=rx.match(use.kind, *_COLOURS.items(), "gray"),
         ),
@@ -65,6 +72,7 @@ def _summary(use: Any, icons: Iterable[str]) -> rx.Component:
 def tool_row(
     tool: rx.Var[ToolUse] | ToolUse,
     *extra: rx.Component,
+    views: ToolViews | None = None,
     icons: Iterable[str] = USUAL_ICONS,
     pending: Any = False,
     on_need: Any = None,
@@ -73,6 +81,7 @@ def tool_row(
 ) -> rx.Component:
     """`extra` shows below its parts, and like them exists only while the row is open.
 
+    The one of `views` that has the tool's name shows below the line, open or not.
     A row that is `pending` has not been given its parts yet, and fires `on_need` once it is opened.
     """
     use: Any = rx.Var.create(tool).to(ToolUse)
@@ -82,7 +91,7 @@ def tool_row(
         href=use.href,
         aria_label=name,
         title=name,
-        class_name="sa-row-button",
+        class_name="sa-icon-button sa-small",
     )
     waiting = rx.cond(pending, rx.el.div(rx.spinner(size="1"), role="status", aria_label="Loading"))
     return _ToolRow.create(
@@ -96,6 +105,10 @@ def tool_row(
             rx.cond(use.href, target),
             *([] if on_info is None else [info_button("Tool call details", on_info)]),
             class_name="sa-tool-actions",
+        ),
+        *(
+            rx.cond(use.name == tool_name, rx.el.div(draw(use), class_name="sa-tool-view"))
+            for tool_name, draw in (views or {}).items()
         ),
         rx.cond(use.output_tail, rx.el.pre(rx.el.code(use.output_tail), aria_label="Output so far")),
         data_status=use.status,

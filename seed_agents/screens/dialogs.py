@@ -28,9 +28,10 @@ def ollama_offer() -> rx.Component:
 
 def _providers() -> rx.Component:
     return providers_dialog(
+        ProvidersState.providers,
+        description="Keys are stored encrypted, and never shown again.",
         is_open=ProvidersState.is_open,
         kinds=list(KINDS.values()),
-        providers=ProvidersState.providers,
         form=ProvidersState.form,
         server=ProvidersState.server,
         sign_in=ProvidersState.login,

@@ -10,7 +10,6 @@ from seed_agents_ui.browser import USES_LOCATION
 from seed_agents_ui.conversation import transcript
 from seed_agents_ui.row_info import row_info_dialog
 from seed_agents_ui.rows import Row, transcript_row
-from seed_agents_ui.shell import empty_state
 
 _LINKED_EVENT = rx.Var(
     '(new URLSearchParams(sa_location.hash.slice(1)).get("event")?.trim() ?? "")',
@@ -20,7 +19,6 @@ _LINKED_EVENT = rx.Var(
 
 def session_log(conversation: rx.Var[str]) -> rx.Component:
     log = transcript(
-        empty_state("message-circle", "No messages yet", "Write below to start the conversation."),
         conversation=conversation,
         patch=TranscriptState.patch,
         linked_event=_LINKED_EVENT,

@@ -1,7 +1,5 @@
 """What the providers dialog shows of providers and their server."""
 
-from itertools import count
-
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo
 from seed_agents.state.connections import Server
@@ -33,11 +31,6 @@ def server_view(server: Server, *, is_alone: bool) -> ProviderServer:
     return ProviderServer(
         "" if is_alone else server.label, "" if server.address.can_carry_secrets else refusal
     )
-
-
-def unused_name(label: str, taken: list[str]) -> str:
-    names = (label if number == 1 else f"{label} {number}" for number in count(1))
-    return next(name for name in names if name not in taken)
 
 
 def name_some(models: list[str]) -> str:

@@ -21,8 +21,14 @@ from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.provider_setup import CheckFailed, ollama_base_url, ollama_models, save_provider
 from seed_agents.state.provider_sign_in import finish_login, start_login
-from seed_agents.state.provider_views import KINDS, name_some, provider_view, server_view, unused_name
-from seed_agents_ui.providers.views import ProviderForm, ProviderServer, ProviderSignIn, ProviderView
+from seed_agents.state.provider_views import KINDS, name_some, provider_view, server_view
+from seed_agents_ui.providers.views import (
+    ProviderForm,
+    ProviderServer,
+    ProviderSignIn,
+    ProviderView,
+    unused_name,
+)
 
 
 class _Submitted(Form):

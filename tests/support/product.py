@@ -39,7 +39,7 @@ def closed_url():
 class Command:
     """One run of the command, with none of the developer's own settings but the cache."""
 
-    def __init__(self, *arguments, env=None, cwd=None, program=(SEED_AGENTS,)):
+    def __init__(self, *arguments, env=None, cwd=None, program=(SEED_AGENTS,), pass_fds=()):
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -66,6 +66,7 @@ class Command:
             stderr=self._stderr,
             text=True,
             start_new_session=True,
+            pass_fds=pass_fds,
         )
 
     @property

@@ -16,6 +16,7 @@ import {
   useOutbox,
 } from "./outbox";
 import type { Completions } from "./slash_menu";
+import { usePageOnlyName } from "./stored";
 import { byteLength } from "./transfer";
 
 const CONFIRM_WITHIN_MS = 8000;
@@ -94,7 +95,11 @@ interface Refusal {
 }
 
 /** Sends when the form around it is submitted. */
-export const ComposerField = (props: Props) => <Field key={props.conversation} {...props} />;
+export function ComposerField(props: Omit<Props, "conversation"> & Partial<Props>) {
+  const own = usePageOnlyName();
+  const conversation = props.conversation ?? own;
+  return <Field key={conversation} {...props} conversation={conversation} />;
+}
 
 function Field(props: Props) {
   const { conversation, autoFocus, maxBytes, uploadUrl, uploadOnSend } = props;
@@ -133,9 +138,11 @@ function Field(props: Props) {
     if (!typed.trim() && !names.length) return;
     if (byteLength(typed) > maxBytes) return refuse(`${limit} Shorten this one, or send it in parts.`);
     setWaiting(!allUploaded);
+    if (!allUploaded) return;
     // A server takes no message without text.
-    if (allUploaded)
-      props.onSend?.(post(conversation, typed.trim() ? typed : `Attached: ${names.join(", ")}`));
+    const message = post(conversation, typed.trim() ? typed : `Attached: ${names.join(", ")}`);
+    props.onSend?.(message);
+    if (!props.receipts) confirm(conversation, new Set([message.id]));
   });
 
   const fileKeys = files.map(({ key }) => key).join();

@@ -54,7 +54,7 @@ export function LinkedRow({ eventId, outline, place, list, onFind }: Props) {
       The linked message is not in this chat.
       <button
         type="button"
-        className="sa-row-button"
+        className="sa-icon-button sa-small"
         aria-label="Dismiss"
         onClick={() => setDismissed(answer)}
       >

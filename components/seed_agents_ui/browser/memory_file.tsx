@@ -42,7 +42,7 @@ function Header({ file, onClose, onDelete, onPublish, children }: Props & { chil
       </small>
       {children}
       {!missing && file.url && (
-        <a className="sa-memory-icon" href={file.url} download aria-label="Download" title="Download">
+        <a className="sa-icon-button" href={file.url} download aria-label="Download" title="Download">
           <Download size={16} />
         </a>
       )}

@@ -27,7 +27,7 @@ export function IconButton({
   ...props
 }: ComponentProps<"button"> & { Icon: Icon; label: string }) {
   return (
-    <button type="button" className="sa-memory-icon" aria-label={label} title={label} {...props}>
+    <button type="button" className="sa-icon-button" aria-label={label} title={label} {...props}>
       <Icon size={16} />
     </button>
   );

@@ -92,6 +92,26 @@ export class RowStore {
     return true;
   }
 
+  /** Comes to hold exactly `rows`, in their order, and wakes only those that differ. */
+  show(rows: Row[], activity: string) {
+    const wanted = new Map<string, Row>();
+    for (const [order, row] of rows.entries()) {
+      const key = row.key && !wanted.has(row.key) ? row.key : `#${order}`;
+      wanted.set(key, { ...row, key, order });
+    }
+    const differs = (row: Row) => JSON.stringify(row) !== JSON.stringify(this.rows.get(row.key));
+    this.apply({
+      conversation: "",
+      seq: (this.seq || 0) + 1,
+      snapshot: !this.outline.loaded,
+      rows: [...wanted.values()].filter(differs),
+      removed: this.outline.keys.filter((key) => !wanted.has(key)),
+      growth: null,
+      has_earlier: false,
+      activity,
+    });
+  }
+
   private sortedKeys() {
     return [...this.rows.values()].sort((a, b) => a.order - b.order).map((row) => row.key);
   }

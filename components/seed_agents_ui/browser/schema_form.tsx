@@ -1,4 +1,4 @@
-import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useEffect, useId, useRef, useState } from "react";
 import { Field, type FieldProps, Members, Problems } from "./schema_fields";
 import { type Entry, readEntry, rootOf } from "./schema_values";
 import { byteLength } from "./transfer";
@@ -11,7 +11,7 @@ const drafts = new Map<string, Entry>();
 
 interface Props {
   schema: unknown;
-  draft: string;
+  draft?: string;
   problems?: string[];
   disabled?: boolean;
   autoFocus?: boolean;
@@ -20,9 +20,14 @@ interface Props {
   onValues?: (values: unknown) => void;
 }
 
-export const SchemaForm = (props: Props) => <Form key={props.draft} {...props} />;
+export function SchemaForm(props: Props) {
+  const own = useId();
+  const draft = props.draft ?? own;
+  return <Form key={draft} {...props} draft={draft} />;
+}
 
-function Form({ schema, draft, problems = [], disabled, autoFocus, className, children, onValues }: Props) {
+function Form(props: Props & { draft: string }) {
+  const { schema, draft, problems = [], disabled, autoFocus, children, onValues, ...element } = props;
   const form = useRef<HTMLFormElement>(null);
   const [entry, setEntry] = useState(drafts.get(draft));
   const [attempts, setAttempts] = useState(0);
@@ -79,7 +84,7 @@ function Form({ schema, draft, problems = [], disabled, autoFocus, className, ch
   };
 
   return (
-    <form ref={form} className={className} noValidate autoComplete="off" onSubmit={submit}>
+    <form {...element} ref={form} noValidate autoComplete="off" onSubmit={submit}>
       <Problems value={shown}>
         <div className="sa-schema-fields">
           {root.kind === "group" ? <Members {...field} /> : <Field {...field} />}

@@ -1,8 +1,12 @@
-import { useSyncExternalStore } from "react";
+import { useId, useSyncExternalStore } from "react";
 
 /** Text in localStorage that components follow, in every tab. It lasts for the page where storage fails. */
 const values = new Map<string, string>();
 const listeners = new Set<() => void>();
+const PAGE_ONLY = "\0";
+
+/** A name of the component's own. What is kept under a key that contains it never reaches storage. */
+export const usePageOnlyName = () => PAGE_ONLY + useId();
 
 function notify() {
   for (const listener of listeners) listener();
@@ -31,7 +35,7 @@ export function read(key: string): string {
 export function write(key: string, value: string) {
   values.set(key, value);
   try {
-    if (value) localStorage.setItem(key, value);
+    if (value && !key.includes(PAGE_ONLY)) localStorage.setItem(key, value);
     else localStorage.removeItem(key);
   } catch {
     // Storage is full or denied; the copy above still serves this page.

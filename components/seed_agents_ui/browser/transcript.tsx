@@ -7,6 +7,7 @@ import {
   useCallback,
   useEffect,
   useEffectEvent,
+  useId,
   useLayoutEffect,
   useMemo,
   useRef,
@@ -18,7 +19,7 @@ import { useFollowing } from "./following";
 import { answerTo, LinkedRow } from "./linked_row";
 import { confirm, useOutbox } from "./outbox";
 import { type Place, usePlace } from "./place";
-import type { Patch, RowStore } from "./row_store";
+import type { Patch, Row, RowStore } from "./row_store";
 import { heldIndexes, type RenderRow, StoredRow, useHeldRows } from "./transcript_row";
 
 const LOAD_EARLIER_WITHIN_PX = 800;
@@ -39,12 +40,23 @@ interface Callbacks {
 
 interface Props extends Callbacks, ComponentProps<"div"> {
   conversation: string;
-  patch: Patch;
+  rows?: Row[];
+  activity?: string;
+  patch?: Patch;
   renderRow: RenderRow;
   linkedEvent?: string;
 }
 
-function usePatches(store: RowStore, conversation: string, patch: Patch, onResync: Callbacks["onResync"]) {
+function confirmShown(conversation: string, rows: Row[]) {
+  if (rows.length) confirm(conversation, new Set(rows.map((row) => row.message_id ?? "")));
+}
+
+function usePatches(
+  store: RowStore,
+  conversation: string,
+  patch: Patch | undefined,
+  onResync: Callbacks["onResync"],
+) {
   const [behind, setBehind] = useState(false);
   const asked = useRef(false);
   const resync = useEffectEvent(() => {
@@ -53,7 +65,7 @@ function usePatches(store: RowStore, conversation: string, patch: Patch, onResyn
   });
 
   useLayoutEffect(() => {
-    if (patch.conversation !== conversation) return;
+    if (patch?.conversation !== conversation) return;
     // After a reconnection the server offers the last page, but the reader may be further up.
     const startsLater = (patch.rows[0]?.order ?? 0) > (store.firstOrder ?? Number.POSITIVE_INFINITY);
     const tooShort = patch.snapshot && patch.has_earlier && startsLater && !asked.current;
@@ -61,7 +73,7 @@ function usePatches(store: RowStore, conversation: string, patch: Patch, onResyn
     setBehind(!applied);
     if (!applied) return;
     asked.current = false;
-    if (patch.rows.length) confirm(conversation, new Set(patch.rows.map((row) => row.message_id ?? "")));
+    confirmShown(conversation, patch.rows);
   }, [store, conversation, patch]);
 
   useEffect(() => {
@@ -192,6 +204,8 @@ const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent 
 
 function Conversation({
   conversation,
+  rows,
+  activity = "",
   patch,
   renderRow,
   linkedEvent = "",
@@ -201,7 +215,9 @@ function Conversation({
   children,
   ...props
 }: Props) {
-  const place = usePlace(conversation);
+  // Plain rows are always at hand, so there is nothing to hand on.
+  const id = useId();
+  const place = usePlace(rows ? id : conversation);
   // Reflex makes these anew for each patch, and passing them down would redraw every row.
   const render = useRef(renderRow);
   const callbacks = useRef<Callbacks>({});
@@ -209,9 +225,14 @@ function Conversation({
   render.current = renderRow;
   callbacks.current = { onEarlier, onFind };
   usePatches(place.store, conversation, patch, onResync);
+  useLayoutEffect(() => {
+    if (!rows) return;
+    place.store.show(rows, activity);
+    confirmShown(conversation, rows);
+  }, [place, conversation, rows, activity]);
 
   return (
-    <div {...props}>
+    <div data-plain={rows && ""} {...props}>
       <List
         place={place}
         conversation={conversation}

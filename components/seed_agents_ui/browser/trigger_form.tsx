@@ -12,6 +12,8 @@ interface Props {
   draftKey?: string;
   problem: { text: string; field: string };
   saves?: number;
+  /** Suggestions for the field `tool`. */
+  tools: string[];
   readOnly?: boolean;
   onSave?(values: Values, changed: string[]): void;
   onSchedule?(values: Values): void;
@@ -40,15 +42,28 @@ function fill(form: HTMLFormElement, values: Values) {
   }
 }
 
-export function TriggerForm({ draft, draftKey, problem, saves = 0, className, children, ...props }: Props) {
+export function TriggerForm(props: Props) {
+  const {
+    draft,
+    draftKey,
+    problem,
+    saves = 0,
+    tools,
+    readOnly,
+    onSave,
+    onSchedule,
+    children,
+    ...root
+  } = props;
   const form = useRef<HTMLFormElement>(null);
   const atFirst = useRef<Values>({});
   const zones = useId();
+  const toolNames = useId();
   const [typedAt, setTypedAt] = useState(saves);
   const [discards, setDiscards] = useState(0);
   const [restoredIn, setRestoredIn] = useState("");
   const started = useRef("");
-  const storageKey = draftKey && !props.readOnly ? `sa-form:${draftKey}` : "";
+  const storageKey = draftKey && !readOnly ? `sa-form:${draftKey}` : "";
   const [fields, footer] = Children.toArray(children);
 
   function changed() {
@@ -59,8 +74,8 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
   // Decided while rendering, when the page still holds what the person last saw.
   const latest = JSON.stringify(draft);
   const [shown, setShown] = useState({ draft: latest, saves });
-  if (saves !== shown.saves || (latest !== shown.draft && !changed().length))
-    setShown({ draft: latest, saves });
+  const holdsEdits = () => changed().every((name) => valuesOf(form.current)[name] === draft[name]);
+  if (saves !== shown.saves || (latest !== shown.draft && holdsEdits())) setShown({ draft: latest, saves });
   const edition = `${discards} ${shown.saves} ${shown.draft}`;
 
   const keep = useEffectEvent(() => {
@@ -82,7 +97,7 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
 
   const report = useEffectEvent(() => {
     const values = valuesOf(form.current);
-    props.onSchedule?.(Object.fromEntries(SCHEDULE.map((name) => [name, values[name] ?? ""])));
+    onSchedule?.(Object.fromEntries(SCHEDULE.map((name) => [name, values[name] ?? ""])));
   });
 
   useEffect(() => {
@@ -90,6 +105,7 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
     const zone = element.elements.namedItem("timezone") as HTMLInputElement;
     zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
     zone.setAttribute("list", zones);
+    element.querySelector("[name=tool]")?.setAttribute("list", toolNames);
     start(element);
     report();
 
@@ -109,7 +125,7 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
       clearTimeout(timer);
       element.removeEventListener("input", onInput);
     };
-  }, [edition, zones]);
+  }, [edition, zones, toolNames]);
 
   useEffect(() => {
     const field = problem.text && form.current?.querySelector(`[data-field="${CSS.escape(problem.field)}"]`);
@@ -123,14 +139,14 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
 
   return (
     <form
+      {...root}
       ref={form}
-      className={className}
       autoComplete="off"
       noValidate
       onInput={() => setTypedAt(saves)}
       onSubmit={(event) => {
         event.preventDefault();
-        props.onSave?.(valuesOf(form.current), changed());
+        onSave?.(valuesOf(form.current), changed());
       }}
     >
       {restoredIn === edition && (
@@ -146,10 +162,10 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
           This trigger has changed since you began editing. Saving replaces only the parts that you edited.
         </p>
       )}
-      <fieldset key={edition} disabled={props.readOnly}>
+      <fieldset key={edition} disabled={readOnly}>
         {fields}
       </fieldset>
-      {!props.readOnly && (
+      {!readOnly && (
         <div className="sa-trigger-end">
           <span role="status">{typedAt !== saves && "Saved"}</span>
           {footer}
@@ -158,6 +174,11 @@ export function TriggerForm({ draft, draftKey, problem, saves = 0, className, ch
       <datalist id={zones}>
         {["UTC", ...Intl.supportedValuesOf("timeZone").filter((zone) => zone !== "UTC")].map((zone) => (
           <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <datalist id={toolNames}>
+        {tools.map((name) => (
+          <option key={name} value={name} />
         ))}
       </datalist>
     </form>

@@ -70,15 +70,38 @@ def memory_browser(
     place: rx.Var[str] | str,
     on_view: Any,
     on_open: Any,
+    read_only: rx.Var[bool] | bool = False,
+    outcome: rx.Var[MemoryOutcome] | MemoryOutcome | None = None,
+    upload_url: rx.Var[str] | str | None = None,
+    on_save: Any = None,
+    on_create: Any = None,
+    on_fetch: Any = None,
+    on_delete: Any = None,
+    on_publish: Any = None,
     **props: Any,
 ) -> rx.Component:
     """Fills a flex column, or give it a height. Unsaved edits are kept in the browser, under `place`.
 
     Answer `on_view(view)` by setting `tree` to `MemoryIndex(items).tree(view)`, and `on_open(path)` by
-    setting `file`; an empty path closes it.
+    setting `file`; an empty path closes it. `MemoryFiles` does both for a dict of texts.
 
     Each of these adds its own controls, unless `read_only`: `on_create(path)`, `on_fetch(url, path)`,
     `on_delete(path)` and `on_publish(path)`, whose dialogs wait for an `outcome` if that prop is given;
     `on_save(path, text)`; and `upload_url`, which takes uploads and, without `on_save`, saved text.
     """
-    return _MemoryBrowser.create(tree=tree, file=file, place=place, on_view=on_view, on_open=on_open, **props)
+    return _MemoryBrowser.create(
+        tree=tree,
+        file=file,
+        place=place,
+        on_view=on_view,
+        on_open=on_open,
+        read_only=read_only,
+        outcome=outcome,
+        upload_url=upload_url,
+        on_save=on_save,
+        on_create=on_create,
+        on_fetch=on_fetch,
+        on_delete=on_delete,
+        on_publish=on_publish,
+        **props,
+    )

@@ -1,7 +1,7 @@
 """The dialog that lists an account's providers and adds one."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import reflex as rx
 
@@ -9,6 +9,7 @@ from seed_agents_ui import forms
 from seed_agents_ui.providers.form import provider_form
 from seed_agents_ui.providers.picker import provider_logo, provider_picker
 from seed_agents_ui.providers.sign_in import sign_in_form
+from seed_agents_ui.providers.steps import ProviderSteps
 from seed_agents_ui.providers.views import (
     ProviderForm,
     ProviderKind,
@@ -19,110 +20,150 @@ from seed_agents_ui.providers.views import (
 from seed_agents_ui.shell import icon_button, item, item_list
 
 
+class _Events(NamedTuple):
+    """A control shows only if its handler is here."""
+
+    save: Any
+    remove: Any
+    close: Any
+    choose: Any
+    edit: Any
+    back: Any
+    sign_in: Any = None
+    paste: Any = None
+
+
 def providers_dialog(
+    providers: rx.Var[Sequence[ProviderView]] | Sequence[ProviderView],
     *,
-    is_open: rx.Var[bool],
-    kinds: list[ProviderKind],
-    providers: rx.Var[Sequence[ProviderView]],
-    form: rx.Var[ProviderForm],
-    server: rx.Var[ProviderServer],
-    sign_in: rx.Var[ProviderSignIn],
-    problem: rx.Var[str],
+    kinds: Sequence[ProviderKind],
+    trigger: rx.Component | None = None,
+    is_open: rx.Var[bool] | None = None,
+    description: str = "The services that run your models.",
+    problem: rx.Var[str] | str = "",
     offer: rx.Component | None = None,
-    on_choose: Any,
-    on_edit: Any,
-    on_remove: Any,
-    on_save: Any,
-    on_sign_in: Any,
-    on_paste: Any,
-    on_back: Any,
-    on_close: Any,
+    form: rx.Var[ProviderForm] | None = None,
+    server: rx.Var[ProviderServer] | ProviderServer = ProviderServer(),  # noqa: B008
+    sign_in: rx.Var[ProviderSignIn] | ProviderSignIn = ProviderSignIn(),  # noqa: B008
+    on_save: Any = None,
+    on_remove: Any = None,
+    on_close: Any = None,
+    on_choose: Any = None,
+    on_edit: Any = None,
+    on_back: Any = None,
+    on_sign_in: Any = None,
+    on_paste: Any = None,
     **props: Any,
 ) -> rx.Component:
-    """`on_choose` receives a kind's id, and `on_edit`, `on_sign_in` and `on_remove` a provider's name.
+    """`trigger` opens it, or else `is_open` and `on_close` say when it shows.
 
-    The name is empty for a first sign-in. `on_save` receives the form's `name`, `api_key`, `base_url`,
-    `no_key` and `skip_check`, and `on_paste` its `address`.
+    `on_save` receives the form's `kind`, `name`, `api_key`, `base_url`, `no_key` and `skip_check`, and
+    `on_remove` a provider's name. The dialog then returns to its list, where `problem` shows.
+
+    To decide that yourself, keep a `form`: `on_choose` receives a kind's id, `on_edit` a provider's name, and
+    `on_back` asks for the list. Sign in with ChatGPT needs that too. `on_sign_in` receives a provider's name,
+    which is empty for a first sign-in, and `on_paste` a form's `address`.
     """
-    shown, host, login = form.to(ProviderForm), server.to(ProviderServer), sign_in.to(ProviderSignIn)
+    if (trigger is None) == (is_open is None) or (is_open is None) != (on_close is None):
+        raise TypeError("providers_dialog() takes either `trigger`, or `is_open` and `on_close`.")
+    saved = rx.Var.create(providers).to(list[ProviderView])
+    host = rx.Var.create(server).to(ProviderServer)
+    login = rx.Var.create(sign_in).to(ProviderSignIn)
+
+    def draw(shown: Any, events: _Events) -> rx.Component:
+        signing_in = login.step.bool()
+        title = rx.cond(
+            shown.editing,
+            rx.cond(signing_in, "Sign in again", f"Edit {shown.name}"),
+            f"Add {shown.kind.label}",
+        )
+        listing = _listing(saved, kinds, host, problem, offer, events)
+        return forms.dialog(
+            rx.cond(shown.kind.id, title, "Model providers"),
+            rx.fragment(rx.cond(host.label, f"On {host.label}. ", ""), description),
+            rx.cond(shown.kind.id, _adding(shown, host, login, problem, events), listing),
+            trigger=trigger,
+            is_open=is_open,
+            on_close=events.close,
+            **props,
+        )
+
+    def with_own_steps(steps: Any) -> rx.Component:
+        events = _Events(
+            save=on_save and [on_save, steps.back()],
+            remove=on_remove,
+            close=[steps.back(), *([on_close] if on_close else [])],
+            choose=on_save and (lambda kind: steps.choose(kind, saved)),
+            edit=on_save and (lambda name: steps.edit(name, saved)),
+            back=steps.back,
+        )
+        return draw(steps.form, events)
+
+    if form is None:
+        return ProviderSteps.create(with_own_steps, kinds)
+    events = _Events(on_save, on_remove, on_close, on_choose, on_edit, on_back, on_sign_in, on_paste)
+    return draw(form.to(ProviderForm), events)
+
+
+def _adding(shown: Any, host: Any, login: Any, problem: Any, events: _Events) -> rx.Component:
+    by_key = provider_form(
+        form=shown, key_refusal=host.key_refusal, problem=problem, on_save=events.save, on_back=events.back
+    )
+    if not events.sign_in:
+        return by_key
     signing_in = login.step.bool()
-    start_sign_in = on_sign_in(rx.cond(shown.editing, shown.name, ""))
-    methods = rx.cond(
-        host.offers_sign_in & shown.kind.has_sign_in & ~shown.editing,
-        _methods(signing_in, on_choose(shown.kind.id), start_sign_in),
+    start = events.sign_in(rx.cond(shown.editing, shown.name, ""))
+    by_sign_in = sign_in_form(
+        sign_in=login, problem=problem, on_paste=events.paste, on_retry=start, on_cancel=events.back
     )
-    adding = rx.cond(
-        signing_in,
-        sign_in_form(
-            sign_in=login, problem=problem, on_paste=on_paste, on_retry=start_sign_in, on_cancel=on_back
-        ),
-        provider_form(
-            form=shown, key_refusal=host.key_refusal, problem=problem, on_save=on_save, on_back=on_back
-        ),
-    )
-    listing = rx.el.div(
-        forms.problem_note(problem),
+    return rx.fragment(
         rx.cond(
-            providers,
-            item_list(
-                rx.foreach(
-                    providers, lambda each: _saved(each, host.offers_sign_in, on_edit, on_sign_in, on_remove)
-                ),
-            ),
+            host.offers_sign_in & shown.kind.has_sign_in & ~shown.editing,
+            _methods(signing_in, events.choose(shown.kind.id), start),
         ),
-        offer or rx.fragment(),
-        rx.el.div(
-            rx.text("Add a provider", weight="medium", margin_bottom="var(--space-2)"),
-            provider_picker(kinds, on_choose=on_choose),
-        ),
+        rx.cond(signing_in, by_sign_in, by_key),
+    )
+
+
+def _listing(
+    saved: Any, kinds: Sequence[ProviderKind], host: Any, problem: Any, offer: Any, events: _Events
+) -> rx.Component:
+    rows = item_list(rx.foreach(saved, lambda each: _saved(each, host.offers_sign_in, events)))
+    picker = events.choose and rx.el.div(
+        rx.text("Add a provider", weight="medium", margin_bottom="var(--space-2)"),
+        provider_picker(kinds, on_choose=events.choose),
+    )
+    none = rx.fragment() if picker else rx.el.p("No providers yet.", class_name="sa-hint")
+    return rx.el.div(
+        forms.problem_note(problem),
+        rx.cond(saved, rows, none),
+        *filter(None, [offer, picker]),
         class_name="sa-dialog-body",
     )
-    return forms.dialog(
-        rx.cond(
-            shown.kind.id,
-            rx.cond(
-                shown.editing,
-                rx.cond(signing_in, "Sign in again", f"Edit {shown.name}"),
-                f"Add {shown.kind.label}",
-            ),
-            "Model providers",
-        ),
-        rx.fragment(
-            rx.cond(host.label, f"On {host.label}. ", ""),
-            "Keys are stored encrypted, and never shown again.",
-        ),
-        methods,
-        rx.cond(shown.kind.id, adding, listing),
-        is_open=is_open,
-        on_close=on_close,
-        **props,
-    )
 
 
-def _saved(provider: Any, can_sign_in: Any, on_edit: Any, on_sign_in: Any, on_remove: Any) -> rx.Component:
+def _saved(provider: Any, can_sign_in: Any, events: _Events) -> rx.Component:
     again = f"Sign in again to {provider.name}"
-    sign_in = rx.cond(
+    sign_in = events.sign_in and rx.cond(
         provider.expired,
-        rx.button("Sign in again", size="1", aria_label=again, on_click=on_sign_in(provider.name)),
-        icon_button("log-in", again, on_click=on_sign_in(provider.name)),
+        rx.button("Sign in again", size="1", aria_label=again, on_click=events.sign_in(provider.name)),
+        icon_button("log-in", again, on_click=events.sign_in(provider.name)),
+    )
+    edit = events.edit and icon_button("pencil", f"Edit {provider.name}", on_click=events.edit(provider.name))
+    remove = events.remove and forms.confirm(
+        icon_button("trash-2", f"Remove {provider.name}"),
+        f"Remove {provider.name}?",
+        f"Its {rx.cond(provider.signs_in, 'sign-in', 'key')} is deleted. "
+        "Agents that use it cannot reply until you give them another provider.",
+        "Remove",
+        events.remove(provider.name),
     )
     return item(
         provider_logo(provider.kind),
         provider.name,
         rx.el.span(provider.detail, color=rx.cond(provider.expired, "var(--amber-11)", "inherit")),
-        rx.cond(
-            provider.signs_in,
-            rx.cond(can_sign_in, sign_in),
-            icon_button("pencil", f"Edit {provider.name}", on_click=on_edit(provider.name)),
-        ),
-        forms.confirm(
-            icon_button("trash-2", f"Remove {provider.name}"),
-            f"Remove {provider.name}?",
-            f"Its {rx.cond(provider.signs_in, 'sign-in', 'key')} is deleted. "
-            "Agents that use it cannot reply until you give them another provider.",
-            "Remove",
-            on_remove(provider.name),
-        ),
+        rx.cond(provider.signs_in, rx.cond(can_sign_in, sign_in or rx.fragment()), edit or rx.fragment()),
+        remove or rx.fragment(),
         key=provider.name,
     )
 

@@ -24,6 +24,7 @@ def provider_form(*, form: Any, key_refusal: Any, problem: Any, on_save: Any, on
     )
     refusal = rx.callout(key_refusal, icon="shield-alert", color_scheme="amber", size="1", role="note")
     return forms.dialog_form(
+        rx.el.input(type="hidden", name="kind", value=form.kind.id),
         rx.cond(self_hosted, forms.field("Base URL", base_url, url_hint)),
         rx.cond(key_refusal, refusal, _key_field(form)),
         rx.cond(self_hosted & form.has_key, _checkbox("no_key", "Stop using the saved key")),

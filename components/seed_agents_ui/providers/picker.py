@@ -1,5 +1,6 @@
 """The kinds of provider, each with its logo."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import reflex as rx
@@ -18,7 +19,7 @@ def provider_logo(kind: Any) -> rx.Component:
     return _Logo.create(class_name="sa-provider-logo", custom_attrs={"data-kind": kind})
 
 
-def provider_picker(kinds: list[ProviderKind], *, on_choose: Any, **props: Any) -> rx.Component:
+def provider_picker(kinds: Sequence[ProviderKind], *, on_choose: Any, **props: Any) -> rx.Component:
     """`on_choose` receives the kind's id."""
     return rx.el.div(
         *(

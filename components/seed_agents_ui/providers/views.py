@@ -1,6 +1,7 @@
 """What the provider components show. None of it holds a key."""
 
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Literal
 
 
@@ -18,7 +19,7 @@ class ProviderKind:
 class ProviderView:
     name: str
     kind: str
-    detail: str
+    detail: str = ""
     has_key: bool = False
     base_url: str = ""
     signs_in: bool = False
@@ -57,3 +58,8 @@ class ProviderForm:
     saving: bool = False
     check_failed: bool = False
     """Listing models failed, so the form offers to save without that check."""
+
+
+def unused_name(label: str, taken: list[str]) -> str:
+    names = (label if number == 1 else f"{label} {number}" for number in count(1))
+    return next(name for name in names if name not in taken)

@@ -10,7 +10,7 @@ from seed_agents_ui.parts import each
 from seed_agents_ui.runs.drawers import open_drawer
 from seed_agents_ui.runs.lines import run_lines
 from seed_agents_ui.runs.meter import context_meter
-from seed_agents_ui.runs.parts import Box, icon_button, kept, keyed, time_span
+from seed_agents_ui.runs.parts import Box, icon_button, kept, keyed, status_word, time_span
 from seed_agents_ui.runs.views import RunView, Wait
 from seed_agents_ui.runs.waits import wait_row
 
@@ -102,7 +102,9 @@ def _head(view: Any, fold: rx.Component, on_cancel: Any) -> rx.Component:
         rx.el.strong(view.title, title=view.title),
         rx.el.span(view.tally, class_name="sa-run-detail"),
         rx.cond(view.started_at, time_span(view.started_at, view.finished_at)),
-        rx.el.span(view.status_label, class_name="sa-run-pill", data_status=view.status),
+        rx.el.span(
+            view.status_label | status_word(view.status), class_name="sa-run-pill", data_status=view.status
+        ),
         *([rx.cond(view.can_cancel, cancel)] if cancel else []),
         class_name="sa-run-head",
     )

@@ -73,9 +73,13 @@ def kept(key: Any, name: str, draw: Callable[[Any, Callable[[Any], Any]], rx.Com
     return _Kept.create(name=f"{key}:{name}", draw=render_prop(with_handlers, **arguments))
 
 
+def status_word(status: Any) -> Any:
+    return rx.match(status, *[(name, word) for name, (_, word) in _LOOKS.items()], "")
+
+
 def status_icon(status: Any) -> rx.Component:
     icons = [(name, rx.icon(icon, size=16)) for name, (icon, _) in _LOOKS.items()]
-    label: Any = rx.match(status, *[(name, label) for name, (_, label) in _LOOKS.items()], "")
+    label = status_word(status)
     return rx.el.span(
         rx.match(status, *icons, rx.fragment()),
         role="img",
@@ -92,6 +96,6 @@ def icon_button(icon: str, label: Any, **props: Any) -> rx.Component:
         type="button",
         aria_label=label,
         title=label,
-        class_name="sa-run-icon-button",
+        class_name="sa-icon-button sa-small",
         **props,
     )

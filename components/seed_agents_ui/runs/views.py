@@ -102,7 +102,8 @@ class RunView:
     """The run's id."""
     title: str
     status: Status = "running"
-    status_label: str = "Running"
+    status_label: str = ""
+    """Shown in place of the usual word for `status`."""
     can_cancel: bool = False
     started_at: int = 0
     finished_at: int = 0

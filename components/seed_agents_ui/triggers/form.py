@@ -1,5 +1,6 @@
 """The form for a trigger of any source and continuation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import reflex as rx
@@ -39,26 +40,33 @@ class _TriggerForm(Styled):
     draft_key: rx.Var[str]
     problem: rx.Var[FormProblem]
     saves: rx.Var[int]
+    tools: rx.Var[Sequence[str]]
     read_only: rx.Var[bool]
     on_save: rx.EventHandler[_values_and_names]
     on_schedule: rx.EventHandler[_values]
 
 
 def trigger_form(
-    draft: rx.Var[TriggerDraft] | TriggerDraft,
+    draft: rx.Var[TriggerDraft] | TriggerDraft = TriggerDraft(),  # noqa: B008
     *buttons: rx.Component,
     offer: rx.Var[TriggerOffer] | TriggerOffer = TriggerOffer(),  # noqa: B008
     preview: rx.Var[SchedulePreview] | SchedulePreview = SchedulePreview(),  # noqa: B008
     problem: rx.Var[FormProblem] | FormProblem = FormProblem(),  # noqa: B008
     read_only: rx.Var[bool] | bool = False,
+    saves: rx.Var[int] | int = 0,
+    draft_key: rx.Var[str] | str | None = None,
+    on_save: Any = None,
+    on_schedule: Any = None,
     **props: Any,
 ) -> rx.Component:
-    """It follows `draft` until the first edit, and again each time the number `saves` changes.
+    """It follows `draft` until the first edit, and again once that holds the edits or `saves` changes.
     With a `draft_key`, the browser keeps the edits until then, and brings them back on the next visit.
+    `buttons` replace Save. Without `on_save` it is read-only.
 
     `on_save(values, changed)` gets the text of each field and the names of those that were edited.
     `on_schedule(values)` gets the schedule's fields, at first and as they change, to work out `preview`.
     """
+    read_only = True if on_save is None else read_only
     fields = Fields(_var(draft, TriggerDraft), _var(problem, FormProblem), read_only)
     offered = _var(offer, TriggerOffer)
     return _TriggerForm.create(
@@ -69,11 +77,16 @@ def trigger_form(
         ),
         rx.el.footer(
             forms.problem_note(rx.cond(fields.problem.field, "", fields.problem.text)),
-            rx.el.div(*buttons, class_name="sa-buttons"),
+            rx.el.div(*(buttons or [rx.button("Save", type="submit")]), class_name="sa-buttons"),
         ),
         draft=fields.draft,
         problem=fields.problem,
+        tools=offered.tools,
         read_only=read_only,
+        saves=saves,
+        draft_key=draft_key,
+        on_save=on_save,
+        on_schedule=on_schedule,
         **props,
     )
 
@@ -151,7 +164,7 @@ def _source(fields: Fields, offer: Any, preview: Any) -> rx.Component:
             fields.ticks("event_types", "Changes", {"doc-update": "Edits", "comment": "Comments"}),
         ),
         shown_for(" ".join(on_seed), hint(offer.no_activity), hint(offer.strangers)),
-        data_chooser="type",
+        class_name="sa-chooser",
     )
 
 
@@ -194,9 +207,6 @@ def _continuation(fields: Fields, offer: Any) -> rx.Component:
         *options({"tool": "Call a tool", "script": "Run a script"}, disabled=no_code),
         *options({"wake": "Wake a waiting script"}),
     )
-    tools = rx.el.datalist(
-        rx.foreach(offer.tools, lambda name: rx.el.option(value=name)), id="sa-trigger-tools"
-    )
     more = rx.el.details(
         rx.el.summary("More options"),
         rx.el.fieldset(
@@ -214,7 +224,7 @@ def _continuation(fields: Fields, offer: Any) -> rx.Component:
         fields.select("kind", "Then", *choices),
         hint(offer.no_code),
         shown_for(KEPT, hint(_NOT_EDITABLE)),
-        shown_for("tool", fields.text("tool", "Tool", list="sa-trigger-tools"), tools),
+        shown_for("tool", fields.text("tool", "Tool")),
         shown_for(
             "script",
             fields.code(
@@ -247,5 +257,5 @@ def _continuation(fields: Fields, offer: Any) -> rx.Component:
             hint("The chat starts with this, and with the event."),
         ),
         shown_for("newThread tool script", rx.cond(~no_code, more)),
-        data_chooser="kind",
+        class_name="sa-chooser",
     )

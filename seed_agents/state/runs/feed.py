@@ -64,7 +64,7 @@ class RunsFeed:
             if run.id in self._placed_for_good or not (moment := frozen_at(tree, run, log.events)):
                 continue
             if (order := order_at(moment, run, log.events)) is not None:
-                log.put(Row(f"card/{run.id}", order, "run"))
+                log.put(Row("run", key=f"card/{run.id}", order=order))
                 if run.finished_at and log.events[-1].created_at > run.finished_at:
                     self._placed_for_good.add(run.id)
         if log.revision != before:

@@ -23,7 +23,9 @@ class LiveReply:
 
     def row(self) -> Row:
         whole = self.growth(0)
-        return Row(self.key, self.order, "assistant", whole.text, reasoning=whole.reasoning, live=True)
+        return Row(
+            "assistant", whole.text, key=self.key, order=self.order, reasoning=whole.reasoning, live=True
+        )
 
 
 class LiveTurn:

@@ -43,7 +43,7 @@ def row_at(
 ) -> Row | None:
     """Its key is its event's `seq`. A result has no row, but shows in its call's."""
     event = events[index]
-    row = Row(str(event.seq), event.seq, "system", event_id=event.id)
+    row = Row("system", key=str(event.seq), order=event.seq, event_id=event.id)
     match event.event:
         case Message(content=text) if event.actor == "system" and text.startswith("<session_continuation"):
             return replace(row, kind="handoff")

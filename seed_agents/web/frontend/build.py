@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -58,8 +58,8 @@ def workspace() -> Iterator[Path]:
         yield folder
 
 
-def export(project: Path) -> None:
-    """Compile the app into `project/.web`."""
+def export(project: Path, rxconfig: str = _RXCONFIG, env: Mapping[str, str] | None = None) -> None:
+    """Compile the site, or the app that another `rxconfig` names, into `project/.web`."""
     ignore_reflex_variables()
     toolchain = toolchain_environment()
     # Reflex sets `.web` up only when it is absent, so it is reused only after a success with the same inputs.
@@ -75,11 +75,11 @@ def export(project: Path) -> None:
     # Reflex copies an asset only if it is newer, and never removes one.
     for assets in (project / "assets", project / ".web" / "public"):
         shutil.rmtree(assets, ignore_errors=True)
-    (project / "rxconfig.py").write_text(_RXCONFIG)
+    (project / "rxconfig.py").write_text(rxconfig)
 
     log = project / "build.log"
     command = [sys.executable, "-m", "reflex", "export", "--frontend-only", "--no-zip", "--no-ssr"]
-    if not run_tool(command, log=log, env=os.environ | toolchain):
+    if not run_tool(command, log=log, env={**os.environ, **toolchain, **(env or {})}):
         raise BuildError(f"The site could not be built: see {log} for the cause, then start again.")
     succeeded.write_text(inputs.hexdigest())
 
@@ -97,7 +97,7 @@ def _cached_build(held: ExitStack) -> Path:
                 export(project)
                 # A source saved during the build may be only half in it.
                 if fingerprint() == sources:
-                    _publish(project, frontend)
+                    publish(project, frontend)
 
 
 @contextmanager
@@ -120,7 +120,8 @@ def _progress() -> Iterator[None]:
         dots.join()
 
 
-def _publish(project: Path, frontend: Path) -> None:
+def publish(project: Path, frontend: Path) -> None:
+    """Copy what serving needs of an exported project to a new folder."""
     staging = frontend.with_name("staging")
     shutil.rmtree(staging, ignore_errors=True)
     for part in ("build/client", "backend"):

@@ -11,7 +11,7 @@ from seed_agents.web.frontend.build import ignore_reflex_variables
 from seed_agents.web.frontend.sources import APP_MODULE
 
 
-def site_app(frontend: Path) -> ASGIApp:
+def site_app(frontend: Path, module: str = APP_MODULE) -> ASGIApp:
     """Takes over the process: Reflex reads its settings from the environment and the working folder."""
     os.chdir(frontend)
     ignore_reflex_variables()
@@ -23,7 +23,7 @@ def site_app(frontend: Path) -> ASGIApp:
         __REFLEX_SKIP_COMPILE="1",
         __REFLEX_MOUNT_FRONTEND_COMPILED_APP="1",
     )
-    return _with_cache_lifetimes(import_module(APP_MODULE).app())
+    return _with_cache_lifetimes(import_module(module).app())
 
 
 def _with_cache_lifetimes(app: ASGIApp) -> ASGIApp:

@@ -1,0 +1,1 @@
+"""Every public component of `seed_agents_ui`, in each of its states."""

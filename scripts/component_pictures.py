@@ -1,0 +1,48 @@
+"""Take the pictures of docs/components.md from the gallery: `python -m scripts.component_pictures`."""
+
+import shutil
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from tests.support.example_app import ROOT, ExampleApp
+
+# What to press first, if anything.
+PRESSES = {
+    "transcript": "",
+    "composer": "",
+    "tool_row": "last frost, Lisbon",
+    "run_card": "",
+    "trigger_form": "",
+    "memory_browser": "harvests",
+    "providers_dialog": "Manage providers",
+    "markdown": "",
+    "schema_form": "",
+}
+
+
+def take_pictures(page: Page, url: str) -> None:
+    for component, press in PRESSES.items():
+        page.goto(f"{url}/{component.replace('_', '-')}", wait_until="networkidle")
+        first = page.locator("[data-specimen]").first
+        if press:
+            first.get_by_text(press).click()
+            page.mouse.move(0, 0)
+            page.wait_for_timeout(500)
+        shown = page.get_by_role("dialog") if component.endswith("dialog") else first
+        picture = Image.open(BytesIO(shown.screenshot(animations="disabled"))).convert("RGB")
+        few_colours = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        few_colours.save(ROOT / "docs" / "images" / f"{component}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    with (
+        TemporaryDirectory() as folder,
+        ExampleApp(Path(folder), "gallery") as app,
+        sync_playwright() as tool,
+    ):
+        browser = tool.chromium.launch(executable_path=shutil.which("chromium"))
+        take_pictures(browser.new_page(viewport={"width": 1000, "height": 1200}), app.url)

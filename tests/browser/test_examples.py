@@ -1,0 +1,189 @@
+"""The example app, built against the installed wheel. Its tests share this file so that it is built once."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.composing import with_editor
+from tests.support.example_app import ExampleApp
+
+APP, GALLERY = "gallery", ""
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    with ExampleApp(tmp_path_factory.mktemp("example"), APP) as running:
+        yield running
+    assert "Traceback" not in running.stderr, running.stderr
+    assert "Exception" not in running.stderr, running.stderr
+
+
+@pytest.fixture
+def gallery(browser, example, page_errors):
+    """The gallery's first page. Nothing on it may ask for anything but the app's own files."""
+    asked = []
+    with browser.new_context() as context:
+        context.on("weberror", lambda event: page_errors.append(event.error))
+        context.on("request", lambda request: asked.append(request))
+        page = context.new_page()
+        page.goto(example.url + GALLERY)
+        yield page
+        fetched = [each.url for each in asked if each.resource_type in ("fetch", "xhr")]
+        assert [each.url for each in asked if not each.url.startswith((example.url, "data:"))] == []
+        assert fetched == []
+
+
+def visit(page, title):
+    page.get_by_role("navigation", name="Components").get_by_role("link", name=title).click()
+    expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+
+
+def shown(page, title):
+    return page.get_by_role("region", name=title, exact=True)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def write(box, text):
+    field = with_editor(box.get_by_role("textbox"))
+    field.press_sequentially(text)
+    return field
+
+
+def test_the_app_is_built_from_the_wheel(example):
+    shared = example.project / "assets/external/seed_agents_ui/browser/transcript.tsx"
+    assert shared.resolve().is_relative_to(example.packages)
+
+
+def test_a_chat_of_plain_rows_follows_the_theme(gallery):
+    page = gallery
+    chat = shown(page, "A chat")
+    expect(chat.locator(".sa-tool-view")).to_contain_text("Sat19°")
+    write(chat, "Hello <b>").press("Enter")
+    expect(chat.locator(".sa-bubble").last).to_have_text("Hello <b>")
+    expect(chat.get_by_text("you wrote 9 characters.")).to_be_in_viewport()
+    expect(button(chat, "Stop")).to_be_hidden()
+
+    bubble, card = chat.locator(".sa-bubble").last, page.locator(".sa-run")
+    expect(bubble).to_have_css("background-color", "rgb(62, 99, 221)")
+    expect(bubble).to_have_css("font-family", re.compile("Inter"))
+    button(page, "Accent jade").click()
+    expect(bubble).to_have_css("background-color", "rgb(41, 163, 131)")
+    page.get_by_role("radio", name="None").click()
+    expect(card).to_have_css("border-radius", "0px")
+    button(page, "Dark mode").click()
+    expect(card).to_have_css("color", re.compile(r"rgb\(23\d, 23\d, 2\d\d\)"))
+
+    visit(page, "Transcript")
+    expect(shown(page, "In your app").locator(".sa-row")).to_have_count(2)
+    expect(shown(page, "In your app").locator(".sa-transcript")).to_have_css("height", "200px")
+    expect(shown(page, "Working").get_by_role("status")).to_have_text("Searching…")
+    expect(shown(page, "Empty")).to_contain_text("No messages yet")
+    failed = shown(page, "Failed")
+    button(failed, "Retry").click()
+    expect(failed.locator(".sa-row")).to_have_text([re.compile("Summarise"), re.compile("A quiet week")])
+
+    visit(page, "Composer")
+    plain, refused, kept = (shown(page, title) for title in ("In your app", "Refused", "Kept draft"))
+    expect(page.locator("form#kept.mine.sa-composer")).to_have_css("max-width", "480px")
+    write(kept, "For later")
+    busy = write(shown(page, "Busy"), "Half a thought")
+    write(refused, "Turned away").press("Enter")
+    expect(refused.get_by_role("alert")).to_contain_text("This box refuses every message.")
+    expect(refused.get_by_role("textbox")).to_have_text("Turned away")
+    write(plain, "Sent").press("Enter")
+    expect(plain.locator(".rt-Text").last).to_have_text("Sent")
+    expect(busy).to_have_text("Half a thought")
+    assert [key for key in page.evaluate("Object.keys(localStorage)") if "sa-" in key] == ["sa-draft:gallery"]
+    page.reload()
+    expect(kept.get_by_role("textbox")).to_have_text("For later")
+
+
+def test_rows_cards_and_forms_work_side_by_side(gallery):
+    page = gallery
+    visit(page, "Tool row")
+    shown(page, "Done").get_by_text("last frost, Lisbon").click()
+    expect(page.get_by_text("Sowing peas early")).to_be_visible()
+    expect(shown(page, "In your app")).to_contain_text("21 °C")
+
+    visit(page, "Run card")
+    expect(shown(page, "Read-only").get_by_role("button")).to_have_count(1)
+    waiting, mine = shown(page, "Waiting"), shown(page, "In your app")
+    button(waiting, "Answer").click()
+    button(waiting, "Deny").click()
+    expect(waiting.locator(".sa-run-pill")).to_have_text(["Done", "Denied", "Waiting"])
+    expect(waiting).to_contain_text("Heard “approve”")
+    button(mine, "Cancel run").click()
+    expect(mine.locator(".sa-run-pill")).to_have_text("Canceled")
+    button(page, "Tool calls").click()
+    expect(shown(page, "Running")).to_contain_text("last frost, Lisbon")
+
+    visit(page, "Trigger form")
+    editing, mine = page.locator("form#editing"), shown(page, "In your app")
+    expect(editing.get_by_role("status", name="Next firings")).to_contain_text("It fires")
+    editing.get_by_label("Then").select_option("tool")
+    assert editing.locator("[name=tool]").evaluate("field => field.list.options.length") == 2
+    expect(mine.locator("[name=tool]")).to_be_hidden()
+    editing.locator("[name=name]").fill("")
+    button(editing, "Save").click()
+    expect(editing.get_by_role("alert")).to_have_text("Give it a name.")
+    mine.locator("[name=name]").fill("Weed the beds")
+    button(mine, "Save").click()
+    expect(mine.locator("[name=name]")).to_have_attribute("value", "Weed the beds")
+    expect(mine.locator(".sa-trigger-notice")).to_have_count(0)
+    expect(shown(page, "Read-only").locator("[name=name]")).to_be_disabled()
+    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
+    assert len(ids) == len(set(ids))
+
+    visit(page, "Schema form")
+    page.locator("form#order").get_by_label("Crop").fill("Peas")
+    button(page.locator("form#order"), "Submit").click()
+    expect(shown(page, "Editing")).to_contain_text('"crop": "Peas", "packets": 2')
+    expect(shown(page, "Refused and disabled").get_by_label("Crop")).to_have_value("Mangoes")
+
+    visit(page, "Markdown")
+    expect(shown(page, "Untrusted")).to_contain_text("<script>")
+
+
+def test_files_and_providers_are_edited_in_the_apps_own_state(gallery):
+    page = gallery
+    visit(page, "Memory browser")
+    editable, mine = shown(page, "Editable"), shown(page, "In your app")
+    button(editable, "New file").click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("plans/may.md")
+    page.keyboard.press("Enter")
+    editable.get_by_label("Text of plans/may.md").fill("Beans")
+    button(editable, "Save").click()
+    expect(editable.locator("footer")).to_contain_text("5 files · 156 B")
+    expect(button(editable, "Revert")).to_be_disabled()
+    mine.get_by_text("ideas").click()
+    mine.get_by_text("pond.md").click()
+    expect(mine.get_by_label("Text of ideas/pond.md")).to_have_text("# A pond")
+    expect(button(mine, "Save")).to_have_count(0)
+    expect(editable.get_by_label("Text of plans/may.md")).to_have_text("Beans")
+
+    visit(page, "Providers dialog")
+    dialog = page.get_by_role("dialog")
+    button(page, "Manage providers").click()
+    button(dialog, "Groq").click()
+    dialog.get_by_label("API key").fill("not-a-key")
+    button(dialog, "Save provider").click()
+    expect(dialog.locator(".sa-item strong")).to_have_text(["Work", "Laptop", "Groq"])
+    button(dialog, "Remove Work").click()
+    button(page.get_by_role("alertdialog"), "Remove").click()
+    expect(dialog.locator(".sa-item strong")).to_have_text(["Laptop", "Groq"])
+    button(dialog, "Edit Laptop").click()
+    expect(dialog.get_by_label("Base URL")).to_have_value("http://localhost:11434/v1")
+    button(dialog, "Close").click()
+    button(page, "See providers").click()
+    expect(dialog.locator(".sa-item")).to_have_count(2)
+    expect(dialog.get_by_role("button")).to_have_count(1)
+    button(dialog, "Close").click()
+    button(page, "Providers").click()
+    button(dialog, "OpenAI").click()
+    dialog.get_by_label("API key").fill("not-a-key")
+    button(dialog, "Save provider").click()
+    expect(dialog.locator(".sa-item strong")).to_have_text(["OpenAI"])
