@@ -1,6 +1,6 @@
 /** The script tag that puts the panel on any page. It is bundled on its own, and served as /embed.js. */
 import styles from "./embed.css" with { type: "text" };
-import { seedDocument } from "./page_context";
+import { seedDocument, selectedText } from "./page_context";
 import { connectPanel } from "./panel_host";
 import type { PageContext } from "./panel_messages";
 
@@ -59,6 +59,7 @@ function embed(script: HTMLScriptElement) {
   let panel: ReturnType<typeof connectPanel> | undefined;
   let given: PageContext = {};
   let patience: number | undefined;
+  let selectedBefore: string | undefined;
   let focusedBefore: Element | null = null;
 
   function load() {
@@ -69,7 +70,8 @@ function embed(script: HTMLScriptElement) {
     }, PATIENCE_MS);
     const loading = connectPanel({
       url: panelAddress(script),
-      context: () => given,
+      // Behind a modal panel the page is inert, and its selection reads as empty.
+      context: () => ({ ...(narrow.matches && { selection: selectedBefore }), ...given }),
       onClose: close,
       onReady() {
         clearTimeout(patience);
@@ -92,6 +94,7 @@ function embed(script: HTMLScriptElement) {
     if (!host.isConnected) (document.body ?? document.documentElement).append(host);
     if (!dialog.open) {
       focusedBefore = root.activeElement ?? document.activeElement;
+      selectedBefore = selectedText();
       if (status.isConnected && !patience) {
         panel?.dispose();
         panel = load();

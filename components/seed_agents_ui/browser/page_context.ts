@@ -35,7 +35,7 @@ function publicAddress() {
   return location.origin + location.pathname.split(";")[0] + `?${query}`.replace(/\?$/, "") + route;
 }
 
-function selectedText() {
+export function selectedText() {
   const selection = getSelection();
   const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
   // Text selected in a field, such as a revealed password, is in `toString` but has an empty range.
