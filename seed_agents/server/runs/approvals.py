@@ -4,37 +4,31 @@ A run's `approvals` lists its calls that wait. An answer is only recorded here: 
 the call or reports the denial itself.
 """
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING
+from typing import Annotated
 
+from pydantic import Field, TypeAdapter, ValidationError
 from sqlalchemy import Row
 
 from seed_agents.server.runs import waits
-from seed_agents.server.store import approvals, runs
+from seed_agents.server.store import approvals, runs, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.teams import roster
 from seed_agents.server.tools.asking import MustAsk
-
-if TYPE_CHECKING:
-    from seed_agents.server.server import Server
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_SECONDS = 300
+_SECONDS = TypeAdapter(Annotated[float, Field(gt=0, le=365 * 24 * 3600)])
 NO_ANSWER = "Nobody answered in time."
 RUN_ENDED = "The run ended first."
 
 
-async def seconds_to_answer(server: Server, run: Row) -> float | None:
-    """No limit, unless someone who cannot answer on the site is waiting for the reply."""
-    return DEFAULT_SECONDS if run.channel or run.visitor else None
-
-
-def ask(tx: Transaction, run: Row, call: MustAsk, seconds: float | None, call_seq: int | None = None) -> Row:
+def ask(tx: Transaction, run: Row, call: MustAsk, call_seq: int | None = None) -> Row:
     """The caller has locked the run."""
-    expires_at = None if seconds is None else tx.now + round(seconds * 1000)
+    # No limit, unless someone who cannot answer on the site is waiting for the reply.
+    expires_at = tx.now + round(_seconds_to_answer(tx, run) * 1000) if run.channel or run.visitor else None
     approval = approvals.create(
         tx, run, call_seq=call_seq, tool=call.tool, input=call.input, expires_at=expires_at
     )
@@ -82,6 +76,16 @@ def denial(approval: Row) -> str:
         f"{approval.tool} needs approval, and did not run. {why} "
         "Do not try it again or get the same effect another way, unless you are asked to."
     )
+
+
+def _seconds_to_answer(tx: Transaction, run: Row) -> float:
+    home = sessions.get(tx, run.home_session_id) if run.home_session_id else run
+    given = roster.around(tx, home).setting("approvals", "timeoutSec")
+    try:
+        return DEFAULT_SECONDS if given is None else _SECONDS.validate_python(given)
+    except ValidationError:
+        logger.warning("approvals.timeoutSec must be seconds, above 0 and up to a year. It is ignored.")
+        return DEFAULT_SECONDS
 
 
 def _settle(

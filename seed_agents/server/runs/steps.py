@@ -72,7 +72,7 @@ def _gets_a_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
 
 
 async def _take_turn_step(server: Server, run: Row) -> bool:
-    if run.origin == "workflow" and not run.rounds and not await may_begin(server, run):
+    if run.origin == "workflow" and not run.rounds and not await server.db.write(may_begin, run.id):
         return False
     live = server.runner.live_turn(run)
     live.begin_step(run)

@@ -65,7 +65,7 @@ async def run_calls(server: Server, live: LiveTurn) -> bool:
             await server.db.write(_mark_started, run.id, batch[0]["id"])
         asked = await _run_together(context, live, batch)
     if asked:
-        await server.db.write(_ask, run.id, asked, await approvals.seconds_to_answer(server, run))
+        await server.db.write(_ask, run.id, asked)
     return not asked
 
 
@@ -129,10 +129,9 @@ def _context_of(call: JsonMap, context: ToolContext) -> ToolContext:
     return context.approved() if "approval" in call else context
 
 
-def _ask(tx: Transaction, run_id: str, asked: dict[str, MustAsk], seconds: float | None) -> None:
+def _ask(tx: Transaction, run_id: str, asked: dict[str, MustAsk]) -> None:
     ids = {
-        call_id: approvals.ask(tx, executing(tx, run_id), request, seconds).id
-        for call_id, request in asked.items()
+        call_id: approvals.ask(tx, executing(tx, run_id), request).id for call_id, request in asked.items()
     }
     marked = [
         call | {"approval": ids[call["id"]], "started": False} if call["id"] in ids else call

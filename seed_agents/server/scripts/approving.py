@@ -1,9 +1,5 @@
 """Approvals for a script's calls. They are kept beside the journal, so a replay finds the same answer."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from sqlalchemy import Row
 
 from seed_agents.protocol import cbor
@@ -16,15 +12,12 @@ from seed_agents.server.store import approvals as stored
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.tools.asking import MustAsk, names_asked_for
 
-if TYPE_CHECKING:
-    from seed_agents.server.server import Server
-
 OWN_START = 0
 """The `call_seq` under which a script's child waits for leave to begin."""
 
 
-def ask(tx: Transaction, run_id: str, call_seq: int, call: MustAsk, seconds: float | None) -> Row:
-    return approvals.ask(tx, executing(tx, run_id), call, seconds, call_seq)
+def ask(tx: Transaction, run_id: str, call_seq: int, call: MustAsk) -> Row:
+    return approvals.ask(tx, executing(tx, run_id), call, call_seq)
 
 
 def take_answer(tx: Transaction, run_id: str, call_seq: int) -> Row | None:
@@ -41,17 +34,12 @@ def error_of(approval: Row) -> JsonMap:
     return {"code": "denied", "message": approvals.denial(approval), "retryable": False}
 
 
-async def may_begin(server: Server, child: Row) -> bool:
+def may_begin(tx: Transaction, child_id: str) -> bool:
     """`ctx.delegate` makes its child at once, so it is the child that waits. False if it parked or ended."""
-    seconds = await approvals.seconds_to_answer(server, child)
-    return await server.db.write(_may_begin, child.id, seconds)
-
-
-def _may_begin(tx: Transaction, child_id: str, seconds: float | None) -> bool:
     child = executing(tx, child_id)
     approval = take_answer(tx, child_id, OWN_START)
     if approval is None and (call := _call_to_ask_for(tx, child)):
-        approval = approvals.ask(tx, child, call, seconds, OWN_START)
+        approval = approvals.ask(tx, child, call, OWN_START)
     if approval is None or approval.status == stored.APPROVED:
         return True
     child = runs.get(tx, child_id)

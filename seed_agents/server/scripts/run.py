@@ -18,7 +18,6 @@ from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import NEWS_MISSED, Notice
 from seed_agents.server.runs import endings
-from seed_agents.server.runs.approvals import seconds_to_answer
 from seed_agents.server.scripts import approving, ledger, signals
 from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
 from seed_agents.server.scripts.pending import Pending
@@ -178,9 +177,7 @@ class Pump:
                 entry = ledger.result_entry(seq, output=output)
         except MustAsk as request:
             self._asked.add(seq)
-            return await write(
-                approving.ask, run.id, seq, request, await seconds_to_answer(self._server, run)
-            )
+            return await write(approving.ask, run.id, seq, request)
         except Refusal as refusal:
             entry = ledger.result_entry(seq, error=ledger.error_of(refusal))
         decision = present(approval=approval and stored.decision(approval))

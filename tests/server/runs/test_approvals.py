@@ -3,7 +3,7 @@
 import asyncio
 
 from seed_agents.protocol import actions as a
-from tests.support.agents_server import create_session, definition, log_of, message, refusal
+from tests.support.agents_server import create_agent, create_session, definition, log_of, message, refusal
 from tests.support.approving import answer, answering, ask_first, asking
 from tests.support.delegation import (
     calling,
@@ -112,6 +112,29 @@ async def test_delegating_asks_and_so_does_a_grandchild(client, model, agent_id,
         "approved",
     ]
     assert await files_of(client, agent_id) == ["leaf"]
+
+
+async def test_another_definition_keeps_its_own_rules_and_gets_its_parents(
+    client, model, agent_id, session_id
+):
+    clerk = await create_agent(client, model, name="Clerk")
+    await ask_first(client, agent_id, "web_search")
+    await ask_first(client, clerk, "read")
+    calls = [call("web_search", query="figs"), write("~/triggers/later", "{}"), read("~/self")]
+    converse(
+        model,
+        {
+            "Go": [calling(delegate("File", agentId=clerk)), "Done."],
+            "File": [calling(*calls, write("~/memory/a", "x")), "Done."],
+        },
+    )
+    root_id = await start(client, session_id, "Go")
+    for tool in ("web_search", "write", "read"):
+        run = await asking(client, root_id)
+        assert (run.agent_id, run.approvals[0].tool) == (clerk, tool)
+        await answer(client, run, approve=False)
+    await ended(client, root_id)
+    assert await files_of(client, clerk) == ["a"]
 
 
 async def test_a_child_that_ends_leaves_its_parents_request_standing(client, model, agent_id, session_id):

@@ -6,6 +6,7 @@ import pytest
 
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import AgentsServer, create_session, log_of, message, watching
+from tests.support.approving import answer, ask_first, asking
 from tests.support.delegation import (
     calling,
     converse,
@@ -21,7 +22,8 @@ from tests.support.delegation import (
 )
 from tests.support.model_server import Gate, Reply, ToolCall
 from tests.support.processes import appears
-from tests.support.tool_calls import read
+from tests.support.scripts import ScriptRun
+from tests.support.tool_calls import call, read
 from tests.support.website import Page
 
 
@@ -123,3 +125,23 @@ async def test_a_lookup_runs_again_after_a_kill_and_a_command_does_not(server, c
         await results_in(client, run.session_id) for run in (await tree_of(client, root_id))[1:]
     ]
     assert (looked.error, ran.meta.interrupted, count.read_text()) == (None, True, "ran\n")
+
+
+async def test_calls_that_wait_for_approval_outlast_a_kill_and_run_once(server, client, model, agent_id):
+    """Code never runs twice, so a restart must not take either call for one that it cut off."""
+    await ask_first(client, agent_id, "execute")
+    count = {"runtime": "shell", "code": "echo ran >> tally; wc -l < tally"}
+    chat, other = [await create_session(client, agent_id) for _ in range(2)]
+    model.script(calling(call("execute", **count)))
+    turn = await asking(client, await start(client, chat, "Count"))
+    script = await ScriptRun(client, other).start(
+        model, f"return (await ctx.call('execute', {count})).stdout"
+    )
+    held = await asking(client, script.root_id)
+
+    await restart(server)
+    assert await answer(client, turn)
+    await ended(client, turn.id)
+    assert (await results_in(client, chat))[0].output["stdout"].strip() == "1"
+    assert await answer(client, held)
+    assert (await script.output()).strip() == "2"
