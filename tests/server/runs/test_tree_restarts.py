@@ -130,7 +130,7 @@ async def test_a_lookup_runs_again_after_a_kill_and_a_command_does_not(server, c
 async def test_calls_that_wait_for_approval_outlast_a_kill_and_run_once(server, client, model, agent_id):
     """Code never runs twice, so a restart must not take either call for one that it cut off."""
     await ask_first(client, agent_id, "execute")
-    count = {"runtime": "shell", "code": "echo ran >> tally; wc -l < tally"}
+    count = {"runtime": "shell", "description": "Count", "code": "echo ran >> tally; wc -l < tally"}
     chat, other = [await create_session(client, agent_id) for _ in range(2)]
     model.script(calling(call("execute", **count)))
     turn = await asking(client, await start(client, chat, "Count"))
