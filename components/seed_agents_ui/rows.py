@@ -149,7 +149,7 @@ def _failure(
 
 
 def _answer(row: Any, info: rx.Component) -> rx.Component:
-    icon = rx.cond(row.failed, rx.icon("circle-alert", size=16), rx.icon("square-slash", size=16))
+    icon = rx.cond(row.failed, rx.icon("circle-alert", size=16), rx.icon("square-terminal", size=16))
     return _Message.create(
         rx.el.div(icon, markdown(row.text), info, class_name="sa-answer", data_failed=row.failed),
         role="note",

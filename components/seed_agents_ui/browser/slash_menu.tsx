@@ -1,5 +1,5 @@
 /** The menu that `/` opens at the start of a line. The focus stays in the text. */
-import SquareSlash from "lucide-react/dist/esm/icons/square-slash.mjs";
+import SquareTerminal from "lucide-react/dist/esm/icons/square-terminal.mjs";
 import { type ComponentType, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import { belongsToInputMethod } from "./keys";
 
@@ -60,7 +60,7 @@ function completing({ typed, replace }: NonNullable<Slash["opening"]>, completio
         name: text,
         label: text.replace(/"$/, "“…”"),
         hint,
-        Icon: SquareSlash,
+        Icon: SquareTerminal,
         completes: true,
         run: () => replace(from, text),
       }),

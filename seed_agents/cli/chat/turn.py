@@ -214,6 +214,9 @@ class Turn:
     def _note_child(self, before: RunInfo | None, run: RunInfo) -> None:
         if run.parent_run_id is None or (before and before.status in FINAL_RUN_STATUSES):
             return
+        # A stage that has ended may have found fault. The pipeline's report says so.
+        if run.origin == "pipeline" and run.status == "succeeded":
+            return
         if mark := _MARKS.get(run.status):
             self._screen.row(f"  {mark}", f"{run.title}: {run.error.message}" if run.error else run.title)
         elif before is None and run.origin != "agent":

@@ -44,7 +44,12 @@ def run_in_session(tx: Transaction, session_id: str, messages: list[JsonMap]) ->
     for message in messages:
         events.append(tx, session_id, turn, command_log.typed(message))
     # A model names the chat once something has been said to it.
-    title = {} if session.title else {"title": headline(text), "title_source": sessions.TitleSource.MESSAGE}
+    stands_in = session.title_source == sessions.TitleSource.MESSAGE and c.is_command(session.title)
+    title = (
+        {}
+        if session.title and not stands_in
+        else {"title": headline(text), "title_source": sessions.TitleSource.MESSAGE}
+    )
 
     def carry_out(typed: c.Typed) -> JsonMap:
         roster = of_session(tx, session)

@@ -44,7 +44,7 @@ def _closes(event: SessionEvent, run: RunInfo, moment: int) -> bool:
     match event.event:
         case ErrorEvent():
             return run.status == "failed" and moment == finish_of(run)
-        case Message(role="assistant"):
+        case Message(role=role) if event.command == "done" or role == "assistant":
             return run.status == "succeeded" and moment == finish_of(run)
     return False
 

@@ -153,7 +153,10 @@ def test_the_slash_menu_makes_each_block(chat, box):
         clear(box)
 
     box.press_sequentially("/")
+    expect(menu).to_contain_text("/team delete")
     box.press("ArrowUp")
+    expect(menu.get_by_role("option", selected=True)).to_contain_text("/team delete")
+    box.press_sequentially("att")
     expect(menu.get_by_role("option", selected=True)).to_have_text("Attach a file")
     with chat.page.expect_file_chooser():
         box.press("Enter")

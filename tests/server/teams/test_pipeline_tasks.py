@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seed_agents.protocol.tools.work import DELEGATE
+from seed_agents.server.teams.pipeline.flow import Flow, Order
 from seed_agents.server.teams.pipeline.results import NO_EVIDENCE, Result, handoff, verdict_of
 from seed_agents.server.teams.pipeline.tasks import waves
-from tests.support.pipelines import task
+from tests.support.pipelines import plan_of, task
 
 
 def titles(*entries, most=8):
@@ -85,3 +87,17 @@ def test_a_review_passes_only_on_its_own_line_with_a_tool_call_behind_it(text, u
 def test_a_handoff_keeps_twenty_lines_with_the_first_and_the_last():
     lines = handoff(Result("\n\n".join(map(str, range(100))))).splitlines()
     assert (len(lines), lines[0], lines[-1]) == (20, "0", "99")
+
+
+def test_every_brief_fits_and_keeps_each_change_however_much_the_stages_say():
+    order = Order("t" * 16_000, "all", dict.fromkeys(["explore", "plan", "implement", "review"], "x"), 32)
+    results = {
+        "plan-0": Result(plan_of(*(task(at, f"{at}.md") | {"brief": "b" * 20_000} for at in range(32))))
+    }
+    while due := Flow(order, results).due:
+        assert all(len(job.brief) <= DELEGATE.input["properties"]["brief"]["maxLength"] for job in due)
+        said = "word " * 10_000 + "\nVERDICT: REQUEST_CHANGES"
+        results |= {job.id: Result(said, changes=f"Wrote {job.id}\n" + "c" * 19_000) for job in due}
+        last = due[-1]
+    assert last.step == "second-review"
+    assert all(f"Wrote implement-{at}\n" in last.brief for at in range(32))

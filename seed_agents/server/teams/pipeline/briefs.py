@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from seed_agents.server.runs.prompt import quoted
-from seed_agents.server.teams.pipeline.results import CHANGES_CHARACTERS, HANDOFF_LINES, VERDICTS, cut
+from seed_agents.server.teams.pipeline.results import CHANGES_CHARACTERS, HANDOFF_LINES, VERDICTS, cut, joined
 from seed_agents.server.teams.pipeline.tasks import Task
 
+LONGEST_PART = 16_000
 _HAND_OFF = f"Your reply goes to the next stage: keep it to {HANDOFF_LINES} lines."
 
 EXPLORE = (
@@ -32,12 +33,12 @@ def plan(most_tasks: int) -> str:
 
 def implement(task: Task) -> str:
     bounds = (
-        f"Others may be working beside you, so write only: {', '.join(task.files)}. "
+        f"Others may be working beside you, so write only: {cut(', '.join(task.files), 8000)}. "
         if not task.alone
         else ""
     )
     return (
-        f"Implement your part of the team's task below.\n{quoted('part', task.brief)}\n"
+        f"Implement your part of the team's task below.\n{quoted('part', cut(task.brief, LONGEST_PART))}\n"
         f"{bounds}Say what you changed and what is left. {_HAND_OFF}"
     )
 
@@ -58,14 +59,13 @@ def fix(review: str) -> str:
 
 
 def whole(job: str, task: str, handoffs: Sequence[str], changes: Sequence[str] | None) -> str:
+    """The limits on its parts add up to less than a brief can hold."""
     parts = [job, quoted("task", task)]
     if handoffs:
-        parts.append("From the stages so far:\n" + quoted("handoffs", "\n\n".join(handoffs)))
+        parts.append("From the stages so far:\n" + quoted("handoffs", joined(handoffs, LONGEST_PART)))
     if changes:
-        total = sum(len(each) + 2 for each in changes)
-        share = CHANGES_CHARACTERS if total <= CHANGES_CHARACTERS else CHANGES_CHARACTERS // len(changes) - 2
-        shown = "\n\n".join(cut(each, share) for each in changes)
-        parts.append("What the implementers' tool calls changed, oldest first:\n" + quoted("changes", shown))
+        shown = quoted("changes", joined(changes, CHANGES_CHARACTERS))
+        parts.append(f"What the implementers' tool calls changed, oldest first:\n{shown}")
     elif changes is not None:
         parts.append("The implementers' tool calls changed nothing.")
     return "\n\n".join(parts)

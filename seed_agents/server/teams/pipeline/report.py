@@ -24,4 +24,4 @@ def _line(entry: Entry) -> str:
         said = [line for line in said if not line.rstrip(" *_`.").upper().endswith(entry.verdict)]
     words = escaped(cut(("; " if entry.job.step == "plan" else " ").join(said), _LONGEST_LINE))
     outcome = outcome_of(entry).replace("_", " ").lower()
-    return f"- {'✓' if entry.ok else '✗'} **{escaped(entry.job.title)}**: {outcome}. {words}".rstrip()
+    return f"- **{escaped(entry.job.title)}**: {outcome if entry.ok else f'**{outcome}**'}. {words}".rstrip()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,7 +39,7 @@ def result_of(tx: Transaction, child: Row | None) -> Result:
     if child is None:
         return Result(problem="Its chat was deleted.")
     used = list(_tool_uses(tx, child))
-    changes = cut(_changes(used), CHANGES_CHARACTERS)
+    changes = _changes(used)
     if child.status != "succeeded":
         return Result(problem=child.error["message"] if child.error else "It was canceled.", changes=changes)
     looked = any(name != "status" for name, _, _ in used)
@@ -69,6 +69,17 @@ def cut(text: str, most: int) -> str:
     return text if len(text) <= most else text[:half] + gap + text[-half:]
 
 
+def joined(texts: Sequence[str], most: int) -> str:
+    """If they do not all fit, the long ones are cut alike, so that none crowds out the rest."""
+    left = most
+    for count, length in zip(range(len(texts), 0, -1), sorted(len(text) + 2 for text in texts), strict=True):
+        if length * count > left:
+            texts = [cut(text, max(left // count - 2, 200)) for text in texts]
+            break
+        left -= length
+    return cut("\n\n".join(texts), most)
+
+
 def _tool_uses(tx: Transaction, run: Row) -> Iterator[tuple[str, JsonMap, JsonMap]]:
     """The name, input and output of each call that worked, by the run and those below it."""
     if run.session_id:
@@ -82,7 +93,7 @@ def _tool_uses(tx: Transaction, run: Row) -> Iterator[tuple[str, JsonMap, JsonMa
                 case {"type": "tool_result", "output": dict(output)} if "validationErrors" not in output:
                     name, arguments = event["name"], given.pop(event["toolCallId"], {})
                     if name == "call":
-                        name, arguments = arguments.get("tool", name), arguments.get("input") or {}
+                        name, arguments = arguments.get("tool", name), _map(arguments.get("input"))
                     yield name, arguments, output
     for child in sorted(runs.children(tx, run.id), key=lambda each: each.position):
         yield from _tool_uses(tx, child)
@@ -93,7 +104,7 @@ def _changes(used: list[tuple[str, JsonMap, JsonMap]]) -> str:
     found: dict[str, str] = {}
     for name, given, output in used:
         if name == "write" and not given.get("dryRun"):
-            address, options = given.get("address", ""), given.get("options") or {}
+            address, options = given.get("address", ""), _map(given.get("options"))
             how = "Deleted" if options.get("delete") else "Wrote"
             found[address] = (
                 f"{how} {address}\n{given.get('content', _in_brief(options) if how == 'Wrote' else '')}"
@@ -101,11 +112,15 @@ def _changes(used: list[tuple[str, JsonMap, JsonMap]]) -> str:
         elif name not in TOOLS:
             found[line] = (line := f"Called {name} with {_in_brief(given)}")
         for file in output.get("changedFiles", ()):
-            address = f"~/memory/{file['path']}"
-            found[address] = f"Code {file['change']} {address}"
-    share = CHANGES_CHARACTERS // max(len(found), 1)
-    fits = sum(len(each) + 2 for each in found.values()) <= CHANGES_CHARACTERS
-    return "\n\n".join(each.strip() if fits else cut(each, max(share - 2, 200)) for each in found.values())
+            match file:
+                case {"path": path, "change": change}:
+                    found[f"~/memory/{path}"] = f"Code {change} ~/memory/{path}"
+    return joined([each.strip() for each in found.values()], CHANGES_CHARACTERS)
+
+
+def _map(value: Any) -> JsonMap:
+    """The log has arguments as the model wrote them."""
+    return value if isinstance(value, dict) else {}
 
 
 def _in_brief(value: JsonMap) -> str:

@@ -18,6 +18,7 @@ from seed_agents.server.store import events, runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.teams import command_log
+from seed_agents.server.teams.pipeline.briefs import LONGEST_PART
 from seed_agents.server.teams.pipeline.flow import Flow, Job, Order
 from seed_agents.server.teams.pipeline.report import report
 from seed_agents.server.teams.pipeline.results import Result, result_of
@@ -47,6 +48,8 @@ def order(roster: Roster, typed: c.Typed, attachments: list[JsonMap]) -> JsonMap
     if most is not None and not (type(most) is int and 1 <= most <= MOST_TASKS):
         raise Refusal(f"In settings.json, team.pipeline.maxTasks must be a number from 1 to {MOST_TASKS}.")
     task = prompt.user_text({"content": typed.text, "attachments": attachments})
+    if len(task) > LONGEST_PART:
+        raise Refusal(f"A task can have {LONGEST_PART:,} characters. Attach the rest as a file.")
     staged = [(stage, owners[stage]) for stage in STAGES if stage in owners and stage not in off]
     # A list, because a stored map does not keep its order.
     return {"kind": KIND, "input": [task, team.name, staged, most or USUAL_TASKS]}

@@ -4,11 +4,13 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import permutations
+from pathlib import PurePosixPath
 from typing import Any
 
 MOST_FILES = 50
 """A task that names more runs alone, as one that names none does."""
+LONGEST_PATH = 256
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,15 @@ def _read(entries: Sequence[Any]) -> list[Task]:
         place, files = len(tasks), _texts(fields.get("files"))
         # Only earlier ids are known here, which drops what depends on a later task or on itself.
         needs = {places[name] for name in _texts(fields.get("dependsOn")) if name in places}
-        alone = not 0 < len(files) <= MOST_FILES
+        files, alone = files[:MOST_FILES], not 0 < len(files) <= MOST_FILES
         tasks.append(Task(((place, title or brief, brief or title),), files, frozenset(needs), alone))
         places.setdefault(_text(fields.get("id")), place)
     return tasks
 
 
 def _text(value: Any) -> str:
-    return str(value).strip() if type(value) in (str, int) else ""
+    # JSON can spell half a surrogate pair, which cannot be stored.
+    return str(value).encode(errors="replace").decode().strip() if type(value) in (str, int) else ""
 
 
 def _texts(value: Any) -> tuple[str, ...]:
@@ -85,17 +88,18 @@ def _merged(tasks: Sequence[Task]) -> Task:
 
 
 def _sharing_a_file(tasks: Sequence[Task]) -> Sequence[Task]:
-    paths = {task: [_path(file) for file in task.files[:MOST_FILES]] for task in tasks}
-    for one, other in combinations(tasks, 2):
-        if any(a.startswith(b) or b.startswith(a) for a in paths[one] for b in paths[other]):
-            return one, other
+    """A folder counts as all that is in it."""
+    paths = [{_path(file) for file in task.files} for task in tasks]
+    around = [{*own, *(folder for path in own for folder in path.parents)} for own in paths]
+    for one, other in permutations(range(len(tasks)), 2):
+        if paths[one] & around[other]:
+            return tasks[one], tasks[other]
     return ()
 
 
-def _path(file: str) -> str:
-    """It ends in a slash, so a folder's is the start of its files'."""
-    inside = file.casefold().replace("\\", "/").removeprefix("~/memory").lstrip("/")
-    return posixpath.normpath(f"/{inside}").rstrip("/") + "/"
+def _path(file: str) -> PurePosixPath:
+    inside = file[:LONGEST_PATH].casefold().replace("\\", "/").removeprefix("~/memory").lstrip("/")
+    return PurePosixPath(posixpath.normpath(f"/{inside}"))
 
 
 def _in_a_cycle(tasks: Sequence[Task]) -> Sequence[Task]:
