@@ -4,6 +4,7 @@ import re
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, ValidationError
@@ -78,6 +79,8 @@ class Settings(BaseSettings):
     data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = Field(
         default_factory=lambda: user_data_path("seed-agents", appauthor=False)
     )
+    public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    """The origin at which a proxy serves this process. With it, loopback counts as hosted."""
     database_url: PostgresUrl | None = None
     """The default is SQLite files in the data folder. Several processes can share a Postgres database."""
     log_format: Annotated[Literal["text", "json"], BeforeValidator(tidy_word)] = "text"
@@ -103,14 +106,17 @@ class Settings(BaseSettings):
 
     @property
     def on_loopback(self) -> bool:
-        return is_loopback(self.host)
+        """Only this machine's own people can reach it. Otherwise it is hosted, and trusts nobody."""
+        return is_loopback(self.host) and self.public_url is None
 
     def answers_to(self, host_header: str) -> bool:
-        """On loopback, only to this machine's names: any web page can point one of its own at 127.0.0.1."""
-        if not self.on_loopback:
+        """Bound to loopback, only to its own names: any web page can point one of its own at 127.0.0.1."""
+        if not is_loopback(self.host):
             return True
-        parts = _HOST_HEADER.fullmatch(host_header)
-        return parts is not None and is_loopback(parts["ipv6"] or parts["name"])
+        if (parts := _HOST_HEADER.fullmatch(host_header)) is None:
+            return False
+        name = (parts["ipv6"] or parts["name"]).lower()
+        return is_loopback(name) or name == urlsplit(self.public_url or "").hostname
 
 
 class WebSettings(Settings):

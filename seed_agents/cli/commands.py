@@ -73,6 +73,14 @@ DatabaseUrl = Annotated[
         help="A postgresql:// URL, which several processes can share. By default, SQLite in the data folder.",
     ),
 ]
+PublicUrl = Annotated[
+    str | None,
+    typer.Option(
+        envvar="SEED_AGENTS_PUBLIC_URL",
+        metavar="URL",
+        help="The address at which a proxy serves this. With it, loopback is treated as a network.",
+    ),
+]
 MetricsPort = Annotated[int | None, _port_option("Prometheus metrics, if wanted", "SEED_AGENTS_METRICS_PORT")]
 Version = Annotated[
     bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
@@ -88,6 +96,7 @@ def everything(
     data_dir: DataDir = None,
     no_browser: NoBrowser = False,
     embed_origins: EmbedOrigins = None,
+    public_url: PublicUrl = None,
     _version: Version = False,
 ) -> None:
     """Run the Seed Agents site with its own agents server, and print a link that signs you in.
@@ -105,7 +114,7 @@ def everything(
     with _until_stopped():
         if port == server_port:
             raise LaunchError(f"The site and the server cannot share port {port}: change --server-port.")
-        settings = load_settings(Settings, host=host, data_dir=data_dir)
+        settings = load_settings(Settings, host=host, data_dir=data_dir, public_url=public_url)
         agents = AgentsServer(settings, server_port, "--server-port")
         variables = {"SEED_AGENTS_LOCAL_SERVER_URL": agents.origin, **_embedding(embed_origins)}
         site = Site(settings, port, variables=variables)
@@ -119,6 +128,7 @@ def server(
     data_dir: DataDir = None,
     database_url: DatabaseUrl = None,
     metrics_port: MetricsPort = None,
+    public_url: PublicUrl = None,
 ) -> None:
     """Run the agents server alone.
 
@@ -127,7 +137,9 @@ def server(
       seed-agents server --port 8050 --data-dir ./agents
     """
     with _until_stopped():
-        settings = load_settings(Settings, host=host, data_dir=data_dir, database_url=database_url)
+        settings = load_settings(
+            Settings, host=host, data_dir=data_dir, database_url=database_url, public_url=public_url
+        )
         agents = AgentsServer(settings, port, metrics_port=metrics_port)
         agents.run(lambda link: _announce("The agents server is running at:", link))
 
@@ -141,6 +153,7 @@ def web(
     embed_origins: EmbedOrigins = None,
     database_url: DatabaseUrl = None,
     metrics_port: MetricsPort = None,
+    public_url: PublicUrl = None,
 ) -> None:
     """Run the site alone, for the servers in SEED_AGENT_SERVER_URL.
 
@@ -149,7 +162,9 @@ def web(
       SEED_AGENT_SERVER_URL=http://127.0.0.1:3050 seed-agents web
     """
     with _until_stopped():
-        settings = load_settings(Settings, host=host, data_dir=data_dir, database_url=database_url)
+        settings = load_settings(
+            Settings, host=host, data_dir=data_dir, database_url=database_url, public_url=public_url
+        )
         site = Site(settings, port, variables=_embedding(embed_origins), metrics_port=metrics_port)
         site.run(lambda link: _invite(site, link, no_browser))
 

@@ -55,6 +55,7 @@ class Service(ABC):
             "SEED_AGENTS_PORT": str(self.port),
             "SEED_AGENTS_DATA_DIR": str(self.settings.data_dir),
             "SEED_AGENTS_DATABASE_URL": self.settings.database_url or "",
+            "SEED_AGENTS_PUBLIC_URL": self.settings.public_url or "",
             **self.variables,
         }
 
@@ -150,7 +151,7 @@ class Site(Service):
     def link(self) -> str:
         """On loopback, each call makes a new link that signs in once."""
         if not self.settings.on_loopback:
-            return self.origin
+            return self.settings.public_url or self.origin
         (self.settings.data_dir / _ORIGIN_FILE).write_text(self.origin)
         return new_sign_in_link(self.settings)
 

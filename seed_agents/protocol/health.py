@@ -11,6 +11,14 @@ TEAMS = "teams"
 """An extension: projects, definitions, model profiles, teams and subagents."""
 APPROVALS = "approvals"
 """An extension: tools can be set to ask first, and a run then waits for `DecideApproval`."""
+REVOKE_SIGNER = "revoke-signer"
+"""An extension: `RevokeSigner` ends a delegated key's right to act for an account."""
+VISITOR_POLICY = "visitor-policy"
+"""An extension: visitors have limits, and `SetVisitorPolicy` changes those and what their chats may do."""
+NOT_ADMITTED = "not_admitted"
+"""The `code` of a 403 to an account that the server's operator has not listed."""
+SIGNER_REVOKED = "signer_revoked"
+"""The `code` of a 401 to a key that has been revoked."""
 
 
 class WebTools(WireModel):

@@ -81,6 +81,12 @@ class RegisterSigner(Action[SignerReply]):
     capability: bytes
 
 
+class RevokeSigner(Action[SignerReply]):
+    """For good: no capability makes that key work for the account again. A key may revoke itself."""
+
+    signer_id: Name
+
+
 class SetSecret(Action[SecretReply]):
     holds_secret = True
     name: Name
