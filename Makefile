@@ -14,6 +14,7 @@ dev: $(INSTALLED)
 
 test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --postgres tests/server tests/accounts
 
 lint: $(INSTALLED) $(NPM_TOOLS)
 	$(BIN)/ruff check

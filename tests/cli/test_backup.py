@@ -24,11 +24,11 @@ from tests.support.agents_server import (
 )
 from tests.support.model_server import Gate, Reply, ToolCall, scripted_model
 from tests.support.postgres import shared_postgres
-from tests.support.product import Command
+from tests.support.product import ForkedCommand
 
 
 async def run(*arguments):
-    with Command(*arguments) as command:
+    with ForkedCommand(*arguments) as command:
         assert await asyncio.to_thread(command.wait) == 0, command.stderr
 
 

@@ -13,7 +13,7 @@ from seed_agents.protocol.frames import SessionChanged, Subscribed
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import AgentDefinition, ProviderConfig
 from tests.support.postgres import database_for
-from tests.support.product import Command, free_ports
+from tests.support.product import ForkedCommand, free_ports
 
 PROVIDER = "Scripted"
 
@@ -34,7 +34,9 @@ class AgentsServer:
         self._env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
 
     def start(self):
-        self.command = Command("server", "--port", self.port, "--data-dir", self.data_dir, env=self._env)
+        self.command = ForkedCommand(
+            "server", "--port", self.port, "--data-dir", self.data_dir, env=self._env
+        )
         self.command.read_link()
 
     def stop(self):
@@ -53,6 +55,18 @@ class AgentsServer:
         with closing(connection), connection:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else cursor.rowcount
+
+    def stored_bytes(self):
+        """All that the database holds."""
+        if not self.database_url:
+            return b"".join(path.read_bytes() for path in (self.data_dir / "server").glob("*.db*"))
+        tables = self.sql(
+            "SELECT schemaname, tablename FROM pg_tables WHERE schemaname IN ('public', 'dbos')"
+        )
+        rows = [row for schema, table in tables for row in self.sql(f'SELECT * FROM {schema}."{table}"')]
+        return b"".join(
+            each if isinstance(each, bytes) else str(each).encode() for row in rows for each in row
+        )
 
     def client(self, signer=None):
         return AgentsClient(self.url, signer or KeyPair.generate())

@@ -15,6 +15,8 @@ from tempfile import NamedTemporaryFile
 
 import psutil
 
+from tests.support.forked import Forked
+
 SEED_AGENTS = Path(sys.executable).with_name("seed-agents")
 
 
@@ -39,7 +41,7 @@ def closed_url():
 class Command:
     """One run of the command, with none of the developer's own settings but the cache."""
 
-    def __init__(self, *arguments, env=None, cwd=None, program=(SEED_AGENTS,), pass_fds=()):
+    def __init__(self, *arguments, env=None, **options):
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -57,9 +59,13 @@ class Command:
         platforms = ("TELEGRAM", "DISCORD", "SLACK", "KAKAO")
         inherited |= {f"SEED_AGENTS_{platform}_API_URL": nowhere for platform in platforms}
         self._stderr = NamedTemporaryFile("a")  # noqa: SIM115 (it lasts as long as this object)
-        self.process = subprocess.Popen(
-            [*program, *map(str, arguments)],
-            env=inherited | {name: str(value) for name, value in (env or {}).items()},
+        inherited |= {name: str(value) for name, value in (env or {}).items()}
+        self.process = self._start([*map(str, arguments)], inherited, **options)
+
+    def _start(self, arguments, env, cwd=None, program=(SEED_AGENTS,), pass_fds=()):
+        return subprocess.Popen(
+            [*program, *arguments],
+            env=env,
             cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -113,6 +119,11 @@ class Command:
     def __exit__(self, *_):
         self.stop()
         self.process.stdout.close()
+
+
+class ForkedCommand(Command):
+    def _start(self, arguments, env):
+        return Forked(arguments, env, self._stderr)
 
 
 def launch_options(data_dir, ports=None):

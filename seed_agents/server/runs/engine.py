@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from dbos import DBOS, SetWorkflowID
 from sqlalchemy import create_engine
@@ -98,7 +99,7 @@ class Engine:
 
 def _forget_ended() -> None:
     before = (datetime.now(UTC) - timedelta(seconds=FORGET_AFTER_SECONDS)).isoformat()
-    brief = {"load_input": False, "load_output": False}
+    brief: dict[str, Any] = {"load_input": False, "load_output": False}
     while ended := DBOS.list_workflows(
         status=["SUCCESS", "ERROR"], completed_before=before, limit=500, **brief
     ):

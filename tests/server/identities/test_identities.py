@@ -49,7 +49,7 @@ async def test_an_imported_key_is_sealed_and_publishes_nothing(server, client, s
     imported = await import_key(client, key)
     assert (imported.account_id, imported.unpublished) == (key.account_id, None)
     assert not seed_site.profile(key.account_id)
-    assert not any(key.seed in file.read_bytes() for file in (server.data_dir / "server").glob("agents.db*"))
+    assert key.seed not in server.stored_bytes()
 
     assert (await refusal(client, a.ImportSigningIdentity(seed=key.seed))).status == 409
     assert "32 bytes" in (await refusal(client, a.ImportSigningIdentity(seed=b"short"))).message

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from seed_agents.database import sqlite_url
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.tools import TOOLS
@@ -15,9 +14,10 @@ from seed_agents.server.live.hub import Hub
 from seed_agents.server.runs import history
 from seed_agents.server.runs.request import Request
 from seed_agents.server.store import agents, events
-from seed_agents.server.store.database import Database
+from seed_agents.server.store.database import STORE, Database
 from seed_agents.server.tools.context import ToolContext
 from seed_agents.server.tools.results import LONGEST_RESULT
+from seed_agents.settings import Settings
 from tests.support.model_chat import ONE_OF_EACH_API, Chat
 from tests.support.model_server import ToolCall
 from tests.support.tool_calls import attach, call, message_with, own_tool, picture, read
@@ -74,7 +74,8 @@ async def test_every_provider_takes_a_history_of_pictures_and_a_persons_calls(
 
     # Vendors' addresses cannot be changed on a server, so the request is made here, from its store.
     folder = server.data_dir / "server"
-    with closing(Database(sqlite_url(folder / "agents.db"), Hub())) as db:
+    database_url = Settings(database_url=server.database_url).database_url
+    with closing(Database(STORE.url(server.data_dir, database_url), Hub())) as db:
         await db.read((log := history.History(session_id)).catch_up)
         parts = SimpleNamespace(db=db, folders=Folders(folder))
         context = ToolContext(parts, await db.read(agents.find, agent_id), session_id=session_id)

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.frames import EventAppended
 from tests.support.agents_server import (
     AgentsServer,
     create_agent,
@@ -13,6 +14,7 @@ from tests.support.agents_server import (
     message,
     refusal,
     session_reaches,
+    watching,
 )
 from tests.support.model_server import Gate, Reply
 from tests.support.tool_calls import by_hand, call, read, write
@@ -93,6 +95,8 @@ async def test_a_call_that_a_crash_cut_off_is_closed_at_the_next_start(tmp_path,
             server.kill()
             await asyncio.gather(running, return_exceptions=True)
             server.start()
+            async with watching(client, f"sessions/{session_id}") as watch:
+                await watch.until(lambda frame: isinstance(frame, EventAppended) and frame.event.seq == 2)
             await client.send(message(session_id, "Carry on"))
             _, result, _, reply = await log_of(client, session_id)
     assert (result.meta.interrupted, reply.content) == (True, "OK.")

@@ -94,6 +94,6 @@ async def test_the_secret_can_be_read_again_and_is_never_stored_in_the_clear(ser
     listed = await client.send(a.ListAgentTriggers(agent_id=agent_id))
     assert len(listed.triggers) == 1
     assert first.webhook_secret not in str(listed.to_wire())
-    stored = b"".join(path.read_bytes() for path in (server.data_dir / "server").glob("*.db*"))
+    stored = server.stored_bytes()
     assert first.trigger.id.encode() in stored
     assert first.webhook_secret.encode() not in stored

@@ -13,7 +13,7 @@ from tests.support.agents_server import (
     watching,
 )
 from tests.support.model_server import Gate, Reply
-from tests.support.product import Command, free_ports
+from tests.support.product import ForkedCommand, free_ports
 from tests.support.sharing import everything_heard, share
 from tests.support.tool_calls import by_hand, read
 from tests.support.triggers import Trigger, scheduled
@@ -117,7 +117,7 @@ async def test_a_nul_in_a_title_or_an_id_is_no_fault(client, agent_id):
 
 def test_a_worker_with_another_data_folder_is_refused(server, tmp_path):
     options = ["--port", *free_ports(1), "--data-dir", tmp_path, "--database-url", server.database_url]
-    with Command("server", *options) as stranger:
+    with ForkedCommand("server", *options) as stranger:
         assert "another data folder" in stranger.refusal()
 
 

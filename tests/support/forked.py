@@ -1,0 +1,50 @@
+"""Runs the `seed-agents` command in a fork of a process that has loaded the server's code.
+
+Loading is nine tenths of a server's start, and the tests start a great many.
+"""
+
+import multiprocessing
+import os
+import sys
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    [
+        *("alembic.runtime.environment", "alembic.script", "pydantic_ai.direct", "psycopg", "uvloop"),
+        *("seed_agents.cli.commands", "seed_agents.cli.http_server", "seed_agents.server.app"),
+        *("seed_agents.server.models.vendors.compatible", "seed_agents.server.runs.history", __name__),
+    ]
+)
+
+
+class Forked:
+    """As much of `subprocess.Popen` as the tests use."""
+
+    def __init__(self, arguments, env, stderr):
+        reading, writing = _FORKS.Pipe(duplex=False)
+        with reading, writing:
+            self._process = _FORKS.Process(target=_run, args=(arguments, env, writing, stderr.name))
+            self._process.start()
+            self.stdout = os.fdopen(os.dup(reading.fileno()))
+        self.pid, self.terminate, self.kill = self._process.pid, self._process.terminate, self._process.kill
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def wait(self, timeout):
+        self._process.join(timeout)
+        assert self._process.exitcode is not None, "The command did not stop."
+        return self._process.exitcode
+
+
+def _run(arguments, env, stdout, stderr_path):
+    from seed_agents.cli import main
+
+    os.setsid()
+    os.dup2(stdout.fileno(), 1)
+    os.dup2(os.open(stderr_path, os.O_WRONLY | os.O_APPEND), 2)
+    stdout.close()
+    os.environ.clear()
+    os.environ.update(env)
+    sys.argv[1:] = arguments
+    main()
