@@ -112,3 +112,10 @@ async def test_the_copy_stays_when_the_delete_may_have_run(client, agent_id, tar
         await move_agent(client, agent_id, target, definition())
     [copy] = (await target.send(a.ListAgents())).agents
     assert await contents(target, copy.id) == WHOLE
+
+
+async def test_tools_that_ask_first_still_do(client, target, model, agent_id):
+    await client.send(a.SetAskFirst(agent_id=agent_id, tools={"double": True}, in_channels=False))
+    copy_id = await move_agent(client, agent_id, target, definition(model.name))
+    setting = (await target.send(a.GetAgent(agent_id=copy_id))).agent.ask_first
+    assert (setting.tools, setting.in_channels) == (["double"], False)

@@ -43,7 +43,7 @@ HELP = {
     "kakao": PlatformHelp(
         "Bot id",
         "The chatbot’s id. Once it is bound, the Gateway shows the URL to give its skill.",
-        "It is the user.id in their skill requests.",
+        "It is their botUserKey, the user.id in a skill request.",
         "Make up a secret of at least 16 characters, which the skill will send in a header.",
         _example("kakao", token="…"),
     ),
