@@ -42,6 +42,10 @@ class _Styled(StyledSpan):
     _stylesheet = "sessions.css"
 
 
+def relative_time(milliseconds: Any) -> rx.Component:
+    return _RelativeTime.create(at=milliseconds)
+
+
 def status_dot(status: Any) -> rx.Component:
     def dot(label: str) -> rx.Component:
         return _Styled.create(
@@ -88,7 +92,7 @@ def session_list(
             ),
             status_dot(session.status),
             rx.cond(session.agent_name, chip) if show_agent else rx.fragment(),
-            _RelativeTime.create(at=session.updated_at),
+            relative_time(session.updated_at),
             href=session.href,
             underline="none",
         )

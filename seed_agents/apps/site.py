@@ -9,6 +9,9 @@ from seed_agents.screens.agent.page import AGENT_WATCHERS, agent_screen, agent_t
 from seed_agents.screens.channels import NAMED_AGENTS_WATCHERS, gateway_screen
 from seed_agents.screens.frame import frame
 from seed_agents.screens.home import index_screen, server_screen
+from seed_agents.screens.roster.models import MODELS_WATCHERS, models_screen
+from seed_agents.screens.roster.page import ROSTER_WATCHERS, roster_screen
+from seed_agents.screens.roster.project import PROJECT_WATCHERS, project_screen
 from seed_agents.screens.servers import PAGE_WATCHERS, settings_screen
 from seed_agents.screens.session import SESSION_WATCHERS, chat_title_or, session_screen
 from seed_agents.state import routes
@@ -28,10 +31,13 @@ def add_page(
 
 
 def add_pages(app: rx.App) -> None:
-    """All of them are under `routes.INDEX`."""
+    """All of them but `routes.AGENTS` are under `routes.INDEX`."""
     add_page(app, routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
     add_page(app, routes.SERVER, server_screen, HomeState.watch)
     add_page(app, routes.SETTINGS, settings_screen, SeedNodeState.load, title="Settings · Seed Agents")
     add_page(app, routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
+    add_page(app, routes.MODELS, models_screen, *MODELS_WATCHERS, title="Models · Seed Agents")
+    add_page(app, routes.PROJECT, project_screen, *PROJECT_WATCHERS, title="Project · Seed Agents")
+    add_page(app, routes.AGENTS, roster_screen, *ROSTER_WATCHERS, title="Agents · Seed Agents")
     add_page(app, routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
     add_page(app, routes.SESSION, session_screen, *SESSION_WATCHERS, title=chat_title_or("Seed Agents"))

@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.composing import completion_props, new_chat_upload_url
+from seed_agents.screens.projects import project_on
 from seed_agents.state.identity import Identity
 from seed_agents.state.sending import NewChatState
 from seed_agents_ui import forms
@@ -17,14 +18,15 @@ NO_CHATS_YET = "No chats yet. Send a message above to start one."
 def new_chat(agent: Any, place: Any, *controls: rx.Component, context: Any = ()) -> rx.Component:
     """`place` names the draft. `context` is lines that the model gets with the first message."""
     conversation = f"{Identity.account_id} {place}"
+    project_id = project_on(agent.server_url)
     return composer(
         *controls,
         conversation=conversation,
         receipts=NewChatState.receipts,
-        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id, context),
+        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id, context, project_id),
         placeholder=f"Message {agent.name}…",
         show_sending=True,
-        upload_url=new_chat_upload_url(agent.server_url, agent.id),
+        upload_url=new_chat_upload_url(agent.server_url, agent.id, project_id),
         upload_on_send=True,
         auto_focus=True,
         **completion_props(conversation, agent.server_url, agent.id, "", ""),

@@ -16,9 +16,10 @@ _session_id = ComposingState.place.session_id
 _is_known = (_session_id != "") & (_session_id == SessionState.session["id"])
 
 
-def new_chat_upload_url(server_url: Any, agent_id: Any) -> str:
+def new_chat_upload_url(server_url: Any, agent_id: Any, project_id: Any = "") -> str:
     escape = rx.vars.FunctionStringVar.create("encodeURIComponent")
-    return f"{file_urls.ATTACHMENT}?server={escape(server_url)}&agent={escape(agent_id)}"
+    query = f"server={escape(server_url)}&agent={escape(agent_id)}&project={escape(project_id)}"
+    return f"{file_urls.ATTACHMENT}?{query}"
 
 
 def completion_props(conversation: Any, server_url: Any, *place: Any) -> dict[str, Any]:

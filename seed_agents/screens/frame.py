@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.dialogs import dialogs
+from seed_agents.screens.projects import switcher
 from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import account_menu, signed_in_only, with_names_from_page_server
 from seed_agents.state import routes
@@ -40,6 +41,13 @@ def _sidebar() -> rx.Component:
                 href=routes.INDEX,
             ),
             parts.sidebar_link(rx.icon("square-pen", size=16), "New chat", href=routes.INDEX),
+            parts.sidebar_link(
+                rx.icon("network", size=16),
+                "Teams and subagents",
+                href=routes.AGENTS,
+                current=SidebarState.router.url.path == routes.AGENTS,
+            ),
+            switcher(),
         ],
         sections=[
             parts.sidebar_section(
@@ -60,7 +68,7 @@ def _sidebar() -> rx.Component:
                 rx.icon("settings", size=16),
                 "Settings",
                 href=routes.SETTINGS,
-                current=SidebarState.router.url.path == routes.SETTINGS,
+                current=SidebarState.router.url.path.startswith(routes.SETTINGS),
             ),
             account_menu(_panel_toggle("sa-account-item")),
         ],

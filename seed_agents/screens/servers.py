@@ -6,6 +6,7 @@ import reflex as rx
 
 from seed_agents.screens.channels import gateway_section
 from seed_agents.screens.seed_node import seed_node_section
+from seed_agents.screens.settings_header import settings_header
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.identity import Identity
@@ -16,7 +17,7 @@ from seed_agents.state.signing.accounts import AccountsState
 from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.servers import server_form, server_heading, server_list, trust_warning
-from seed_agents_ui.shell import empty_state, page_body, page_header, section
+from seed_agents_ui.shell import empty_state, page_body, section
 
 PAGE_WATCHERS = (Identity.load, ServersState.watch, SpaceState.watch)
 """What every page's `on_load` begins with."""
@@ -30,7 +31,7 @@ def settings_screen() -> rx.Component:
         SidebarState.status == "none", rx.text("You have no servers yet."), rx.skeleton(height="58px")
     )
     return rx.fragment(
-        page_header(rx.el.h1("Settings", class_name="sa-page-title")),
+        settings_header(routes.SETTINGS),
         page_body(
             section(
                 "Agent Servers",
@@ -44,7 +45,6 @@ def settings_screen() -> rx.Component:
             ),
             gateway_section(),
             seed_node_section(),
-            padding_top="var(--space-5)",
         ),
     )
 

@@ -25,15 +25,16 @@ def explain(problem: Exception) -> str:
 
 
 async def publish(state: rx.State, other: type[rx.State] | None = None, /, **values: Any) -> None:
-    """Sets vars from a background handler, on its own state or on the same tab's `other` one.
-
-    Unchanged ones are skipped, as Reflex would send them again.
-    """
+    """Sets vars from a background handler, on its own state or on the same tab's `other` one."""
     async with state:
-        target = await state.get_state(other) if other else state
-        for name, value in values.items():
-            if getattr(target, name) != value:
-                setattr(target, name, value)
+        assign(await state.get_state(other) if other else state, **values)
+
+
+def assign(state: rx.State, /, **values: Any) -> None:
+    """Skips the vars that are unchanged, as Reflex would send them again."""
+    for name, value in values.items():
+        if getattr(state, name) != value:
+            setattr(state, name, value)
 
 
 @asynccontextmanager

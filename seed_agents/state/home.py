@@ -12,6 +12,8 @@ from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow, server_feeds
 from seed_agents.state.directory.window import PAGE_SIZE, behind
 from seed_agents.state.handlers import publish, route_is, route_server
+from seed_agents.state.projects.choice import stored_choice
+from seed_agents.state.projects.places import chosen_among
 from seed_agents_ui.agents.avatar import AgentView
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
@@ -40,11 +42,13 @@ class HomeState(rx.State):
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
     _rows: int = PAGE_SIZE
+    _project_key: str = ""
 
     @rx.event(background=True)
     async def watch(self) -> None:
         if (self.page, self.only.id) != (self._route(), self._named_agent()):
             await publish(self, _rows=PAGE_SIZE)
+        await publish(self, _project_key=await stored_choice(self))
         await follow(self, self._show)
 
     @rx.event
@@ -68,6 +72,8 @@ class HomeState(rx.State):
         return named if self._route() == routes.PANEL else ""
 
     async def _show(self, feeds: list[ServerFeed]) -> None:
+        # The panel has no switcher, so it lists every project's chats.
+        project = None if self._route() == routes.PANEL else chosen_among(feeds, self._project_key)
         if self._route() == routes.SERVER:
             feeds = _at(route_server(self), feeds)
         agents, named = views.agent_views(feeds), self._named_agent()
@@ -77,16 +83,16 @@ class HomeState(rx.State):
         if named and not only.id and unsettled:
             return
         listing = _at(only.server_url, feeds) if only.id else feeds
-        windows = {feed: feed.windows(only.id) for feed in listing}
+        windows = {feed: feed.windows(only.id, views.project_on(feed, project)) for feed in listing}
         # A server that is down is read as deep as the others when it is back.
         short = behind([window for own in windows.values() for window in own], self._rows)
         live = [(feed, window) for feed in working for window in windows.get(feed, ())]
         loading = {feed for feed, own in live if any(own is window for window in short)}
         for feed in loading:
-            feed.read_sessions_down_to(self._rows, only.id)
+            feed.read_sessions_down_to(self._rows, only.id, views.project_on(feed, project))
         if not self.agent.id and any(feed.server.published for feed in unsettled):
             return  # Or whichever agent came first would be offered in place of the space's default.
-        sessions = views.session_views(listing, self._rows + 1, only.id)
+        sessions = views.session_views(listing, self._rows + 1, only.id, project)
         stage = _stage(feeds)
         await publish(
             self,

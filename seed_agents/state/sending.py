@@ -77,16 +77,17 @@ async def send_message(client: AgentsClient, session_id: str, message: TypedMess
     await asyncio.shield(task)
 
 
-async def create_chat(client: AgentsClient, agent_id: str, key: str) -> str:
+async def create_chat(client: AgentsClient, agent_id: str, key: str, project_id: str = "") -> str:
     """Returns the new session's id. Asking again with the same `key` finds the same session."""
-    request_id = sha256(f"{agent_id} {key}".encode()).hexdigest()
-    return (await client.send(CreateSession(agent_id=agent_id, client_request_id=request_id))).session_id
+    request_id = sha256(f"{agent_id} {key}{project_id}".encode()).hexdigest()
+    create = CreateSession(agent_id=agent_id, project_id=project_id or None, client_request_id=request_id)
+    return (await client.send(create)).session_id
 
 
-async def start_chat(client: AgentsClient, agent_id: str, message: TypedMessage) -> str:
+async def start_chat(client: AgentsClient, agent_id: str, message: TypedMessage, project_id: str = "") -> str:
     """Returns the new session's id. Files need a session, so uploading any has made it already."""
     files = message.attachments
-    session_id = files[0].session_id if files else await create_chat(client, agent_id, message.id)
+    session_id = files[0].session_id if files else await create_chat(client, agent_id, message.id, project_id)
     await send_message(client, session_id, message)
     return session_id
 
@@ -104,14 +105,16 @@ class NewChatState(rx.State):
     receipts: rx.Field[list[Receipt]] = rx.field(default_factory=list)
 
     @rx.event(background=True)
-    async def start(self, message: Outgoing, server_url: str, agent_id: str, context: list[str]) -> Any:
+    async def start(
+        self, message: Outgoing, server_url: str, agent_id: str, context: list[str], project_id: str
+    ) -> Any:
         """Opens the chat once its first message is stored."""
         problem = url = None
         try:
             client = await connect(self, server_url)
             typed = TypedMessage.model_validate(message)
             typed.context = context
-            session_id = await start_chat(client, agent_id, typed)
+            session_id = await start_chat(client, agent_id, typed, project_id)
             url = routes.session_url(client.address.url, session_id, agent_id)
         except PROBLEMS as error:
             problem = error

@@ -2,11 +2,14 @@
 
 import reflex as rx
 
+from seed_agents.state import routes
 from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow
 from seed_agents.state.directory.window import PAGE_SIZE
 from seed_agents.state.handlers import publish, route_id
+from seed_agents.state.projects.choice import ProjectsState, stored_choice
+from seed_agents.state.projects.places import chosen_among, places
 from seed_agents_ui.agents.avatar import AgentView
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
@@ -24,7 +27,13 @@ class SidebarState(rx.State):
 
     @rx.event(background=True)
     async def watch(self) -> None:
+        key = await stored_choice(self)
+        if self.router.url.path.startswith(routes.SESSION.partition("[")[0]):
+            await publish(self, ProjectsState, last_chat=route_id(self))
+
         async def show(feeds: list[ServerFeed]) -> None:
+            project = chosen_among(feeds, key)
+            await publish(self, ProjectsState, projects=places(feeds), current=project)
             servers = [views.server_view(feed) for feed in feeds]
             statuses = {server.status for server in servers}
             await publish(
@@ -32,7 +41,7 @@ class SidebarState(rx.State):
                 status=next((best for best in _BEST_FIRST if best in statuses), "none"),
                 servers=servers,
                 agents=views.agent_views(feeds),
-                chats=views.session_views(feeds, PAGE_SIZE),
+                chats=views.session_views(feeds, PAGE_SIZE, project=project),
                 open_id=route_id(self),
             )
 

@@ -76,7 +76,10 @@ async def _attach(request: Request, client: AgentsClient) -> Response:
     """To `session`, or to a new chat with `agent`. Files with the same `draft` go to the same new chat."""
     name = parameter(request, "name")
     session_id = request.query_params.get("session") or await create_chat(
-        client, parameter(request, "agent"), parameter(request, "draft")
+        client,
+        parameter(request, "agent"),
+        parameter(request, "draft"),
+        request.query_params.get("project", ""),
     )
     mime_type = request.headers.get("content-type")
     target = AttachmentTarget(

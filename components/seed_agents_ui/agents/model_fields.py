@@ -42,14 +42,16 @@ def model_fields(
     reasoning_level: Any = "",
     thoroughness: Any = "normal",
 ) -> rx.Component:
-    """The form around them gets `model`, `reasoning_level` and `thoroughness`."""
+    """The form around them gets `model`, `reasoning_level` and, unless that is None, `thoroughness`."""
     shown = picker.to(ModelPicker)
     return rx.fragment(
         rx.el.div(
             _provider(shown, on_provider, provider_hint), _model(shown, on_model), class_name="sa-field-row"
         ),
         rx.el.div(
-            _reasoning(shown, reasoning_level), _thoroughness(shown, thoroughness), class_name="sa-field-row"
+            _reasoning(shown, reasoning_level),
+            *([] if thoroughness is None else [_thoroughness(shown, thoroughness)]),
+            class_name="sa-field-row",
         ),
     )
 

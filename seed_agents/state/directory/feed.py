@@ -4,10 +4,11 @@ import asyncio
 from contextlib import suppress
 
 from seed_agents.client import AgentsClient, SeedAgentsError
-from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModelProviders
+from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModelProviders, ListProjects
 from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
-from seed_agents.protocol.health import Health
+from seed_agents.protocol.health import TEAMS, Health
 from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo, SessionInfo
+from seed_agents.protocol.teams import PROJECTS_CHANGED, ROSTER_CHANGED, Project
 from seed_agents.state.connections import MOST_PUBLISHED, Server
 from seed_agents.state.directory.assistant import create_assistant
 from seed_agents.state.directory.published import PublishedAgent
@@ -23,6 +24,8 @@ _STALE_AFTER = {
     "agent-collaborators-changed": ["agents", "sessions"],
     "agent-invites-changed": ["invites", "agents", "sessions"],
     "model-provider-changed": ["providers"],
+    PROJECTS_CHANGED: ["projects", "sessions"],
+    ROSTER_CHANGED: ["projects"],
 }
 
 
@@ -35,6 +38,7 @@ class ServerFeed(RereadingFeed):
             providers=self._read_providers,
             invites=self._read_invites,
             health=self._read_health,
+            projects=self._read_projects,
         )
         self.server = server
         self.changes = changes
@@ -45,6 +49,8 @@ class ServerFeed(RereadingFeed):
         for agent_id in server.published:
             self._follow(agent_id)
         self._by_agent: dict[str, SessionWindow] = {}
+        self._by_project: dict[str, SessionWindow] = {}
+        self.projects: list[Project] = []
         self.invites: list[Invite] = []
         self.providers: list[ProviderInfo] = []
         self.sessions = SessionWindow()
@@ -63,12 +69,12 @@ class ServerFeed(RereadingFeed):
     def is_settled(self) -> bool:
         return all(each.loaded or each.problem for each in (self, *self._published))
 
-    def windows(self, agent_id: str = "") -> list[SessionWindow]:
-        """Of one agent's sessions, or of all. No session is in two of them."""
-        return [window for _, window in self._with_readers(agent_id)]
+    def windows(self, agent_id: str = "", project_id: str = "") -> list[SessionWindow]:
+        """Of one agent's sessions, or one project's, or of all. No session is in two of them."""
+        return [window for _, window in self._with_readers(agent_id, project_id)]
 
-    def read_sessions_down_to(self, count: int, agent_id: str = "") -> None:
-        for reader, window in self._with_readers(agent_id):
+    def read_sessions_down_to(self, count: int, agent_id: str = "", project_id: str = "") -> None:
+        for reader, window in self._with_readers(agent_id, project_id):
             if count > window.depth:
                 window.depth = count
                 reader.reread("sessions")
@@ -91,24 +97,35 @@ class ServerFeed(RereadingFeed):
     def _follows(self, agent_id: str) -> bool:
         return any(each.agent_id == agent_id for each in self._published)
 
-    def _with_readers(self, agent_id: str) -> list[tuple[RereadingFeed, SessionWindow]]:
+    def _with_readers(self, agent_id: str, project_id: str) -> list[tuple[RereadingFeed, SessionWindow]]:
         if agent_id in self._own_agents:
             if agent_id not in self._by_agent:
                 self._by_agent[agent_id] = self.sessions.of_agent(agent_id)
                 self.reread("sessions")
             return [(self, self._by_agent[agent_id])]
         visited = (each for each in self._published if each.agent and each.agent_id not in self._own_agents)
-        return [
-            (each, each.sessions) for each in (self, *visited) if agent_id in ("", each.sessions.agent_id)
-        ]
+        found = [(self, self._window_of(project_id)), *((each, each.sessions) for each in visited)]
+        return [(reader, window) for reader, window in found if agent_id in ("", window.agent_id)]
+
+    def _window_of(self, project_id: str) -> SessionWindow:
+        if not project_id or len(self.projects) < 2:
+            return self.sessions
+        if project_id not in self._by_project:
+            self._by_project[project_id] = self.sessions.of_project(project_id)
+            self.reread("sessions")
+        return self._by_project[project_id]
 
     def _put(self, session: SessionInfo) -> None:
+        if session.project_id and session.account != self.client.account_id:
+            # That is a project of whoever shared the agent.
+            session = session.model_copy(update={"project_id": None})
         # A visitor's own chats may be announced here too, though the server does not list them.
         if session.agent_id in self._own_agents or not self._follows(session.agent_id):
             super()._put(session)
 
     def _windows(self) -> list[SessionWindow]:
-        return [self.sessions, *(self._by_agent[each] for each in self._by_agent if each in self._own_agents)]
+        by_agent = (self._by_agent[each] for each in self._by_agent if each in self._own_agents)
+        return [self.sessions, *by_agent, *self._by_project.values()]
 
     def _hear(self, frame: Frame) -> None:
         match frame:
@@ -133,9 +150,16 @@ class ServerFeed(RereadingFeed):
         self._own_agents = {agent.id: agent for agent in (await self.client.send(ListAgents())).agents}
 
     async def _read_health(self) -> None:
-        # It is only shown, so the server is usable without it.
+        # The server is usable without it.
         with suppress(SeedAgentsError):
             self.health = await self.client.health()
+        await self._read_projects()
+
+    async def _read_projects(self) -> None:
+        has_projects = self.health and TEAMS in self.health.extensions
+        self.projects = (await self.client.send(ListProjects())).projects if has_projects else []
+        for gone in self._by_project.keys() - {project.id for project in self.projects}:
+            del self._by_project[gone]
 
     async def _read_invites(self) -> None:
         self.invites = (await self.client.send(ListAgentInvites())).invites

@@ -9,6 +9,7 @@ from seed_agents.state import routes
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.window import newest
 from seed_agents_ui.agents.avatar import AgentView, agent_color
+from seed_agents_ui.projects import ProjectView
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
 
@@ -62,11 +63,19 @@ def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None)
     )
 
 
-def session_views(feeds: list[ServerFeed], count: int, agent_id: str = "") -> list[SessionView]:
-    owners = [feed for feed in feeds for _ in feed.windows(agent_id)]
+def project_on(feed: ServerFeed, project: ProjectView | None) -> str:
+    """A project narrows the chats of its own server, and of no other."""
+    return project.id if project and project.server_url == feed.server.url else ""
+
+
+def session_views(
+    feeds: list[ServerFeed], count: int, agent_id: str = "", project: ProjectView | None = None
+) -> list[SessionView]:
+    windows = {feed: feed.windows(agent_id, project_on(feed, project)) for feed in feeds}
+    owners = [feed for feed in feeds for _ in windows[feed]]
     return [
         session_view(owners[index].server.url, session, owners[index].agents.get(session.agent_id))
-        for index, session in newest([window for feed in feeds for window in feed.windows(agent_id)], count)
+        for index, session in newest([window for feed in feeds for window in windows[feed]], count)
     ]
 
 

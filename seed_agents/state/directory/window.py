@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol.actions import ListSessions, SessionsReply
 from seed_agents.protocol.records import SessionCursor, SessionInfo
+from seed_agents.protocol.teams import DEFAULT_PROJECT
 
 PAGE_SIZE = 30
 _LARGEST_PAGE = 200
@@ -18,6 +19,10 @@ def position(session: SessionInfo) -> Position:
     return session.updated_at, session.id
 
 
+def project_of(session: SessionInfo) -> str:
+    return session.project_id or DEFAULT_PROJECT
+
+
 @dataclass
 class SessionWindow:
     """Holds every session at or above its cursor: top-level ones unless it says otherwise."""
@@ -26,8 +31,9 @@ class SessionWindow:
     parent_id: str | None = None
     """Then it holds all of that session's children."""
     any_depth: bool = False
+    project_id: str | None = None
     may_vanish: bool = False
-    """It is no failure if its agent is gone."""
+    """It is no failure if its agent or project is gone."""
     sessions: dict[str, SessionInfo] = field(default_factory=dict)
     cursor: SessionCursor | None = None
     depth: int = PAGE_SIZE
@@ -39,13 +45,19 @@ class SessionWindow:
 
     def put(self, session: SessionInfo) -> None:
         is_at_depth = self.any_depth or session.parent_session_id == self.parent_id
-        if is_at_depth and self.agent_id in (None, session.agent_id):
+        if self.project_id not in (None, project_of(session)):
+            self.sessions.pop(session.id, None)
+        elif is_at_depth and self.agent_id in (None, session.agent_id):
             self.sessions[session.id] = session
 
     def of_agent(self, agent_id: str) -> "SessionWindow":
         """One agent's part of it, which can then be read further down by itself."""
         own = {each.id: each for each in self.sessions.values() if each.agent_id == agent_id}
         return SessionWindow(agent_id, sessions=own, cursor=self.cursor, may_vanish=True)
+
+    def of_project(self, project_id: str) -> "SessionWindow":
+        own = {each.id: each for each in self.sessions.values() if project_of(each) == project_id}
+        return SessionWindow(project_id=project_id, sessions=own, cursor=self.cursor, may_vanish=True)
 
     async def reload(self, client: AgentsClient) -> None:
         """Reads as far down as before, so that a reader who pressed Load more keeps their place."""
@@ -76,6 +88,7 @@ class SessionWindow:
             agent_id=self.agent_id,
             parent_session_id=self.parent_id,
             include_children=self.any_depth or self.parent_id is not None,
+            project_id=self.project_id,
             cursor=cursor,
             limit=limit,
         )

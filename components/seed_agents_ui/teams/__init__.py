@@ -1,0 +1,1 @@
+"""Definitions, running subagents, teams, and the models they run on."""

@@ -1,0 +1,1 @@
+"""Projects, and what each holds: definitions, subagents, teams and model settings."""

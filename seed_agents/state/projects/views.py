@@ -1,0 +1,100 @@
+"""A roster's records as the view models that components take."""
+
+from seed_agents.protocol.records import ModelChoice
+from seed_agents.protocol.teams import Definition, ModelSettings, ResolvedModel, Subagent, Team
+from seed_agents.state import routes
+from seed_agents.state.projects.feeds import RosterFeed
+from seed_agents_ui.agents.avatar import agent_color
+from seed_agents_ui.agents.model_fields import Choice
+from seed_agents_ui.teams.views import DefinitionView, MemberView, ModelChip, SubagentView, TeamView
+
+_WHOSE = {"project": "this project’s", "account": "your account’s", "global": "the server’s"}
+_STEPS = {
+    "assignment": "{whose} assignment",
+    "definition": "its own model",
+    "default": "{whose} default",
+    "fallback": "your newest agent’s model, as no default is set",
+}
+_REASONS = {"budget": "It ran out of steps", "interrupted": "It was stopped"}
+_LONGEST_LINE = 200
+
+
+def describe_choice(choice: ModelChoice) -> str:
+    return " · ".join(filter(None, (choice.provider, choice.model, choice.reasoning_level)))
+
+
+def model_chip(model: ResolvedModel | None) -> ModelChip:
+    if model is None:
+        return ModelChip()
+    step = _STEPS.get(model.step, model.step).replace("{whose}", _WHOSE.get(model.source or "", "the"))
+    label = f"{model.profile} · {model.model}" if model.profile else model.model
+    return ModelChip(label, f"{describe_choice(model)}: {step}")
+
+
+def settings_in(feed: RosterFeed, scope: str) -> ModelSettings:
+    return next((each for each in feed.models if each.source == scope), ModelSettings(source=scope))
+
+
+def model_choices(feed: RosterFeed) -> list[Choice]:
+    """Profiles, then the models in use, then whatever else the settings name."""
+    profiles = [name for settings in feed.models for name in settings.profiles]
+    in_use = sorted({f"{each.model.provider}:{each.model.model}" for each in feed.definitions if each.model})
+    named = [name for each in feed.models for name in (each.default, *each.assignments.values()) if name]
+    return [Choice(name, name) for name in dict.fromkeys([*profiles, *in_use, *named]) if name != "inherit"]
+
+
+def matching(definitions: list[Definition], query: str) -> list[Definition]:
+    """The account's agents by name, then the built-in roles."""
+    words = query.casefold().split()
+    found = [
+        each
+        for each in definitions
+        if all(word in f"{each.name} {each.title} {each.description}".casefold() for word in words)
+    ]
+    return sorted(found, key=lambda each: (each.built_in, "" if each.built_in else each.title.casefold()))
+
+
+def definition_view(server_url: str, definition: Definition, settings: ModelSettings) -> DefinitionView:
+    tools = "read-only" if definition.read_only else ", ".join(definition.tools)
+    return DefinitionView(
+        id=definition.id,
+        name=definition.name,
+        title=definition.title,
+        description=definition.description,
+        color=agent_color(definition.id),
+        href="" if definition.built_in else routes.agent_url(server_url, definition.id),
+        badge="built-in" if definition.built_in else f"@{definition.handle}" if definition.handle else "",
+        tools=tools,
+        assignment=settings.assignments.get(definition.name, ""),
+        model=model_chip(definition.model),
+    )
+
+
+def subagent_view(server_url: str, subagent: Subagent, colors: dict[str, str]) -> SubagentView:
+    result = subagent.result or ""
+    tokens = subagent.usage and subagent.usage.total
+    facts = (_REASONS.get(subagent.reason or ""), tokens and f"{tokens:,} tokens")
+    return SubagentView(
+        run_id=subagent.run_id,
+        name=subagent.name,
+        color=colors.get(subagent.name) or agent_color(subagent.agent_id),
+        task=subagent.task,
+        state=subagent.state,
+        at=subagent.finished_at or subagent.created_at,
+        href=routes.session_url(server_url, subagent.session_id, subagent.agent_id),
+        line=(result or subagent.last_line or "")[:_LONGEST_LINE].translate(
+            {ord(mark): None for mark in "*`#"}
+        ),
+        result=result,
+        facts=" · ".join(fact for fact in facts if fact),
+    )
+
+
+def team_view(team: Team, definitions: dict[str, Definition]) -> TeamView:
+    members = [
+        MemberView(member.name, member.stage or "", model_chip(found.model))
+        if (found := definitions.get(member.definition_id or ""))
+        else MemberView(member.name, is_missing=True)
+        for member in team.members
+    ]
+    return TeamView(team.name, team.source, members, team.active, team.shadows, team.source == "project")
