@@ -36,7 +36,7 @@ class Settings:
 
 
 def settings_of(feed: SessionFeed) -> Settings:
-    session, agent = feed.session, feed.agent
+    session, agent = feed.session, _agent_of(feed)
     if not (session and agent):
         return Settings()
     model = _model_of(session, agent)
@@ -130,8 +130,12 @@ class SessionSettingsState(rx.State):
     ) -> None:
         await publish(self, problem="")
         try:
-            if (viewer := await tabs.own_viewer(self)) and viewer.feed.session and viewer.feed.agent:
-                await act(viewer.feed, viewer.feed.session, viewer.feed.agent)
+            if (
+                (viewer := await tabs.own_viewer(self))
+                and viewer.feed.session
+                and (agent := _agent_of(viewer.feed))
+            ):
+                await act(viewer.feed, viewer.feed.session, agent)
         except PROBLEMS as error:
             await publish(self, problem=f"{if_it_fails} {explain(error)}")
 
@@ -148,6 +152,18 @@ async def _levels(feed: SessionFeed, agent: AgentInfo, choice: ModelChoice) -> t
     providers = (await feed.client.send(ListModelProviders(agent_id=agent.id))).providers
     kind = next((provider.type for provider in providers if provider.name == choice.provider), "")
     return reasoning_levels(kind, choice.model)
+
+
+def _agent_of(feed: SessionFeed) -> AgentInfo | None:
+    """With the model that Settings → Models gives it in place of its own."""
+    if not (feed.agent and (assigned := feed.assigned_model)):
+        return feed.agent
+    model = {
+        "model_provider": assigned.provider,
+        "model": assigned.model,
+        "reasoning_level": assigned.reasoning_level,
+    }
+    return feed.agent.model_copy(update={"definition": feed.agent.definition.model_copy(update=model)})
 
 
 def _usual_model(agent: AgentInfo) -> ModelChoice:

@@ -15,7 +15,8 @@ from seed_agents.protocol.frames import (
     SessionChanged,
     Subscribed,
 )
-from seed_agents.protocol.records import AgentInfo, SessionInfo
+from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionInfo
+from seed_agents.protocol.teams import ROSTER_CHANGED
 from seed_agents.state.hub import Changes, Hub
 from seed_agents.state.transcript.contents import whole_event
 from seed_agents.state.transcript.links import Links
@@ -36,6 +37,7 @@ class SessionFeed:
         self.log, self.live = Log(), LiveTurn()
         self.session: SessionInfo | None = None
         self.agent: AgentInfo | None = None
+        self.assigned_model: ModelChoice | None = None
         self.protocol: int | None = None
         self.has_earlier = False
         """The server has events before those in the log."""
@@ -86,6 +88,7 @@ class SessionFeed:
     async def catch_up(self) -> GetSessionReply:
         """Asks for the events that the socket may not have brought yet."""
         reply = await self.client.send(GetSession(session_id=self.session_id, after_seq=self.log.last_seq))
+        self.assigned_model = reply.assigned_model
         for event in reply.events:
             await self._append(event)
         return reply
@@ -124,6 +127,7 @@ class SessionFeed:
         self.log.scene.links = Links(self.client.address.url, page.session.agent_id, self.session_id)
         self.log.scene.trigger = page.trigger_context or page.session.started_by_trigger
         self.log.prepend(await asyncio.gather(*map(self._ready_to_show, page.events)))
+        self.assigned_model = page.assigned_model
         self.has_earlier = bool(page.has_more_before and page.events)
         return page.session
 
@@ -165,6 +169,9 @@ class SessionFeed:
                     raise Refusal("This chat was deleted.", 404)
                 if hint.reason in ("agent-updated", *ACCESS_HINTS) and about_agent:
                     await self._read_agent()
+                if hint.reason == ROSTER_CHANGED:
+                    await self.catch_up()
+                    self.changes.announce()
 
     def _hint_key(self) -> str:
         """A visitor's account hears nothing of the agent. For a member, its key would bring every chat."""
