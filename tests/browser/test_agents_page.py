@@ -117,6 +117,20 @@ def test_the_four_sections(page, account, product):
     confirm(page)
     expect(crew).to_be_hidden()
 
+    secret = {"platform": "kakao", "token": "a secret of the skill", "accounts": [account.id]}
+    credentials = product.data_dir / "server" / "credentials.json"
+    credentials.touch(0o600)
+    credentials.write_text(json.dumps({"shop": secret}))
+    named = part(page, "Named agents")
+    press(named, "Bind channel")
+    page.get_by_role("dialog").locator("[name=channel_id]").fill("0123456789abcdef01234567")
+    page.keyboard.press("Enter")
+    expect(named).to_contain_text("KakaoTalk")
+    expect(named.get_by_role("button", name="Add a user id")).to_be_visible()
+    named.get_by_role("button", name="Delete").click()
+    confirm(page)
+    expect(made).to_be_hidden()
+
     press(card(page, "Gardener"), "Delete Gardener")
     confirm(page)
     expect(card(page, "Gardener")).to_be_hidden()

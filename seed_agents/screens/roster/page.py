@@ -2,6 +2,7 @@
 
 import reflex as rx
 
+from seed_agents.screens.channels import NAMED_AGENTS_WATCHERS, named_agents_section
 from seed_agents.screens.projects import project
 from seed_agents.screens.roster.parts import needs_our_server, place_picker, project_body, search_box
 from seed_agents.state import routes
@@ -18,12 +19,19 @@ from seed_agents_ui.teams.parts import note, show_more, team_banner
 from seed_agents_ui.teams.subagents import subagent_list
 from seed_agents_ui.teams.table import team_form, team_list
 
-ROSTER_WATCHERS = [DefinitionsState.watch, SubagentsState.watch, TeamsState.watch, RosterState.watch]
+ROSTER_WATCHERS = [
+    DefinitionsState.watch,
+    SubagentsState.watch,
+    TeamsState.watch,
+    *NAMED_AGENTS_WATCHERS,
+    RosterState.watch,
+]
 
 _JUMPS = {
     "definitions": "Definitions",
     "subagents": rx.cond(SubagentsState.live, f"Subagents · {SubagentsState.live}", "Subagents"),
     "teams": "Teams",
+    "named-agents": "Named agents",
 }
 
 
@@ -38,12 +46,8 @@ def roster_screen() -> rx.Component:
             border_bottom="0",
         ),
         tab_bar({name: (label, f"{routes.AGENTS}#{name}") for name, label in _JUMPS.items()}, current=""),
-        project_body(*_sections()),
+        project_body(_definitions(), _subagents(), _teams(), named_agents_section()),
     )
-
-
-def _sections() -> list[rx.Component]:
-    return [_definitions(), _subagents(), _teams()]
 
 
 def _definitions() -> rx.Component:

@@ -9,8 +9,8 @@ from seed_agents.client import Refusal
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.channels import PLATFORM_LABELS
 from seed_agents.state.channels.views import HELP, where_to_add
-from seed_agents.state.connections import connect
-from seed_agents.state.handlers import Form, publish, reporting, route_server
+from seed_agents.state.handlers import Form, publish, reporting
+from seed_agents.state.projects.choice import connect_to_chosen_server
 from seed_agents_ui.channels.views import BindingForm, PlatformHelp
 
 _FIRST_PLATFORM = next(iter(PLATFORM_LABELS))
@@ -51,7 +51,7 @@ class BindingFormState(rx.State):
     @rx.event(background=True)
     async def edit(self, binding_id: str) -> None:
         async with reporting(self):
-            listed = await (await connect(self, route_server(self))).send(a.ListChannelBindings())
+            listed = await (await connect_to_chosen_server(self)).send(a.ListChannelBindings())
             for binding in (each for each in listed.bindings if each.id == binding_id):
                 fields = binding.model_dump(
                     include=asdict(BindingForm()).keys() & dict(binding), exclude_none=True
@@ -82,7 +82,7 @@ class BindingFormState(rx.State):
                     for name, value in asdict(form).items()
                     if name in a.BindChannel.model_fields and value
                 }
-                await (await connect(self, route_server(self))).send(a.BindChannel.model_validate(given))
+                await (await connect_to_chosen_server(self)).send(a.BindChannel.model_validate(given))
                 await publish(self, form=replace(form, is_open=False))
         finally:
             await publish(self, saving=False)
@@ -93,7 +93,7 @@ class BindingFormState(rx.State):
 
     async def _read_credentials(self) -> None:
         async with reporting(self):
-            listed = await (await connect(self, route_server(self))).send(a.ListChannelCredentials())
+            listed = await (await connect_to_chosen_server(self)).send(a.ListChannelCredentials())
             names: dict[str, list[str]] = {}
             for credential in listed.credentials:
                 names.setdefault(credential.platform, []).append(credential.name)

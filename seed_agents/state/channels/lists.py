@@ -8,10 +8,10 @@ import reflex as rx
 from seed_agents.protocol import actions as a
 from seed_agents.state.channels import views
 from seed_agents.state.channels.feed import BindingsFeed, join_bindings
-from seed_agents.state.connections import connect
-from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting, route_server
+from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
+from seed_agents.state.projects.choice import connect_to_chosen_server
 from seed_agents_ui.channels.views import BindingView, Choice, NamedAgentView
 
 
@@ -30,7 +30,7 @@ class ChannelsState(rx.State):
         await publish(self, problem="")
         try:
             async with while_signed_in(await current_sign_in(self)):
-                with join_bindings(await connect(self, route_server(self))) as feed:
+                with join_bindings(await connect_to_chosen_server(self)) as feed:
                     async with aclosing(each_change(feed.changes)) as changes:
                         async for _ in changes:
                             await publish(self, **_shown(feed))
@@ -40,12 +40,12 @@ class ChannelsState(rx.State):
     @rx.event(background=True)
     async def unbind(self, binding_id: str) -> None:
         async with reporting(self):
-            await (await connect(self, route_server(self))).send(a.UnbindChannel(binding_id=binding_id))
+            await (await connect_to_chosen_server(self)).send(a.UnbindChannel(binding_id=binding_id))
 
     @rx.event(background=True)
     async def delete_agent(self, agent_id: str) -> None:
         async with reporting(self):
-            await (await connect(self, route_server(self))).send(a.DeleteAgent(agent_id=agent_id))
+            await (await connect_to_chosen_server(self)).send(a.DeleteAgent(agent_id=agent_id))
 
 
 def _shown(feed: BindingsFeed) -> dict[str, Any]:

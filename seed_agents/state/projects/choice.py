@@ -11,8 +11,10 @@ from seed_agents.protocol.actions import GetRoster, GetSession, RunCommand
 from seed_agents.protocol.commands import TEAM_USE, typed_name
 from seed_agents.protocol.teams import NO_TEAM, Team
 from seed_agents.state.connections import connect
+from seed_agents.state.directory.live import server_feeds
 from seed_agents.state.directory.window import project_of
-from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
+from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting, route_server
+from seed_agents.state.projects.places import chosen_among
 from seed_agents_ui.projects import ProjectView, TeamChoice, TeamChoices
 
 _LOGGED = "Picking runs /team use in the chat you opened last."
@@ -67,6 +69,13 @@ async def current_place(state: rx.State) -> ProjectView:
 async def connect_to_project(state: rx.State) -> tuple[AgentsClient, ProjectView]:
     place = await current_place(state)
     return await connect(state, place.server_url), place
+
+
+async def connect_to_chosen_server(state: rx.State) -> AgentsClient:
+    """Unless the page's address names another. A watcher can call it before `current` is known."""
+    key = await stored_choice(state)
+    async with server_feeds(state) as feeds:
+        return await connect(state, route_server(state) or chosen_among(feeds, key).server_url)
 
 
 async def use_team(state: rx.State, name: object) -> None:
