@@ -110,6 +110,7 @@ def team_picker(project: Any, choices: Any, *, on_open: Any, on_pick: Any, creat
     items = rx.fragment(
         group("This project", choices.own),
         group("Global", choices.shared),
+        rx.cond(choices.own.length() + choices.shared.length(), rx.menu.separator()),
         _choice("None", "every agent", chosen=project.team == "", on_select=on_pick("")),
         rx.menu.separator(),
         rx.menu.item("Create team…", on_select=rx.redirect(create_href)),

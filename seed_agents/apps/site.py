@@ -1,6 +1,7 @@
 """The full-page site: routes, and a frame around each screen."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import reflex as rx
@@ -27,7 +28,9 @@ def add_page(
 ) -> None:
     # Watchers go in on_load, which Reflex cancels when the page is left and reruns on reconnection.
     on_load = [*PAGE_WATCHERS, *watchers, SidebarState.watch]
-    app.add_page(lambda: with_typeface(frame(screen())), route=route, title=title, on_load=on_load)
+    # Reflex compiles a page into a file named for its function's module, so each screen loads only its own.
+    page = wraps(screen)(lambda: with_typeface(frame(screen())))
+    app.add_page(page, route=route, title=title, on_load=on_load)
 
 
 def add_pages(app: rx.App) -> None:

@@ -29,7 +29,7 @@ def new_chat(agent: Any, place: Any, *controls: rx.Component, context: Any = ())
         upload_url=new_chat_upload_url(agent.server_url, agent.id, project_id),
         upload_on_send=True,
         auto_focus=True,
-        **completion_props(conversation, agent.server_url, agent.id, "", ""),
+        **completion_props(conversation, agent.server_url, agent.id, "", project_id),
     )
 
 

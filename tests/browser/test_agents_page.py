@@ -48,7 +48,7 @@ def test_the_four_sections(page, account, product):
     converse(model, replies | {"Fail": [HttpError(400, "No such orchard.")]})
     page.goto(routes.INDEX)
     page.get_by_role("link", name="Teams and subagents").click()
-    expect(card(page, "executor")).to_contain_text("built-in")
+    expect(card(page, "Executor")).to_contain_text("built-in")
     card(page, "Gardener").get_by_role("textbox").fill("Prune the apples")
 
     persona = {"name": "scribe", "description": "Writes release notes.", "prompt": "Write notes."}
@@ -75,7 +75,7 @@ def test_the_four_sections(page, account, product):
     expect(subagent(page, "Prune the apples")).to_contain_text("done")
     subagent(page, "Prune the apples").locator("summary").click()
     expect(subagent(page, "Prune the apples").locator(".sa-markdown strong")).to_have_text("three")
-    spawn(page, "critic", "Fail at once")
+    spawn(page, "Critic", "Fail at once")
     expect(subagent(page, "Fail at once")).to_contain_text("No such orchard.")
     account.send(a.SpawnSubagent(definition="executor", task="Dig a pond"))
     expect(subagent(page, "Dig a pond")).to_contain_text("running")
@@ -84,7 +84,7 @@ def test_the_four_sections(page, account, product):
     page.reload()
     expect(subagent(page, "")).to_have_count(1)
     assert len(account.send(a.ListSubagents()).subagents) == 3
-    press(page, "Cancel executor")
+    press(page, "Cancel Executor")
     expect(subagent(page, "Dig a pond")).to_contain_text("error")
     stuck.release()
 
@@ -94,12 +94,12 @@ def test_the_four_sections(page, account, product):
     page.get_by_role("dialog").get_by_role("combobox", name="Model").select_option("small")
     press(page, "Save profile")
     expect(part(page, "Profiles")).to_contain_text(f"{PROVIDER} · small")
-    page.get_by_label("Model of critic").select_option("fast")
+    page.get_by_label("Model of Critic").select_option("fast")
     expect(part(page, "Per-agent")).to_contain_text("this project’s assignment")
     page.go_back()
-    expect(card(page, "critic").get_by_role("combobox")).to_have_value("fast")
-    card(page, "executor").get_by_role("combobox").select_option("fast")
-    expect(card(page, "executor").locator("[data-tone=model]")).to_have_text("fast · small")
+    expect(card(page, "Critic").get_by_role("combobox")).to_have_value("fast")
+    card(page, "Executor").get_by_role("combobox").select_option("fast")
+    expect(card(page, "Executor").locator("[data-tone=model]")).to_have_text("fast · small")
 
     page.get_by_label("Team name").fill("Orchard crew")
     for name in ("executor", "critic"):

@@ -15,14 +15,14 @@ def definition_form(*, busy: Any, problem: Any, created: Any, draft_key: Any, on
     purpose = forms.text_input(
         "purpose",
         aria_label="What the agent is for",
-        placeholder="What is the new agent for? One sentence is enough.",
+        placeholder="What is it for? One sentence will do.",
         required=True,
         read_only=busy,
     )
     named = rx.el.div(
         rx.el.label(rx.el.input(type="checkbox", name="named"), "Named agent", class_name="sa-checkbox"),
         forms.text_input("handle", aria_label="Name", placeholder="Its name, such as release-bot"),
-        rx.el.span("can be reached from a chat channel", class_name="sa-hint"),
+        rx.el.span("for chat channels", class_name="sa-hint"),
         class_name="sa-named",
     )
     form = rx.el.form(
@@ -70,7 +70,7 @@ def definition_cards(
             rx.el.div(
                 rx.cond(can_assign, picker),
                 model_chip(each.model),
-                rx.el.small(each.tools, title=each.tools),
+                rx.el.small(each.reach, title=each.tools),
                 class_name="sa-runs-with",
             ),
             _task_box(each, draft_key, on_spawn),

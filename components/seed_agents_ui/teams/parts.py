@@ -42,7 +42,7 @@ def tag(text: Any, tone: Any = "gray", **props: Any) -> rx.Component:
 def model_chip(model: Any) -> rx.Component:
     return rx.cond(
         model.label,
-        tag(model.label, "model", title=model.why),
+        tag(model.label, "model", title=f"{model.detail}. {model.why}."),
         tag("No model", "error", title="Add a model provider, or choose a default in Settings → Models."),
     )
 

@@ -9,6 +9,7 @@ class ModelChip:
 
     label: str = ""
     """Empty if it resolves to nothing."""
+    detail: str = ""
     why: str = ""
 
 
@@ -22,6 +23,8 @@ class DefinitionView:
     href: str = ""
     """Empty for a built-in role, which has no page and cannot be deleted."""
     badge: str = ""
+    reach: str = ""
+    """Its `tools`, in a word or two."""
     tools: str = ""
     assignment: str = ""
     """Empty means inherit."""

@@ -79,7 +79,7 @@ def _per_agent() -> rx.Component:
     listed = assignment_list(State.definitions, models=State.models, on_assign=State.assign_model)
     return section(
         "Per-agent",
-        "The model each runs on as a subagent. The pickers on the Agents page set the project’s.",
+        "The model each runs on. The pickers on the Agents page change the same setting.",
         rx.cond(State.definitions, listed, rx.text("No definition matches.", color_scheme="gray")),
         show_more(State.hidden, State.show_more),
         action=search_box(State),

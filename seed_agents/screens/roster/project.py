@@ -52,9 +52,9 @@ def _sheet() -> rx.Component:
         item(
             rx.icon("tag", size=16),
             "Name",
-            rx.cond(project.registered, "Set by the server’s operator.", "Shown in the sidebar."),
+            rx.cond(is_fixed, "This project’s name is fixed.", "Shown in the sidebar."),
             rx.cond(
-                project.registered,
+                is_fixed,
                 rx.text(project.name),
                 forms.afresh(f"{project.key} {project.name}", rename),
             ),

@@ -134,6 +134,6 @@ def _definition(agent: AgentInfo) -> Definition:
         name=own.name,
         title=own.name,
         description=shorten(prompt_markdown(own.system_prompt[:1000]), 200, placeholder="…"),
-        tools=["all tools"] if own.tools is None else own.tools,
+        tools=own.tools or [],
         model=ResolvedModel(provider=own.model_provider, model=own.model, step="definition"),
     )

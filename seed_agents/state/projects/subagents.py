@@ -11,7 +11,6 @@ from seed_agents.state.handlers import assign, publish, reporting
 from seed_agents.state.projects import views
 from seed_agents.state.projects.choice import connect_to_project
 from seed_agents.state.projects.roster import Chosen, follow_roster, open_roster
-from seed_agents_ui.agents.avatar import agent_color
 from seed_agents_ui.teams.views import SubagentView
 
 _PAGE_SIZE = 8
@@ -62,7 +61,7 @@ class SubagentsState(rx.State):
     async def _show(self, chosen: Chosen) -> None:
         if not (feed := chosen.feed):
             return
-        colors = {each.name: agent_color(each.id) for each in feed.definitions if each.built_in}
+        by_name = {each.name: each for each in feed.definitions}
         live = {each.run_id for each in feed.subagents if each.state not in ("done", "error")}
         async with self:
             mark = self._marks().get(_mark_name(chosen), 0)
@@ -74,7 +73,9 @@ class SubagentsState(rx.State):
             assign(
                 self,
                 subagents=[
-                    views.subagent_view(url, each, colors) for each in feed.subagents if each.run_id in shown
+                    views.subagent_view(url, each, by_name.get(each.name))
+                    for each in feed.subagents
+                    if each.run_id in shown
                 ],
                 live=len(live),
                 has_more=len(finished) > len(latest) or (feed.has_older and _end(feed.subagents[-1]) > mark),

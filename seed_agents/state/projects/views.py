@@ -10,10 +10,10 @@ from seed_agents_ui.teams.views import DefinitionView, MemberView, ModelChip, Su
 
 _WHOSE = {"project": "this project’s", "account": "your account’s", "global": "the server’s"}
 _STEPS = {
-    "assignment": "{whose} assignment",
-    "definition": "its own model",
-    "default": "{whose} default",
-    "fallback": "your newest agent’s model, as no default is set",
+    "assignment": "By {whose} assignment",
+    "definition": "Its own model",
+    "default": "By {whose} default",
+    "fallback": "Your newest agent’s model, as no default is set",
 }
 _REASONS = {"budget": "It ran out of steps", "interrupted": "It was stopped"}
 _LONGEST_LINE = 200
@@ -28,7 +28,7 @@ def model_chip(model: ResolvedModel | None) -> ModelChip:
         return ModelChip()
     step = _STEPS.get(model.step, model.step).replace("{whose}", _WHOSE.get(model.source or "", "the"))
     label = f"{model.profile} · {model.model}" if model.profile else model.model
-    return ModelChip(label, f"{describe_choice(model)}: {step}")
+    return ModelChip(label, describe_choice(model), step)
 
 
 def settings_in(feed: RosterFeed, scope: str) -> ModelSettings:
@@ -55,7 +55,7 @@ def matching(definitions: list[Definition], query: str) -> list[Definition]:
 
 
 def definition_view(server_url: str, definition: Definition, settings: ModelSettings) -> DefinitionView:
-    tools = "read-only" if definition.read_only else ", ".join(definition.tools)
+    count = len(definition.tools)
     return DefinitionView(
         id=definition.id,
         name=definition.name,
@@ -64,20 +64,21 @@ def definition_view(server_url: str, definition: Definition, settings: ModelSett
         color=agent_color(definition.id),
         href="" if definition.built_in else routes.agent_url(server_url, definition.id),
         badge="built-in" if definition.built_in else f"@{definition.handle}" if definition.handle else "",
-        tools=tools,
+        reach="read-only" if definition.read_only else f"{count} tool{'s' * (count != 1)}" if count else "",
+        tools=", ".join(definition.tools),
         assignment=settings.assignments.get(definition.name, ""),
         model=model_chip(definition.model),
     )
 
 
-def subagent_view(server_url: str, subagent: Subagent, colors: dict[str, str]) -> SubagentView:
+def subagent_view(server_url: str, subagent: Subagent, definition: Definition | None) -> SubagentView:
     result = subagent.result or ""
     tokens = subagent.usage and subagent.usage.total
     facts = (_REASONS.get(subagent.reason or ""), tokens and f"{tokens:,} tokens")
     return SubagentView(
         run_id=subagent.run_id,
-        name=subagent.name,
-        color=colors.get(subagent.name) or agent_color(subagent.agent_id),
+        name=definition.title if definition else subagent.name,
+        color=agent_color(definition.id if definition and definition.built_in else subagent.agent_id),
         task=subagent.task,
         state=subagent.state,
         at=subagent.finished_at or subagent.created_at,
