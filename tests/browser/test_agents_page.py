@@ -100,6 +100,11 @@ def test_the_four_sections(page, account, product):
     expect(card(page, "Critic").get_by_role("combobox")).to_have_value("fast")
     card(page, "Executor").get_by_role("combobox").select_option("fast")
     expect(card(page, "Executor").locator("[data-tone=model]")).to_have_text("fast · small")
+    card(page, "Gardener").get_by_role("combobox").select_option("fast")
+    expect(card(page, "Gardener").locator("[data-tone=model]")).to_have_text("fast · small")
+    page.get_by_role("navigation").get_by_role("link", name="Prune the apples").click()
+    expect(page.get_by_role("button", name="Model:")).to_contain_text("small")
+    page.go_back()
 
     page.get_by_label("Team name").fill("Orchard crew")
     for name in ("executor", "critic"):
@@ -126,7 +131,7 @@ def test_the_four_sections(page, account, product):
     page.get_by_role("dialog").locator("[name=channel_id]").fill("0123456789abcdef01234567")
     page.keyboard.press("Enter")
     expect(named).to_contain_text("KakaoTalk")
-    expect(named.get_by_role("button", name="Add a user id")).to_be_visible()
+    expect(named).to_contain_text("No user id")
     named.get_by_role("button", name="Delete").click()
     confirm(page)
     expect(made).to_be_hidden()
@@ -196,7 +201,7 @@ class PlainServer(OldServer):
 
     def answer(self, action):
         match action["_"]:
-            case "CreateSession":
+            case "UpdateSession":
                 self.sessions.append(SESSION | {"title": action["title"]})
             case "MessageSession":
                 self.store()["event"]["event"]["content"] = action["content"][0]["text"]

@@ -40,9 +40,8 @@ def subagent_list(subagents: Any, *, on_cancel: Any) -> rx.Component:
             href=each.href,
             aria_label=f"Open the chat of {each.name}",
             title="Open its chat",
-            class_name="sa-icon-button",
         )
-        cancel = icon_button("circle-stop", f"Cancel {each.name}", on_click=on_cancel(each.run_id))
+        cancel = icon_button("circle-x", f"Cancel {each.name}", on_click=on_cancel(each.run_id))
         is_live = (each.state == "queued") | (each.state == "running")
         return rx.el.div(
             fold(summary, details),

@@ -45,7 +45,11 @@ def roster_screen() -> rx.Component:
             rx.cond(project.has_projects, models),
             border_bottom="0",
         ),
-        tab_bar({name: (label, f"{routes.AGENTS}#{name}") for name, label in _JUMPS.items()}, current=""),
+        tab_bar(
+            {name: (label, f"{routes.AGENTS}#{name}") for name, label in _JUMPS.items()},
+            current="",
+            white_space="nowrap",
+        ),
         project_body(_definitions(), _subagents(), _teams(), named_agents_section()),
     )
 

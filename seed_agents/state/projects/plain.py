@@ -6,7 +6,7 @@ from textwrap import shorten
 from uuid import uuid4
 
 from seed_agents.client import AgentsClient, Refusal
-from seed_agents.protocol.actions import CreateSession, GetSession, ListRuns
+from seed_agents.protocol.actions import CreateSession, GetSession, ListRuns, UpdateSession
 from seed_agents.protocol.events import Message
 from seed_agents.protocol.frames import Frame
 from seed_agents.protocol.records import AgentInfo, SessionInfo
@@ -28,7 +28,9 @@ async def spawn_as_chat(client: AgentsClient, agent_id: str, task: str) -> str:
     """Returns the new session's id."""
     message = TypedMessage(id=uuid4().hex, text=task, sent_at=0)
     title = _SPAWNED + " ".join(task.split())[:60]
-    session_id = (await client.send(CreateSession(agent_id=agent_id, title=title))).session_id
+    session_id = (await client.send(CreateSession(agent_id=agent_id))).session_id
+    # Seed's own server replaces a title given at creation with a generated one.
+    await client.send(UpdateSession(session_id=session_id, title=title))
     await send_message(client, session_id, message)
     return session_id
 
