@@ -19,11 +19,12 @@ def new_chat(agent: Any, place: Any, *controls: rx.Component, context: Any = ())
     """`place` names the draft. `context` is lines that the model gets with the first message."""
     conversation = f"{Identity.account_id} {place}"
     project_id = project_on(agent.server_url)
+    start: Any = NewChatState.start  # Reflex's types stop at four arguments.
     return composer(
         *controls,
         conversation=conversation,
         receipts=NewChatState.receipts,
-        on_send=lambda message: NewChatState.start(message, agent.server_url, agent.id, context, project_id),
+        on_send=lambda message: start(message, agent.server_url, agent.id, context, project_id),
         placeholder=f"Message {agent.name}…",
         show_sending=True,
         upload_url=new_chat_upload_url(agent.server_url, agent.id, project_id),
