@@ -93,8 +93,10 @@ class BindingFormState(rx.State):
 
     async def _read_credentials(self) -> None:
         async with reporting(self):
-            listed = await (await connect_to_chosen_server(self)).send(a.ListChannelCredentials())
+            client = await connect_to_chosen_server(self)
+            listed = await client.send(a.ListChannelCredentials())
             names: dict[str, list[str]] = {}
             for credential in listed.credentials:
                 names.setdefault(credential.platform, []).append(credential.name)
-            await publish(self, names=names, where=where_to_add(listed.file), problem=listed.problem or "")
+            where = where_to_add(listed.file, client.account_id)
+            await publish(self, names=names, where=where, problem=listed.problem or "")

@@ -50,10 +50,10 @@ HELP = {
 }
 
 
-def where_to_add(file: str | None) -> str:
+def where_to_add(file: str | None, account_id: str) -> str:
     if file:
         return f"Then add an entry like this to {file}:"
-    return "Then ask the server’s operator to add an entry like this for your account:"
+    return f"Then ask the server’s operator for an entry like this, with {account_id} in its “accounts”:"
 
 
 def binding_views(feed: BindingsFeed) -> list[BindingView]:
