@@ -242,6 +242,7 @@ def test_a_server_without_our_extensions(page, account):
         page.goto(routes.AGENTS)
         page.get_by_label("Server and project").select_option(index=2)
         expect(part(page, "Teams")).to_contain_text("need a Seed Agents for Python server")
+        expect(part(page, "Named agents")).to_contain_text("This server has no chat channels")
         spawn(page, "Weeder", "Weed the beds")
         expect(card(page, "Weeder").get_by_role("link", name="Open its chat")).to_be_visible()
         portal.call(
