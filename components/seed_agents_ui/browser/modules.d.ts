@@ -8,7 +8,6 @@ declare module "lucide-react/dist/esm/icons/*.mjs" {
 
 // Reflex brings the router.
 declare module "react-router" {
-  export function useLocation(): { hash: string };
   export const Link: import("react").ComponentType<import("react").ComponentProps<"a"> & { to: string }>;
   export type Path = { pathname: string; search: string; hash: string };
   export function useLocation(): Path;
