@@ -70,6 +70,12 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def local_origin(bound_to: str, port: int) -> str:
+    """Where this machine reaches a listener."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound_to, bound_to)
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SEED_AGENTS_", env_ignore_empty=True, str_strip_whitespace=True, populate_by_name=True
@@ -103,6 +109,11 @@ class Settings(BaseSettings):
     @property
     def account_file(self) -> Path:
         return self.data_dir / "account.hmkey.json"
+
+    @property
+    def site_origin_file(self) -> Path:
+        """Names the site that last ran on loopback, for `seed-agents link`."""
+        return self.data_dir / "web.origin"
 
     @property
     def on_loopback(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.accounts import paths
+from seed_agents.apps.site import Look
 from seed_agents.screens.framed import consent_screen
 from seed_agents.screens.panel.chat import panel_chat_screen
 from seed_agents.screens.panel.chats import panel_chats_screen
@@ -20,19 +21,19 @@ from seed_agents_ui.panel import panel_head
 from seed_agents_ui.theme import with_typeface
 
 
-def _add_page(app: rx.App, route: str, screen: Callable[[], rx.Component], *watchers: Any) -> None:
+def _add_page(
+    app: rx.App, look: Look, route: str, screen: Callable[[], rx.Component], *watchers: Any
+) -> None:
     on_load = [*PAGE_WATCHERS, *watchers]
-    app.add_page(
-        lambda: with_typeface(panel_frame(screen())), route=route, title="Assistant", on_load=on_load
-    )
+    app.add_page(lambda: look(panel_frame(screen())), route=route, title="Assistant", on_load=on_load)
 
 
-def add_pages(app: rx.App) -> None:
+def add_pages(app: rx.App, look: Look = with_typeface) -> None:
     app.head_components.append(panel_head(routes.PANEL))
-    _add_page(app, routes.PANEL, panel_chats_screen, HomeState.watch)
-    _add_page(app, routes.PANEL_SESSION, panel_chat_screen, *SESSION_WATCHERS)
+    _add_page(app, look, routes.PANEL, panel_chats_screen, HomeState.watch)
+    _add_page(app, look, routes.PANEL_SESSION, panel_chat_screen, *SESSION_WATCHERS)
     app.add_page(
-        lambda: with_typeface(consent_screen()),
+        lambda: look(consent_screen()),
         route=paths.CONSENT,
         title="Sign in · Seed Agents",
         on_load=Identity.load,

@@ -1,7 +1,7 @@
 """The full-page site: routes, and a frame around each screen."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import reflex as rx
@@ -22,25 +22,34 @@ from seed_agents.state.seed_node import SeedNodeState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui.theme import with_typeface
 
+Look = Callable[[rx.Component], rx.Component]
+"""What goes around a page to style it."""
+
 
 def add_page(
-    app: rx.App, route: str, screen: Callable[[], rx.Component], *watchers: Any, title: Any = "Seed Agents"
+    app: rx.App,
+    route: str,
+    screen: Callable[[], rx.Component],
+    *watchers: Any,
+    title: Any = "Seed Agents",
+    look: Look = with_typeface,
 ) -> None:
     # Watchers go in on_load, which Reflex cancels when the page is left and reruns on reconnection.
     on_load = [*PAGE_WATCHERS, *watchers, SidebarState.watch]
     # Reflex compiles a page into a file named for its function's module, so each screen loads only its own.
-    page = wraps(screen)(lambda: with_typeface(frame(screen())))
+    page = wraps(screen)(lambda: look(frame(screen())))
     app.add_page(page, route=route, title=title, on_load=on_load)
 
 
-def add_pages(app: rx.App) -> None:
+def add_pages(app: rx.App, look: Look = with_typeface) -> None:
     """All of them but `routes.AGENTS` are under `routes.INDEX`."""
-    add_page(app, routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
-    add_page(app, routes.SERVER, server_screen, HomeState.watch)
-    add_page(app, routes.SETTINGS, settings_screen, SeedNodeState.load, title="Settings · Seed Agents")
-    add_page(app, routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
-    add_page(app, routes.MODELS, models_screen, *MODELS_WATCHERS, title="Models · Seed Agents")
-    add_page(app, routes.PROJECT, project_screen, *PROJECT_WATCHERS, title="Project · Seed Agents")
-    add_page(app, routes.AGENTS, roster_screen, *ROSTER_WATCHERS, title="Agents · Seed Agents")
-    add_page(app, routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
-    add_page(app, routes.SESSION, session_screen, *SESSION_WATCHERS, title=chat_title_or("Seed Agents"))
+    add = partial(add_page, app, look=look)
+    add(routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
+    add(routes.SERVER, server_screen, HomeState.watch)
+    add(routes.SETTINGS, settings_screen, SeedNodeState.load, title="Settings · Seed Agents")
+    add(routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
+    add(routes.MODELS, models_screen, *MODELS_WATCHERS, title="Models · Seed Agents")
+    add(routes.PROJECT, project_screen, *PROJECT_WATCHERS, title="Project · Seed Agents")
+    add(routes.AGENTS, roster_screen, *ROSTER_WATCHERS, title="Agents · Seed Agents")
+    add(routes.AGENT, agent_screen, *AGENT_WATCHERS, title=agent_title_or("Seed Agents"))
+    add(routes.SESSION, session_screen, *SESSION_WATCHERS, title=chat_title_or("Seed Agents"))

@@ -1,7 +1,6 @@
 """`reflex run` in a checkout: hot reload on loopback, with an agents server and a sign-in link."""
 
 import atexit
-import json
 import os
 import sys
 from contextlib import ExitStack
@@ -19,7 +18,7 @@ from seed_agents.cli.services import SERVER_PORT, AgentsServer, Site
 from seed_agents.cli.supervisor import running
 from seed_agents.settings import Settings
 from seed_agents.web.frontend.build import copy_lock_files
-from seed_agents.web.frontend.config import reflex_config, replace_in_generated
+from seed_agents.web.frontend.config import proxy_in_development, reflex_config
 from seed_agents.web.frontend.sources import source_roots
 from seed_agents.web.frontend.toolchain import BuildError, toolchain_environment
 
@@ -59,10 +58,7 @@ def _prepare_run() -> None:
 
 class _Development(rx.plugins.Plugin):
     def pre_compile(self, **context: Any) -> None:
-        proxy = {_BACKEND_PATHS: {"target": f"http://{_LOOPBACK}:{get_config().backend_port}", "ws": True}}
-        old = "port: process.env.PORT,"
-        new = f"{old} proxy: {json.dumps(proxy)},"
-        context["add_modify_task"]("vite.config.js", lambda script: replace_in_generated(script, old, new))
+        proxy_in_development(context, _BACKEND_PATHS)
 
     def post_compile(self, **context: Any) -> None:
         if port := get_config().frontend_port:

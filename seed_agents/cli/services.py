@@ -21,12 +21,11 @@ from seed_agents.cli.checks import (
     load_settings,
 )
 from seed_agents.cli.logs import configure_logs
-from seed_agents.settings import Settings, WebSettings
+from seed_agents.settings import Settings, WebSettings, local_origin
 
 SITE_PORT = 3000
 SERVER_PORT = 3050
 SERVER_ORIGIN_FILE = "server.origin"
-_ORIGIN_FILE = "web.origin"
 
 
 @dataclass(frozen=True)
@@ -43,9 +42,7 @@ class Service(ABC):
 
     @property
     def origin(self) -> str:
-        """Where this machine reaches the service."""
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.settings.host, self.settings.host)
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+        return local_origin(self.settings.host, self.port)
 
     @property
     def environment(self) -> dict[str, str]:
@@ -152,7 +149,7 @@ class Site(Service):
         """On loopback, each call makes a new link that signs in once."""
         if not self.settings.on_loopback:
             return self.settings.public_url or self.origin
-        (self.settings.data_dir / _ORIGIN_FILE).write_text(self.origin)
+        self.settings.site_origin_file.write_text(self.origin)
         return new_sign_in_link(self.settings)
 
 
@@ -162,7 +159,7 @@ def new_sign_in_link(settings: Settings) -> str:
     from seed_agents.protocol.errors import Malformed
 
     try:
-        return (settings.data_dir / _ORIGIN_FILE).read_text() + local_sign_in_path(settings)
+        return settings.site_origin_file.read_text() + local_sign_in_path(settings)
     except Malformed as error:
         raise LaunchError(str(error)) from None
     except OSError as error:

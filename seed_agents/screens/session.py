@@ -18,7 +18,7 @@ from seed_agents_ui.shell import empty_state, page_header
 SESSION_WATCHERS = (SessionState.watch, ComposingState.watch, RunsState.watch)
 
 _ROUTE_ID = rx.Var(
-    "sa_params.session_id",
+    "sa_params.sa_session",
     _var_data=VarData(hooks={"const sa_params = useParams();": None}, imports={"react-router": "useParams"}),
 ).to(str)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from urllib.parse import parse_qs
@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 import reflex as rx
 from reflex.event import EventType
 
-from seed_agents.accounts import SignIn, shared_sign_ins
+from seed_agents.accounts import SignIn, sealed, shared_sign_ins
 from seed_agents.hypermedia.vault import client_problem
 from seed_agents.protocol.errors import Refusal
 
@@ -57,10 +57,14 @@ def tab_of(state: rx.State) -> str:
     return state.router.session.client_token
 
 
+def headers_of(state: rx.State) -> Mapping[str, str]:
+    """The `host` and `cookie` that a tab's sign-in is found by. In a host app, the router's own are not."""
+    return sealed.opened(state.router.headers.host, state.router.headers.cookie)
+
+
 async def _find(state: rx.State) -> SignIn | None:
-    headers = state.router.headers
     sign_ins, tab = shared_sign_ins(), tab_of(state)
-    if not (sign_in := await sign_ins.find({"host": headers.host, "cookie": headers.cookie})):
+    if not (sign_in := await sign_ins.find(headers_of(state))):
         return None
     # A page's watchers start side by side, so whichever asks first takes the space from its address.
     if links := parse_qs(state.router.url.query, keep_blank_values=True).get("space"):
@@ -110,4 +114,4 @@ class Identity(rx.State):
         has_agents = bool(query.get("agent") or query.get("space") or settings.space)
         self.offers_guest = settings.takes_guests and has_agents
         host = query.get("host", "")
-        self.asking_host = host if settings.may_frame(host, self.router.headers.host) else ""
+        self.asking_host = host if settings.may_frame(host, headers_of(self)["host"]) else ""

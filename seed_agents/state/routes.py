@@ -11,10 +11,11 @@ NEW_PROJECT = f"{PROJECT}#new-project"
 AGENTS = "/agents"
 NEW_TEAM = f"{AGENTS}#new-team"
 SERVER = f"{INDEX}/server"
-AGENT = f"{INDEX}/agent/[agent_id]"
-SESSION = f"{INDEX}/session/[session_id]"
+# Each [name] becomes a var of the root state, which no state of a host app may then have.
+AGENT = f"{INDEX}/agent/[sa_agent]"
+SESSION = f"{INDEX}/session/[sa_session]"
 PANEL = f"{INDEX}/panel"
-PANEL_SESSION = f"{PANEL}/session/[session_id]"
+PANEL_SESSION = f"{PANEL}/session/[sa_session]"
 AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "settings")
 
 

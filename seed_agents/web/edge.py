@@ -34,6 +34,22 @@ def edge(app: ASGIApp) -> ASGIApp:
     return Edge(app, sign_ins, guards.security_headers(pages), embed_route(sign_ins.settings, pages))
 
 
+def site_routes(sign_ins: SignIns) -> list[Route]:
+    """Those that our pages call, in our own app or mounted in another."""
+    profiles = Profiles(sign_ins.settings)
+    return [
+        *SignInRoutes(sign_ins).routes(),
+        *VaultRoutes(sign_ins).routes(),
+        *FrameSignInRoutes(sign_ins).routes(),
+        *profile_routes(sign_ins, profiles),
+        seed_route(sign_ins, profiles),
+        *file_routes(sign_ins),
+        *memory_routes(sign_ins),
+        *identity_routes(sign_ins),
+        event_route(sign_ins),
+    ]
+
+
 class Edge:
     def __init__(
         self, app: ASGIApp, sign_ins: SignIns, response_headers: dict[str, str], *more_routes: Route
@@ -41,20 +57,7 @@ class Edge:
         self._app = app
         self._sign_ins = sign_ins
         self._response_headers = response_headers
-        profiles = Profiles(sign_ins.settings)
-        routes = [
-            Route("/", lambda _: RedirectResponse(HOME)),
-            *SignInRoutes(sign_ins).routes(),
-            *VaultRoutes(sign_ins).routes(),
-            *FrameSignInRoutes(sign_ins).routes(),
-            *profile_routes(sign_ins, profiles),
-            seed_route(sign_ins, profiles),
-            *file_routes(sign_ins),
-            *memory_routes(sign_ins),
-            *identity_routes(sign_ins),
-            event_route(sign_ins),
-            *more_routes,
-        ]
+        routes = [Route("/", lambda _: RedirectResponse(HOME)), *site_routes(sign_ins), *more_routes]
         self._router = Router(routes, default=app, redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

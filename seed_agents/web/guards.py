@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -26,11 +27,10 @@ def refusal(settings: Settings, method: str | None, headers: Headers) -> str | N
     return None
 
 
-def security_headers(pages: Path) -> dict[str, str]:
+def security_headers(pages: Path, globs: Sequence[str] = ("**/*.html",)) -> dict[str, str]:
     """Headers for every response. Of inline scripts, only those in the built `pages` may run."""
-    scripts = {
-        script for page in pages.rglob("*.html") for script in _INLINE_SCRIPT.findall(page.read_bytes())
-    }
+    files = (file for glob in globs for file in pages.glob(glob))
+    scripts = {script for file in files for script in _INLINE_SCRIPT.findall(file.read_bytes())}
     hashes = sorted(f"'sha256-{b64encode(sha256(script).digest()).decode()}'" for script in scripts if script)
     policy = [
         "default-src 'self'",

@@ -1,12 +1,15 @@
 """The one Reflex configuration, for development, the build and the server."""
 
+import json
 import subprocess
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import reflex as rx
+from reflex.config import get_config
 
+from seed_agents.settings import local_origin
 from seed_agents.web.frontend.sources import APP_MODULE, source_roots
 
 
@@ -34,6 +37,16 @@ def replace_in_generated(text: str, old: str, new: str) -> str:
     if old not in text:
         raise RuntimeError(f"This version of Reflex no longer generates {old!r}.")
     return text.replace(old, new, 1)
+
+
+def proxy_in_development(context: dict[str, Any], paths: str) -> None:
+    """From a plugin's `pre_compile`: Vite passes the URLs that match `paths` on to the backend."""
+    config = get_config()
+    target = local_origin(config.backend_host, config.backend_port or rx.constants.DefaultPorts.BACKEND_PORT)
+    # `xfwd` tells the backend who really asked.
+    old, proxy = "port: process.env.PORT,", {paths: {"target": target, "ws": True, "xfwd": True}}
+    new = f"{old} proxy: {json.dumps(proxy)},"
+    context["add_modify_task"]("vite.config.js", lambda script: replace_in_generated(script, old, new))
 
 
 class SiteTheme(rx.plugins.RadixThemesPlugin):
