@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test lint browser wheel lock
+.PHONY: run dev test lint browser bench bench-server wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -25,6 +25,12 @@ lint: $(INSTALLED) $(NPM_TOOLS)
 
 browser: $(INSTALLED)
 	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
+
+bench: bench-server
+
+# ARGS can name rows and a peer: see docs/performance.md.
+bench-server: $(INSTALLED)
+	@$(BIN)/python -m benchmarks.server $(ARGS)
 
 wheel: $(INSTALLED)
 	$(BIN)/python scripts/wheel.py

@@ -139,8 +139,8 @@ class Watch:
 
 
 @asynccontextmanager
-async def watching(client, key):
-    async with aclosing(client.watch(key)) as frames:
+async def watching(client, key, after_seq=0):
+    async with aclosing(client.watch(key, after_seq)) as frames:
         watch = Watch(frames)
         await watch.until(lambda frame: isinstance(frame, Subscribed))
         yield watch

@@ -1,0 +1,1 @@
+"""The agents server, measured on the wire."""
