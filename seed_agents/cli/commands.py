@@ -81,6 +81,14 @@ PublicUrl = Annotated[
         help="The address at which a proxy serves this. With it, loopback is treated as a network.",
     ),
 ]
+Admit = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--admit",
+        metavar="ACCOUNTS",
+        help="Account ids that may own agents, with commas, or everyone. By default, SEED_AGENTS_ADMIT.",
+    ),
+]
 MetricsPort = Annotated[int | None, _port_option("Prometheus metrics, if wanted", "SEED_AGENTS_METRICS_PORT")]
 Version = Annotated[
     bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
@@ -97,6 +105,7 @@ def everything(
     no_browser: NoBrowser = False,
     embed_origins: EmbedOrigins = None,
     public_url: PublicUrl = None,
+    admit: Admit = None,
     _version: Version = False,
 ) -> None:
     """Run the Seed Agents site with its own agents server, and print a link that signs you in.
@@ -115,7 +124,7 @@ def everything(
         if port == server_port:
             raise LaunchError(f"The site and the server cannot share port {port}: change --server-port.")
         settings = load_settings(Settings, host=host, data_dir=data_dir, public_url=public_url)
-        agents = AgentsServer(settings, server_port, "--server-port")
+        agents = AgentsServer(settings, server_port, "--server-port", _admitting(admit))
         variables = {"SEED_AGENTS_LOCAL_SERVER_URL": agents.origin, **_embedding(embed_origins)}
         site = Site(settings, port, variables=variables)
         supervise([site, agents], lambda links: _invite(site, links[0], no_browser))
@@ -129,6 +138,7 @@ def server(
     database_url: DatabaseUrl = None,
     metrics_port: MetricsPort = None,
     public_url: PublicUrl = None,
+    admit: Admit = None,
 ) -> None:
     """Run the agents server alone.
 
@@ -140,7 +150,7 @@ def server(
         settings = load_settings(
             Settings, host=host, data_dir=data_dir, database_url=database_url, public_url=public_url
         )
-        agents = AgentsServer(settings, port, metrics_port=metrics_port)
+        agents = AgentsServer(settings, port, variables=_admitting(admit), metrics_port=metrics_port)
         agents.run(lambda link: _announce("The agents server is running at:", link))
 
 
@@ -296,6 +306,10 @@ def _until_stopped() -> Iterator[None]:
         pass
     except LaunchError as error:
         sys.exit(str(error))
+
+
+def _admitting(accounts: list[str] | None) -> dict[str, str]:
+    return {"SEED_AGENTS_ADMIT": ",".join(accounts)} if accounts else {}
 
 
 def _embedding(origins: list[str] | None) -> dict[str, str]:

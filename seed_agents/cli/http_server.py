@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 class HttpServer(uvicorn.Server):
     """Calls `on_ready` once it answers. An app's failure to start is raised, where uvicorn would log it."""
 
-    def __init__(self, app: ASGIApp, on_ready: Callable[[], None]) -> None:
+    def __init__(self, app: ASGIApp, on_ready: Callable[[], None], largest_frame: int) -> None:
         self._app = app
         self._on_ready = on_ready
         self._failure: BaseException | None = None
@@ -29,6 +29,7 @@ class HttpServer(uvicorn.Server):
             timeout_graceful_shutdown=2,
             # Our frames are small and frequent, so compression would cost CPU for little.
             ws_per_message_deflate=False,
+            ws_max_size=largest_frame,
         )
         super().__init__(config)
 

@@ -32,6 +32,8 @@ SERVER_ORIGIN_FILE = "server.origin"
 class Service(ABC):
     title: ClassVar[str]
     lock_name: ClassVar[str]
+    largest_frame: ClassVar[int] = 16 << 20
+    """A WebSocket that sends more is closed before the app sees it."""
 
     settings: Settings
     port: int
@@ -83,7 +85,7 @@ class Service(ABC):
             gc.enable()
             # Left frozen, some Reflex objects outlive the module that their finalizer needs.
             atexit.register(gc.unfreeze)
-            HttpServer(app, lambda: on_ready(link)).run([listener])
+            HttpServer(app, lambda: on_ready(link), self.largest_frame).run([listener])
 
     @abstractmethod
     def _app(self) -> AbstractContextManager[ASGIApp]:
@@ -96,6 +98,7 @@ class Service(ABC):
 class AgentsServer(Service):
     title = "agents server"
     lock_name = "server"
+    largest_frame = 1 << 20
 
     @contextmanager
     def _app(self) -> Iterator[ASGIApp]:

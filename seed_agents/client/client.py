@@ -132,6 +132,9 @@ class AgentsClient:
         )
         try:
             reply = cbor.decode(body)
+        except cbor.TooManyValues:
+            limit = f"the limit of {cbor.MAX_VALUES:,} values"
+            raise Refusal(f"{self.address.name} answered with more than {limit}.", 502) from None
         except Malformed:
             raise self._not_an_agents_server(status) from None
         match reply:

@@ -13,9 +13,16 @@ from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.errors import Malformed
 
 MAX_DEPTH = 128
+MAX_VALUES = 2_000_000
+"""A byte can stand for a value that takes a hundred in memory, so the size alone bounds too little."""
 _MAX_SAFE_INTEGER = 2**53 - 1
 _LINK_TAG = 42
+_STRING_TYPES = (2, 3)
 _SCALARS = frozenset({str, int, bool, bytes, type(None)})
+
+
+class TooManyValues(Malformed):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +38,8 @@ def encode(value: Any) -> bytes:
 
 def decode(data: bytes) -> Any:
     """Raises `Malformed`. Reads `undefined`, which Seed's own encoder writes, as None."""
+    if len(data) > MAX_VALUES and count_values(data, MAX_VALUES) > MAX_VALUES:
+        raise TooManyValues(f"The data holds more than {MAX_VALUES:,} values.")
     # The default entry takes the place of cbor2's built-in decoders for dates, regular expressions and so on.
     tags = defaultdict(lambda: _refuse_tag, {_LINK_TAG: _read_link})
     stream = BytesIO(data)
@@ -49,6 +58,21 @@ def decode(data: bytes) -> Any:
     if stream.tell() != len(data):
         raise Malformed("Invalid CBOR: there are bytes after the value.")
     return _in_data_model(value)
+
+
+def count_values(data: bytes, most: int) -> int:
+    """Reads only the heads, and stops once past `most`. Whether they make sense is for `decode` to say."""
+    at, count, end = 0, 0, len(data)
+    while at < end and count <= most:
+        head = data[at]
+        at += 1
+        count += 1
+        if 24 <= (argument := head & 31) < 28:
+            start, at = at, at + (1 << argument - 24)
+            argument = int.from_bytes(data[start:at])
+        if head >> 5 in _STRING_TYPES:
+            at += argument
+    return count
 
 
 def well_formed(text: str) -> str:

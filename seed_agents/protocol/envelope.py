@@ -1,6 +1,8 @@
 """The signed envelope that carries every action."""
 
 from dataclasses import dataclass
+from hashlib import sha256
+from secrets import token_bytes
 from typing import Any
 
 from seed_agents.protocol import cbor
@@ -12,6 +14,8 @@ from seed_agents.protocol.signing import has_valid_signature, now_ms, sign_map
 
 PROTOCOL = 2
 TIMESTAMP_WINDOW_MS = 5 * 60 * 1000
+MAX_VALUES = 400_000
+_TOO_SMALL_TO_COUNT = 2048
 INVALID_SIGNATURE = "Invalid signature"
 SIGNER_NOT_AUTHORIZED = "Signer is not authorized"
 """Clients match on these words to know that they must register a delegated key."""
@@ -50,6 +54,9 @@ def seal(
     action: dict[str, Any], signer: Signer, *, ts: int | None = None, protocol: int | None = PROTOCOL
 ) -> bytes:
     fields = {"type": "AgentsAction", "action": {**action, "ts": ts or now_ms()}, **signer.envelope_fields}
+    if ts is None:
+        # Otherwise the same action twice in a millisecond would be one envelope, and act once.
+        fields["nonce"] = token_bytes(8)
     return sign_map(fields | ({"protocol": protocol} if protocol else {}), signer.key)
 
 
@@ -63,10 +70,22 @@ class Envelope:
     signer_id: str
     protocol: int
     capability_blob: bytes | None
+    signature: bytes
+    size: int
+    values: int
+    """How many it holds, or 0 if it is too small for that to matter."""
+
+    @property
+    def id(self) -> bytes:
+        """The same however the envelope is encoded again."""
+        return sha256(self.signature + self.signer_id.encode()).digest()[:16]
 
 
 def open_envelope(data: bytes) -> Envelope:
     """Raises `Malformed` for bad CBOR, and a 401 `Refusal` for a bad shape, timestamp or signature."""
+    values = cbor.count_values(data, MAX_VALUES) if len(data) > _TOO_SMALL_TO_COUNT else 0
+    if values > MAX_VALUES:
+        raise Refusal(f"The request holds more than {MAX_VALUES:,} values.", 413)
     signed = cbor.decode(data)
     match signed:
         case {"type": "AgentsAction", "action": {"_": str(), "ts": int(ts)}} if all(
@@ -90,6 +109,9 @@ def open_envelope(data: bytes) -> Envelope:
         signer_id=account_id_of(signed["signer"]),
         protocol=protocol if isinstance(protocol, int) else 1,
         capability_blob=_capability_blob(signed),
+        signature=signed["sig"],
+        size=len(data),
+        values=values,
     )
 
 

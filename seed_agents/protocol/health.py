@@ -17,6 +17,8 @@ VISITOR_POLICY = "visitor-policy"
 """An extension: visitors have limits, and `SetVisitorPolicy` changes those and what their chats may do."""
 NOT_ADMITTED = "not_admitted"
 """The `code` of a 403 to an account that the server's operator has not listed."""
+ALREADY_SENT = "already_sent"
+"""The `code` of a 409 to an envelope that has acted before."""
 SIGNER_REVOKED = "signer_revoked"
 """The `code` of a 401 to a key that has been revoked."""
 

@@ -23,6 +23,11 @@ from seed_agents.server.metrics import LEADING
 from seed_agents.server.models import close_connections, warm_up
 from seed_agents.server.runs.runner import Runner
 from seed_agents.server.runs.timers import Timers
+from seed_agents.server.safety.admission import Admission
+from seed_agents.server.safety.pruning import Pruner
+from seed_agents.server.safety.rates import Rates
+from seed_agents.server.safety.room import RequestRoom, SocketRoom
+from seed_agents.server.safety.storage import Storage
 from seed_agents.server.sandbox.limits import MIB, Limits
 from seed_agents.server.sandbox.sandbox import Sandbox
 from seed_agents.server.settings import ServerSettings
@@ -49,7 +54,12 @@ class Server:
         self.db = Database(STORE.url(settings.data_dir, settings.database_url), self.hub)
         self.vault = Vault(settings.server_dir / "secret.key")
         self.membership = membership_of(self.db, self.vault.fingerprint)
-        self.signers = Signers(self.db)
+        self.admission = Admission(settings)
+        self.signers = Signers(self.db, self.admission)
+        self.rates = Rates(settings.request_rate, self.admission)
+        self.request_room = RequestRoom()
+        self.socket_room = SocketRoom(settings.max_sockets, settings.sockets_each)
+        self.storage = Storage(self)
         self.endpoints = Endpoints(settings, self.vault, self.db)
         self.logins = Logins(settings, self.db, self.endpoints.grants, self.endpoints.keeper)
         self.folders = Folders(settings.server_dir)
@@ -82,6 +92,7 @@ class Server:
             self.activity,
             self.settings_watcher,
             self.channels,
+            Pruner(self.db),
         )
         work = Background()
         try:

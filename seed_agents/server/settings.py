@@ -2,18 +2,37 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, model_validator
+from pydantic_settings import NoDecode
 
+from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.providers import PROVIDER_TYPES
-from seed_agents.settings import Settings, SiteUrl, tidy_word
+from seed_agents.settings import Settings, SiteUrl, is_loopback, origins_in, tidy_word
 
 _PROJECT_FOLDER = re.compile(r"(?:(?P<account>z\w+)\s*=\s*)?(?P<path>.+)")
+EVERYONE = "everyone"
+Number = TypeVar("Number", int, float)
+
+
+def _accounts_in(listed: str | tuple[str, ...]) -> tuple[str, ...]:
+    words = re.findall(r"[^\s,\"'\ufeff]+", listed) if isinstance(listed, str) else listed
+    return tuple(EVERYONE if word.lower() == EVERYONE else clean_account_id(word) for word in words)
 
 
 class ServerSettings(Settings):
     port: int = 3050
+    admit: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_accounts_in)] = ()
+    """The accounts that may own things here, or `everyone`, which is the default only on loopback."""
+    allowed_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(origins_in)] = ()
+    """Sites whose pages may call a server on loopback."""
+    requests_per_second: float | None = Field(default=None, ge=0)
+    """For each account. This and the next two have no default on loopback, and 0 lifts them."""
+    sockets_per_account: int | None = Field(default=None, ge=0)
+    storage_mib: int | None = Field(default=None, ge=0)
+    max_sockets: int = Field(default=10_000, ge=1)
     allowed_web_hosts: str = ""
     """Private hosts that agents may read and download from, in the form of `allowed_hosts`."""
     web_search: bool = True
@@ -59,6 +78,31 @@ class ServerSettings(Settings):
     @property
     def offers_chatgpt(self) -> bool:
         return self.on_loopback if self.subscription_auth is None else self.subscription_auth
+
+    @property
+    def request_rate(self) -> float | None:
+        return self._limit(self.requests_per_second, 100)
+
+    @property
+    def sockets_each(self) -> int | None:
+        return self._limit(self.sockets_per_account, 500)
+
+    @property
+    def storage_bytes(self) -> int | None:
+        mebibytes = self._limit(self.storage_mib, 10_240)
+        return mebibytes and mebibytes << 20
+
+    def _limit(self, chosen: Number | None, when_hosted: Number) -> Number | None:
+        return (when_hosted if chosen is None and not self.on_loopback else chosen) or None
+
+    def serves_pages_of(self, origin: str) -> bool:
+        """On loopback every account is admitted, so any page that could call could make one and run code."""
+        if not self.on_loopback or origin in self.allowed_origins:
+            return True
+        try:
+            return is_loopback(urlsplit(origin).hostname or "")
+        except ValueError:
+            return False
 
     @property
     def server_dir(self) -> Path:

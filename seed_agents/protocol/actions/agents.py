@@ -1,7 +1,9 @@
 """Agents and who they are shared with."""
 
 from seed_agents.protocol.actions.base import Action, Name, Reply
+from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import AgentDefinition, AgentInfo, Collaborator, Invite, Role, SessionInfo
+from seed_agents.protocol.visitors import VisitorPolicy
 
 
 class AgentIdReply(Reply):
@@ -14,6 +16,8 @@ class AgentReply(Reply):
 
 class AgentsReply(Reply):
     agents: list[AgentInfo]
+    not_admitted: str | None = None
+    """Our server only: why the account can own nothing there, and what to do about it."""
 
 
 class GetAgentReply(AgentReply):
@@ -30,6 +34,11 @@ class CollaboratorsReply(AgentIdReply):
     collaborators: list[Collaborator]
     public_read: bool = False
     public_chat: bool = False
+    visitor_policy: VisitorPolicy | None = None
+
+
+class VisitorPolicyReply(AgentIdReply):
+    visitor_policy: VisitorPolicy
 
 
 class RemovedCollaboratorReply(AgentIdReply):
@@ -100,3 +109,9 @@ class SetAgentPublicRead(Action[AgentReply]):
 class SetAgentPublicChat(Action[AgentReply]):
     agent_id: Name
     public_chat: bool
+
+
+class SetVisitorPolicy(Action[VisitorPolicyReply]):
+    agent_id: Name
+    changes: JsonMap
+    """Fields of `VisitorPolicy`. The others stay as they are."""

@@ -4,8 +4,9 @@ from sqlalchemy import Row
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
-from seed_agents.protocol.capability import read_capability
+from seed_agents.protocol.capability import Delegation, read_capability
 from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo, SecretInfo
@@ -28,6 +29,16 @@ def register_signer(tx: Transaction, call: Call, action: a.RegisterSigner) -> Js
         raise Refusal("The capability was issued to a different key.")
     delegations.remember(tx, delegation)
     return {"accountId": delegation.account_id, "signerId": delegation.delegate_id}
+
+
+def revoke_signer(tx: Transaction, call: Call, action: a.RevokeSigner) -> JsonMap:
+    if (signer := clean_account_id(action.signer_id)) == call.account:
+        raise Refusal("An account's own key cannot be revoked.")
+    delegation = Delegation(call.account, signer)
+    if signer == call.envelope.signer_id:
+        delegations.remember(tx, delegation)
+    delegations.revoke(tx, delegation)
+    return {"accountId": call.account, "signerId": signer}
 
 
 def set_secret(tx: Transaction, call: Call, action: a.SetSecret) -> JsonMap:

@@ -11,6 +11,7 @@ from seed_agents.server.api.access import standing_on
 from seed_agents.server.api.call import DEFAULT_PAGE, Call
 from seed_agents.server.api.definitions import Draft, refuse_owners_choices, stored_form
 from seed_agents.server.runs.deletion import delete_agent
+from seed_agents.server.safety.admission import how_to_get_in
 from seed_agents.server.store import agents, collaborators, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -26,7 +27,9 @@ def list_all(tx: Transaction, call: Call, _action: a.ListAgents) -> JsonMap:
     roles = collaborators.shared_with(tx, call.account)
     found = [*agents.owned_by(tx, call.account), *(agents.among(tx, roles) if roles else ())]
     found.sort(key=lambda agent: (-agent.updated_at, agent.id))
-    return {"agents": [agents.info(agent, roles.get(agent.id, "owner")) for agent in found]}
+    reply = {"agents": [agents.info(agent, roles.get(agent.id, "owner")) for agent in found]}
+    is_listed = call.server.admission.lists(call.account)
+    return reply if is_listed else reply | {"notAdmitted": how_to_get_in(call.account)}
 
 
 def create(tx: Transaction, call: Call, draft: Draft) -> JsonMap:

@@ -10,6 +10,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call
+from seed_agents.server.safety import visitors
 from seed_agents.server.store import attachments
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.tools.attaching import attach
@@ -18,15 +19,21 @@ MAX_BYTES = 100 * 1024 * 1024
 MAX_PER_MESSAGE = 16
 
 
+def admit(tx: Transaction, call: Call, action: a.UploadSessionAttachment) -> a.UploadSessionAttachment:
+    check_new(tx, call, action.name, len(action.content))
+    return action
+
+
 async def upload(call: Call, action: a.UploadSessionAttachment) -> JsonMap:
-    check_name(action.name)
     with call.server.folders.draft() as draft:
         await asyncio.to_thread(draft.write_bytes, action.content)
         return await deliver(call, call.resource, draft, action.name, action.mime_type)
 
 
 async def deliver(call: Call, session: Row, draft: Path, name: str, claimed_type: str | None) -> JsonMap:
-    attachment = await attach(call.server, session.agent_id, session.id, draft, name, claimed_type)
+    attachment = await attach(
+        call.server, session.account, session.agent_id, session.id, draft, name, claimed_type
+    )
     return {"attachment": attachments.info(attachment)}
 
 
@@ -63,6 +70,7 @@ def of_message(tx: Transaction, action: a.MessageSession) -> list[JsonMap]:
     return [attachments.info(attachments.require(tx, action.session_id, each)) for each in ids]
 
 
-def check_name(name: str) -> None:
+def check_new(tx: Transaction, call: Call, name: str, size: int) -> None:
     if re.search(r"[\x00-\x1f\x7f]", name):
         raise Refusal("A file's name cannot hold line breaks or other control characters.")
+    call.charge_visitor(tx, visitors.ATTACHED, (size >> 20) + 1)

@@ -7,7 +7,8 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.envelope import Envelope
 from seed_agents.protocol.errors import Refusal
-from seed_agents.server.api.access import standing_on
+from seed_agents.server.api.access import agent_of, standing_on
+from seed_agents.server.safety import visitors
 from seed_agents.server.store.database import Transaction
 
 if TYPE_CHECKING:
@@ -42,6 +43,13 @@ class Call:
         """The caller, if they are a public visitor. Whatever lists chats or runs must keep to theirs."""
         standing = standing_on(tx, self.account, self.resource)
         return standing and standing.visitor
+
+    def charge_visitor(self, tx: Transaction, meter: visitors.Meter, amount: int = 1) -> None:
+        """Refuses a public visitor who is over a limit."""
+        if self.visitor(tx):
+            agent = agent_of(tx, self.resource)
+            visitors.require(tx, agent, self.account, visitors.TOKENS, visitors.TOKENS_UP_FRONT)
+            visitors.take(tx, agent, self.account, meter, amount)
 
 
 def page_size(limit: int | None) -> int:

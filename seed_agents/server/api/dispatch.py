@@ -11,7 +11,7 @@ from seed_agents.protocol.envelope import Envelope
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call
-from seed_agents.server.api.table import HANDLERS, Handler
+from seed_agents.server.api.table import HANDLERS, OPEN_TO_THE_UNLISTED, TAKING_ROOM, Handler
 from seed_agents.server.server import Server
 from seed_agents.server.store import receipts
 from seed_agents.server.store.database import Transaction
@@ -25,13 +25,35 @@ async def dispatch(server: Server, envelope: Envelope) -> JsonMap:
         raise Refusal("Subscribe is sent on the WebSocket, at /agents/ws.")
     if (handler := BY_NAME.get(name)) is None:
         raise Refusal(f"Unsupported action: {name[:MAX_NAME_BYTES]}")
+    server.rates.take(envelope.account_id, writes=handler.writes)
     action, call = parse_action(envelope.action), Call(server, envelope)
+    if server.storage.most_bytes and type(action) in TAKING_ROOM:
+        await _require_room(handler, call, action)
     request = await _prepared(handler, action)
     transact = server.db.write if handler.writes else server.db.read
     outcome = await transact(_once, handler, call, action, request)
     if handler.then:
         outcome = await handler.then(call, outcome)
     return {"_": action.reply_name, **outcome}
+
+
+async def _require_room(handler: Handler, call: Call, action: Action[Any]) -> None:
+    """Before the write, which must not wait for a measurement."""
+
+    def is_new(tx: Transaction) -> bool:
+        if (key := _idempotency_key(call, action)) and receipts.earlier_outcome(tx, key):
+            return False
+        _check_access(tx, handler, call, action)
+        return True
+
+    if await call.server.db.read(is_new):
+        await call.server.storage.require(call.owner, call.envelope.size, TAKING_ROOM[type(action)])
+
+
+def _check_access(tx: Transaction, handler: Handler, call: Call, action: Action[Any]) -> None:
+    call.named = handler.access.check(tx, call.account, action)
+    if call.named or (handler.writes and type(action) not in OPEN_TO_THE_UNLISTED):
+        call.server.admission.require(call.account, call.owner)
 
 
 async def _prepared(handler: Handler, action: Action[Any]) -> Any:
@@ -45,7 +67,9 @@ def _once(tx: Transaction, handler: Handler, call: Call, action: Action[Any], re
     # A receipt is the caller's own, so it is honoured even if what it names has since been deleted.
     if key and (outcome := receipts.earlier_outcome(tx, key)):
         return outcome
-    call.named = handler.access.check(tx, call.account, action)
+    if handler.writes and not key:
+        receipts.use_envelope(tx, call.envelope.id)
+    _check_access(tx, handler, call, action)
     outcome = handler.run(tx, call, request)
     if key:
         receipts.record(tx, key, outcome)

@@ -1,7 +1,9 @@
 """The HTTP routes."""
 
+import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import metadata
 
@@ -16,13 +18,15 @@ from seed_agents.protocol import cbor
 from seed_agents.protocol.channels import CHANNELS
 from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL, Envelope
-from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
+from seed_agents.protocol.errors import Malformed, Refusal, TooSoon, Unreachable
 from seed_agents.protocol.health import (
     APPROVALS,
     PRIVATE_VISITOR_CHATS,
     PROTOCOL_HEADER,
+    REVOKE_SIGNER,
     STRANGER_LIMITS,
     TEAMS,
+    VISITOR_POLICY,
     Health,
     WebTools,
 )
@@ -30,13 +34,18 @@ from seed_agents.server.api.dispatch import BY_NAME, dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.metrics import REQUEST_SECONDS
 from seed_agents.server.server import Server
+from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store.database import Transaction
-from seed_agents.settings import Settings
+from seed_agents.server.store.rows import present
 
 logger = logging.getLogger(__name__)
 
 CBOR = "application/cbor"
 MAX_BODY_BYTES = MAX_CHUNK_BYTES + 1024 * 1024
+BODY_SECONDS = 120
+BYTES_PER_VALUE = 100
+"""About what a decoded value takes in memory."""
+USUAL_RETRY_SECONDS = 5
 MIN_CLIENT_PROTOCOL = 1
 VERSION = metadata.version("seed-agents")
 EXTENSIONS = [
@@ -53,6 +62,8 @@ EXTENSIONS = [
     STRANGER_LIMITS,
     APPROVALS,
     COMMANDS_EXTENSION,
+    REVOKE_SIGNER,
+    VISITOR_POLICY,
 ]
 
 
@@ -75,15 +86,24 @@ async def message(request: Request) -> Response:
     if request.method == "OPTIONS":
         return Response(status_code=204, headers=_ACTION_HEADERS)
     server: Server = request.state.server
-    began, envelope = time.monotonic(), None
+    began, envelope, headers = time.monotonic(), None, _ACTION_HEADERS
     try:
-        envelope = await server.signers.authenticate(await read_body(request, CBOR, MAX_BODY_BYTES))
-        body, status = cbor.encode(await dispatch(server, envelope)), 200
+        with server.request_room.place() as claim:
+            envelope = await server.signers.authenticate(
+                await read_body(request, CBOR, MAX_BODY_BYTES, claim)
+            )
+            claim(envelope.values * BYTES_PER_VALUE)
+            body, status = cbor.encode(await dispatch(server, envelope)), 200
     except Exception as error:
         refusal = as_refusal(error)
-        body, status = cbor.encode({"_": "Error", "message": refusal.message}), refusal.status
+        body = cbor.encode(present(_="Error", message=refusal.message, code=refusal.code))
+        if (status := refusal.status) == 429:
+            seconds = refusal.seconds if isinstance(refusal, TooSoon) else USUAL_RETRY_SECONDS
+            headers = headers | {"Retry-After": str(seconds)}
+        # Its traceback holds the body and this frame, which would keep both until a collection.
+        error.__traceback__ = None
     _record(envelope, status, time.monotonic() - began)
-    return Response(body, status, _ACTION_HEADERS, CBOR)
+    return Response(body, status, headers, CBOR)
 
 
 def _record(envelope: Envelope | None, status: int, seconds: float) -> None:
@@ -112,16 +132,29 @@ def as_refusal(error: Exception) -> Refusal:
             return Refusal("The server hit an unexpected error. Its log has the details.", 500)
 
 
-async def read_body(request: Request, media_type: str, largest: int) -> bytes:
+async def read_body(
+    request: Request, media_type: str, largest: int, claim: Callable[[int], object] = int
+) -> bytes:
+    """`claim` is told the size of each piece before it is kept, and may refuse."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != media_type:
         raise Refusal(f"The Content-Type must be {media_type}.", 415)
+    _check_length(int(request.headers.get("content-length", 0)), largest)
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > largest:
-            size = f"{largest >> 20} MiB" if largest >> 20 else f"{largest >> 10} KiB"
-            raise Refusal(f"The request is larger than {size}.", 413)
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                _check_length(len(body) + len(chunk), largest)
+                claim(len(chunk))
+                body += chunk
+    except TimeoutError:
+        raise Refusal(f"The request took more than {BODY_SECONDS} seconds to arrive.", 408) from None
     return bytes(body)
+
+
+def _check_length(length: int, largest: int) -> None:
+    if length > largest:
+        size = f"{largest >> 20} MiB" if largest >> 20 else f"{largest >> 10} KiB"
+        raise Refusal(f"The request is larger than {size}.", 413)
 
 
 async def health(request: Request) -> Response:
@@ -161,12 +194,19 @@ async def version(_request: Request) -> Response:
     return JSONResponse(build | protocols, headers=_OTHER_HEADERS)
 
 
-def only_at_own_names(app: ASGIApp, settings: Settings) -> ASGIApp:
+def only_at_own_names(app: ASGIApp, settings: ServerSettings) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or settings.answers_to(Headers(scope=scope).get("host", "")):
+        if scope["type"] == "lifespan" or not (reason := _foreign(Headers(scope=scope), settings)):
             return await app(scope, receive, send)
-        reason = "This server answers only at localhost. To serve other names, start it with --host."
         refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
         return await refuse(scope, receive, send)
 
     return guarded
+
+
+def _foreign(headers: Headers, settings: ServerSettings) -> str | None:
+    if not settings.answers_to(headers.get("host", "")):
+        return "This server does not answer at that name. To serve it, start with --host or --public-url."
+    if "origin" in headers and not settings.serves_pages_of(headers["origin"]):
+        return "Other sites' pages may not call this server. List one in SEED_AGENTS_ALLOWED_ORIGINS."
+    return None

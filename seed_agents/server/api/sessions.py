@@ -12,6 +12,7 @@ from seed_agents.server.api.definitions import check_thoroughness, clean_choice
 from seed_agents.server.endpoints import check_choice
 from seed_agents.server.runs.deletion import delete_session
 from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS, system_prompt
+from seed_agents.server.safety import visitors
 from seed_agents.server.store import agents, collaborators, events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
@@ -21,6 +22,7 @@ from seed_agents.server.triggers import threads
 
 
 def create(tx: Transaction, call: Call, action: a.CreateSession) -> JsonMap:
+    call.charge_visitor(tx, visitors.CHATS)
     # Someone else's agent works under its owner's account, which has none of the caller's projects.
     own = action.project_id is not None and call.account == call.owner
     project_id = projects.require(tx, call.account, action.project_id).column if own else None

@@ -8,8 +8,10 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import Collaborator, Invite
+from seed_agents.protocol.visitors import VisitorPolicy
 from seed_agents.server.api.call import Call
 from seed_agents.server.channels.members import is_uninvited
+from seed_agents.server.safety import visitors
 from seed_agents.server.store import agents, collaborators, runs, tables
 from seed_agents.server.store.collaborators import ACCEPTED, PENDING
 from seed_agents.server.store.database import Transaction
@@ -33,6 +35,7 @@ def list_all(tx: Transaction, call: Call, _action: a.ListAgentCollaborators) -> 
         "collaborators": [owner, *shown],
         "publicRead": agent.public_read,
         "publicChat": agent.public_chat,
+        "visitorPolicy": visitors.policy_of(agent).to_wire(),
     }
 
 
@@ -87,6 +90,16 @@ def set_public_chat(tx: Transaction, call: Call, action: a.SetAgentPublicChat) -
     if action.public_chat and not call.resource.public_read:
         raise Refusal("Turn on public read first: people cannot chat with an agent that they cannot see.")
     return _switch(tx, call.resource, call.resource.public_read, action.public_chat)
+
+
+def set_visitor_policy(tx: Transaction, call: Call, action: a.SetVisitorPolicy) -> JsonMap:
+    changes = VisitorPolicy.from_wire(action.changes)
+    if changes.model_extra:
+        raise Refusal(f"A visitor policy has only {', '.join(VisitorPolicy().to_wire())}.")
+    chosen = (call.resource.visitor_policy or {}) | changes.model_dump(by_alias=True, exclude_unset=True)
+    agent = agents.replace(tx, action.agent_id, visitor_policy=chosen)
+    collaborators.announce(tx, agent)
+    return {"agentId": agent.id, "visitorPolicy": visitors.policy_of(agent).to_wire()}
 
 
 async def stop_visitors(call: Call, switched: tuple[Row, list[str]]) -> JsonMap:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from sqlalchemy import Row
@@ -12,8 +12,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.actions import Subscribe, parse_action
-from seed_agents.protocol.errors import Malformed, Refusal
+from seed_agents.protocol.errors import Malformed, Refusal, TooSoon
 from seed_agents.protocol.frames import Connected, ErrorFrame, Frame, Subscribed
+from seed_agents.protocol.health import SIGNER_REVOKED
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.api import journals
 from seed_agents.server.api.access import AGENT, RUN, SESSION, Kind, Level, agent_of, authorize
@@ -29,14 +30,24 @@ from seed_agents.server.store.database import Transaction
 MAX_KEYS = 1000
 MAX_FRAME_BYTES = 512 * 1024
 REPLAY_PAGE = 200
-TRY_AGAIN_LATER = 1013
+POLICY_VIOLATION, TRY_AGAIN_LATER = 1008, 1013
+SECONDS_TO_SUBSCRIBE = 60
 SECONDS_TO_CLOSE = 1
 KIND_OF_SCOPE = {"agents": AGENT, "sessions": SESSION, "runs": RUN}
 
 
 async def serve(socket: WebSocket) -> None:
-    await socket.accept()
-    listener = Listener(socket.state.server)
+    server: Server = socket.state.server
+    if server.socket_room.is_full:
+        await socket.accept()
+        await socket.close(TRY_AGAIN_LATER, "Too many sockets")
+        return
+    with server.socket_room.place():
+        await socket.accept()
+        await _converse(socket, Listener(server))
+
+
+async def _converse(socket: WebSocket, listener: "Listener") -> None:
     tasks = [
         asyncio.create_task(work)
         for work in (
@@ -56,7 +67,7 @@ async def serve(socket: WebSocket) -> None:
         for task in done:
             task.result()
         if listener.outbox.overflowed.is_set():
-            await asyncio.wait_for(socket.close(TRY_AGAIN_LATER, "Too far behind"), SECONDS_TO_CLOSE)
+            await asyncio.wait_for(socket.close(*listener.farewell), SECONDS_TO_CLOSE)
 
 
 class Listener:
@@ -68,6 +79,13 @@ class Listener:
         self._subscriptions: Subscriptions | None = None
         self._protocol = 1
         self._gone = False
+        self._signers: set[str] = set()
+        self._held = ExitStack()
+        self.farewell = TRY_AGAIN_LATER, "Too far behind"
+        self._patience = asyncio.get_running_loop().call_later(
+            SECONDS_TO_SUBSCRIBE, self._cut, "No subscription"
+        )
+        server.hub.listeners[SIGNER_REVOKED].add(self._on_revoked)
         # The client then connects again, and resumes from the log.
         server.hub.listeners[NEWS_MISSED].add(self.outbox.overflowed.set)
 
@@ -77,6 +95,9 @@ class Listener:
 
     def leave(self) -> None:
         self._gone = True
+        self._patience.cancel()
+        self._held.close()
+        self._server.hub.listeners[SIGNER_REVOKED].discard(self._on_revoked)
         self._server.hub.listeners[NEWS_MISSED].discard(self.outbox.overflowed.set)
         self._server.hub.on_audience.discard(self._follow)
         if self._subscriptions:
@@ -88,21 +109,41 @@ class Listener:
             try:
                 await self._subscribe(_signed_bytes(message))
             except Exception as error:
-                self._send(ErrorFrame(message=as_refusal(error).message))
+                refusal = as_refusal(error)
+                self._send(ErrorFrame(message=refusal.message, code=refusal.code))
+
+    def _on_revoked(self, account: str, signer: str) -> None:
+        if signer in self._signers and self._subscriptions and self._subscriptions.account == account:
+            self._cut("Sign-in revoked")
+
+    def _cut(self, reason: str) -> None:
+        self.farewell = POLICY_VIOLATION, reason
+        self.outbox.overflowed.set()
+
+    async def _wait_for_turn(self, account: str) -> None:
+        """Clients take a refusal as final, so a socket that asks too fast is slowed instead."""
+        while True:
+            try:
+                return self._server.rates.take(account, writes=True)
+            except TooSoon as wait:
+                await asyncio.sleep(wait.seconds)
 
     async def _subscribe(self, data: bytes) -> None:
         envelope = await self._server.signers.authenticate(data)
         action = parse_action(envelope.action)
         if not isinstance(action, Subscribe):
             raise Refusal("The WebSocket takes only Subscribe.")
-        held = self._subscriptions = self._subscriptions or Subscriptions(
-            self._server.hub, self, envelope.account_id
-        )
+        if (held := self._subscriptions) is None:
+            self._held.enter_context(self._server.socket_room.place_of(envelope.account_id))
+            held = self._subscriptions = Subscriptions(self._server.hub, self, envelope.account_id)
+            self._patience.cancel()
         if held.account != envelope.account_id:
             raise Refusal("This socket belongs to another account.")
         if len(held.by_key) >= MAX_KEYS and action.key not in held.by_key:
             raise Refusal(f"A socket can hold at most {MAX_KEYS} subscriptions.")
         self._protocol = envelope.protocol
+        self._signers.add(envelope.signer_id)
+        await self._wait_for_turn(held.account)
         # Taken in line with the writes, so that each change is either in the replay or delivered live.
         await self._server.db.write(self._snapshot, held, action)
 
@@ -118,6 +159,7 @@ class Listener:
         if (kind := KIND_OF_SCOPE.get(scope)) is None:
             raise Refusal("A key starts with account/, agents/, sessions/ or runs/.")
         resource = authorize(tx, account, Level.READ, kind, resource_id)
+        self._server.admission.require(account, resource.account)
         audience = collaborators.audience_of(tx, agent_of(tx, resource))
         join = partial(subscriptions.add, key, audience, resource.visitor if kind.private else None)
         state, history = self._present_and_past(tx, kind, resource, max(action.after_seq or 0, 0))

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from sqlalchemy import Table
+
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api import (
@@ -30,6 +32,7 @@ from seed_agents.server.api import (
 from seed_agents.server.api.access import OWN_ACCOUNT, Access, Level
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.definitions import draft
+from seed_agents.server.store import tables, trigger_tables
 from seed_agents.server.store.database import Transaction
 
 
@@ -40,6 +43,7 @@ class Handler:
     """Runs on a thread, in one transaction with the access check. Returns the reply's fields."""
     _: KW_ONLY
     writes: bool = False
+    """It has an effect, in `run` or in `then`, so its envelope is good only once."""
     prepare: Callable[[Any], Any] | None = None
     """For slow work on the action alone. It runs first, and `run` gets its result in place of the action."""
     then: Callable[[Call, Any], Awaitable[JsonMap]] | None = None
@@ -60,18 +64,19 @@ WRITE_TRIGGER = Access(Level.WRITE, "trigger_id")
 
 HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.RegisterSigner: Handler(OWN_ACCOUNT, account.register_signer, writes=True),
+    a.RevokeSigner: Handler(OWN_ACCOUNT, account.revoke_signer, writes=True),
     a.SetSecret: Handler(OWN_ACCOUNT, account.set_secret, writes=True),
     a.SetModelProvider: Handler(OWN_ACCOUNT, account.set_provider, writes=True),
     a.DeleteModelProvider: Handler(OWN_ACCOUNT, account.delete_provider, writes=True),
     a.ListModelProviders: Handler(READ_AGENT, account.list_providers),
     a.ListProviderModels: Handler(READ_AGENT, account.find_endpoint, then=account.fetch_models),
-    a.StartProviderOAuth: Handler(OWN_ACCOUNT, _unchanged, then=logins.start),
-    a.SubmitProviderOAuthCode: Handler(OWN_ACCOUNT, _unchanged, then=logins.submit),
+    a.StartProviderOAuth: Handler(OWN_ACCOUNT, _unchanged, writes=True, then=logins.start),
+    a.SubmitProviderOAuthCode: Handler(OWN_ACCOUNT, _unchanged, writes=True, then=logins.submit),
     a.GetProviderOAuthStatus: Handler(OWN_ACCOUNT, _unchanged, then=logins.status),
-    a.CancelProviderOAuth: Handler(OWN_ACCOUNT, _unchanged, then=logins.cancel),
+    a.CancelProviderOAuth: Handler(OWN_ACCOUNT, _unchanged, writes=True, then=logins.cancel),
     a.ListMcpServers: Handler(OWN_ACCOUNT, mcp.list_all),
     a.SetMcpServer: Handler(OWN_ACCOUNT, mcp.save, writes=True, then=mcp.discover),
-    a.RefreshMcpServer: Handler(OWN_ACCOUNT, mcp.find, then=mcp.discover),
+    a.RefreshMcpServer: Handler(OWN_ACCOUNT, mcp.find, writes=True, then=mcp.discover),
     a.DeleteMcpServer: Handler(OWN_ACCOUNT, mcp.delete, writes=True),
     a.ListSigningIdentities: Handler(READ_AGENT, identities.list_all),
     a.CreateSigningIdentity: Handler(OWN_ACCOUNT, identities.create, writes=True),
@@ -94,6 +99,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.SetAgentPublicChat: Handler(
         OWN_AGENT, sharing.set_public_chat, writes=True, then=sharing.stop_visitors
     ),
+    a.SetVisitorPolicy: Handler(OWN_AGENT, sharing.set_visitor_policy, writes=True),
     # An invitee has no access to the agent yet. These look among the caller's own invitations.
     a.ListAgentInvites: Handler(OWN_ACCOUNT, sharing.list_invites),
     a.AcceptAgentInvite: Handler(OWN_ACCOUNT, sharing.accept, writes=True),
@@ -109,8 +115,8 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     ),
     a.RunCommand: Handler(Access(Level.OWN, "session_id"), commands.run, writes=True, then=commands.reply),
     a.RetrySession: Handler(CHAT_IN_SESSION, turns.retry, writes=True, then=turns.hold),
-    a.StopSession: Handler(CHAT_IN_SESSION, turns.named, then=turns.stop_session),
-    a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, then=turns.cancel_run),
+    a.StopSession: Handler(CHAT_IN_SESSION, turns.named, writes=True, then=turns.stop_session),
+    a.CancelRun: Handler(Access(Level.WRITE, "run_id"), turns.named, writes=True, then=turns.cancel_run),
     a.SignalRun: Handler(Access(Level.WRITE, "run_id"), journals.signal, writes=True),
     a.DecideApproval: Handler(Access(Level.WRITE, "run_id"), approvals.answer, writes=True),
     a.SetAskFirst: Handler(WRITE_AGENT, approvals.set_ask_first, writes=True),
@@ -122,7 +128,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.RenameProject: Handler(OWN_ACCOUNT, teams.rename_project, writes=True),
     a.DeleteProject: Handler(OWN_ACCOUNT, teams.delete_project, writes=True, then=teams.erase_settings),
     a.GetRoster: Handler(OWN_ACCOUNT, teams.get_roster),
-    a.GenerateDefinition: Handler(OWN_ACCOUNT, _unchanged, then=teams.generate),
+    a.GenerateDefinition: Handler(OWN_ACCOUNT, _unchanged, writes=True, then=teams.generate),
     a.SetAgentHandle: Handler(OWN_AGENT, teams.set_handle, writes=True),
     a.SetModelProfile: Handler(OWN_ACCOUNT, teams.set_profile, writes=True),
     a.AssignModel: Handler(OWN_ACCOUNT, teams.assign_model, writes=True),
@@ -148,15 +154,37 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.ListAgentMemory: Handler(READ_AGENT, _unchanged, then=memory.list_all),
     a.ListAgentMemoryDir: Handler(READ_AGENT, _unchanged, then=memory.list_folder),
     a.ReadAgentMemoryFile: Handler(READ_AGENT, _unchanged, then=memory.read),
-    a.WriteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.write),
-    a.DeleteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.delete),
-    a.DownloadAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, then=memory.download),
-    a.UploadAgentMemoryFileToIpfs: Handler(WRITE_AGENT, _unchanged, then=memory.publish),
-    a.UploadSessionAttachment: Handler(CHAT_IN_SESSION, _unchanged, then=attachments.upload),
+    a.WriteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.write),
+    a.DeleteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.delete),
+    a.DownloadAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.download),
+    a.UploadAgentMemoryFileToIpfs: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.publish),
+    a.UploadSessionAttachment: Handler(
+        CHAT_IN_SESSION, attachments.admit, writes=True, then=attachments.upload
+    ),
     a.ReadSessionAttachment: Handler(READ_SESSION, attachments.find, then=attachments.read),
     # An upload's target may be an agent or a session, so these check access to it themselves.
     a.BeginFileUpload: Handler(OWN_ACCOUNT, uploads.begin, writes=True, then=uploads.create_file),
-    a.AppendFileUploadChunk: Handler(OWN_ACCOUNT, uploads.check_chunk, then=uploads.append),
+    a.AppendFileUploadChunk: Handler(OWN_ACCOUNT, uploads.check_chunk, writes=True, then=uploads.append),
     a.CommitFileUpload: Handler(OWN_ACCOUNT, uploads.close, writes=True, then=uploads.deliver),
     a.AbortFileUpload: Handler(OWN_ACCOUNT, uploads.abort, writes=True, then=uploads.erase_file),
 }
+
+OPEN_TO_THE_UNLISTED = frozenset(
+    {
+        *(a.RegisterSigner, a.RevokeSigner, a.AcceptAgentInvite, a.DeclineAgentInvite),
+        *(a.BeginFileUpload, a.AppendFileUploadChunk, a.CommitFileUpload, a.AbortFileUpload),
+    }
+)
+"""The only writes to its own records that an account needs in order to use what is shared with it."""
+
+TAKING_ROOM: dict[type[a.Action[Any]], Table | None] = {
+    **dict.fromkeys((a.CreateAgent, a.GenerateDefinition), tables.agents),
+    **dict.fromkeys((a.CreateSession, a.SpawnSubagent), tables.sessions),
+    **dict.fromkeys((a.CreateSigningIdentity, a.ImportSigningIdentity), tables.identities),
+    a.CreateAgentTrigger: trigger_tables.triggers,
+    a.SetSecret: tables.secrets,
+    a.SetModelProvider: tables.providers,
+    a.SetMcpServer: tables.mcp_servers,
+    **dict.fromkeys((a.MessageSession, a.RetrySession, a.RunCommand, a.InvokeSessionTool, a.SaveAgentTool)),
+}
+"""What a full account is refused, with the table that each adds a row to. Files are checked as they land."""

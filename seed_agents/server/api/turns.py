@@ -14,6 +14,7 @@ from seed_agents.server.api import agents, attachments
 from seed_agents.server.api.call import Call, check_size, page_size
 from seed_agents.server.runs import queue
 from seed_agents.server.runs.continuation import CONTINUED_TO
+from seed_agents.server.safety import visitors
 from seed_agents.server.store import runs, user_calls
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -31,6 +32,7 @@ def with_contents(action: a.MessageSession) -> tuple[a.MessageSession, list[str]
 
 def message(tx: Transaction, call: Call, prepared: tuple[a.MessageSession, list[str]]) -> JsonMap:
     action, contents = prepared
+    call.charge_visitor(tx, visitors.MESSAGES)
     user_calls.refuse_if_open(tx, action.session_id)
     messages = message_events(call, action, contents, attachments.of_message(tx, action))
     if is_command(messages[0]["rawMarkdown"]):
@@ -40,7 +42,8 @@ def message(tx: Transaction, call: Call, prepared: tuple[a.MessageSession, list[
     return _started(queue.submit(tx, action.session_id, messages))
 
 
-def retry(tx: Transaction, _call: Call, action: a.RetrySession) -> JsonMap:
+def retry(tx: Transaction, call: Call, action: a.RetrySession) -> JsonMap:
+    call.charge_visitor(tx, visitors.MESSAGES)
     user_calls.refuse_if_open(tx, action.session_id)
     return _started(queue.retry(tx, action.session_id))
 

@@ -21,23 +21,24 @@ MAX_BYTES = 2 * 1024**3
 MAX_CHUNK_BYTES = 8 * 1024**2
 
 
-def begin(tx: Transaction, call: Call, action: a.BeginFileUpload) -> str:
+def begin(tx: Transaction, call: Call, action: a.BeginFileUpload) -> a.BeginFileUpload:
     target = action.target
     _authorize(tx, call, target.to_wire())
-    if isinstance(target, a.MemoryTarget):
-        file_parts(target.path)
-        limit = MAX_BYTES
-    else:
-        attachments.check_name(target.name)
-        limit = attachments.MAX_BYTES
+    limit = MAX_BYTES if isinstance(target, a.MemoryTarget) else attachments.MAX_BYTES
     if action.size < 0:
         raise Refusal("The size cannot be negative.")
     if action.size > limit:
         raise Refusal(f"The file is larger than the limit of {limit >> 20:,} MiB.", 413)
-    return uploads.begin(tx, call.account, target.to_wire(), action.size)
+    if isinstance(target, a.MemoryTarget):
+        file_parts(target.path)
+    else:
+        attachments.check_new(tx, call, target.name, action.size)
+    return action
 
 
-async def create_file(call: Call, upload_id: str) -> JsonMap:
+async def create_file(call: Call, action: a.BeginFileUpload) -> JsonMap:
+    await call.server.storage.require(call.owner, action.size)
+    upload_id = await call.server.db.write(uploads.begin, call.account, action.target.to_wire(), action.size)
     await asyncio.to_thread(call.server.folders.sweep)
     await asyncio.to_thread(call.server.folders.upload(upload_id).touch)
     return {"uploadId": upload_id, "maxChunkBytes": MAX_CHUNK_BYTES}
@@ -94,8 +95,11 @@ async def erase_file(call: Call, upload_id: str) -> JsonMap:
 def _authorize(tx: Transaction, call: Call, target: JsonMap) -> Row:
     """At every step, since access may be lost part-way. Returns the agent or the session."""
     if target["kind"] == "memory":
-        return authorize(tx, call.account, Level.WRITE, AGENT, target["agentId"])
-    return authorize(tx, call.account, Level.CHAT, SESSION, target["sessionId"])
+        call.named = authorize(tx, call.account, Level.WRITE, AGENT, target["agentId"])
+    else:
+        call.named = authorize(tx, call.account, Level.CHAT, SESSION, target["sessionId"])
+    call.server.admission.require(call.account, call.owner)
+    return call.named
 
 
 def _write_at(location: Path, offset: int, content: bytes) -> None:

@@ -109,6 +109,12 @@ async def _attach(context: ToolContext, name: str, media_type: str | None, encod
     with context.server.folders.draft() as draft:
         await asyncio.to_thread(lambda: draft.write_bytes(base64.b64decode(encoded)))
         attachment = await attach(
-            context.server, context.agent.id, context.session_id, draft, name, media_type
+            context.server,
+            context.agent.account,
+            context.agent.id,
+            context.session_id,
+            draft,
+            name,
+            media_type,
         )
     return attachments.info(attachment) | {"address": f"attachment:{attachment.id}"}

@@ -8,6 +8,7 @@ from seed_agents.protocol.events import Usage
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.channels.members import is_uninvited
 from seed_agents.server.runs import waits
+from seed_agents.server.safety import visitors
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
@@ -57,6 +58,7 @@ def resume(tx: Transaction, run: Row) -> bool:
 
 def add_usage(tx: Transaction, run: Row, usage: JsonMap) -> JsonMap:
     """Count a reply in the runs above. Returns the run's own new total, for the caller to store."""
+    visitors.end_round(tx, run, usage["total"])
     _add_below(tx, runs.ancestors(tx, run), usage)
     return _sum(run.usage or _NOTHING, usage)
 

@@ -7,6 +7,7 @@ from sqlalchemy import Row
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.channels.members import are_members
 from seed_agents.server.live.hub import frame_text
+from seed_agents.server.safety import visitors
 from seed_agents.server.triggers.strangers import is_stranger
 
 LONGEST_ARGUMENTS = 4000
@@ -30,7 +31,7 @@ OUT_OF_ROUNDS = "You have used all your rounds of tools. Report now: what you fo
 
 WITH_A_VISITOR = """\
 This chat is with a public visitor, not with your owner. Here you can read your memory and the web, but you \
-cannot save anything, run code or scripts, or see other people's chats."""
+cannot {}."""
 
 WITH_MEMBERS = """\
 This chat is open to the members of a chat channel. Here you can read public documents and the web, but you \
@@ -45,10 +46,24 @@ def system_prompt(agent: Row, session: Row) -> str:
     parts = [agent.prompt]
     if own := session.prompt:
         parts = [agent.prompt, own["text"]] if own["withAgent"] else [own["text"]]
-    outsider = FOR_A_STRANGER if is_stranger(session.visitor) else WITH_A_VISITOR
+    outsider = FOR_A_STRANGER if is_stranger(session.visitor) else _with_a_visitor(agent)
     outsider = WITH_MEMBERS if are_members(session.visitor) else outsider
     situations = {outsider: session.visitor, AS_A_CHILD: session.run_id}
     return "\n\n".join([*parts, SURROUNDINGS, *(text for text, applies in situations.items() if applies)])
+
+
+def _with_a_visitor(agent: Row) -> str:
+    policy = visitors.policy_of(agent)
+    allowed = {
+        "save to your memory": policy.write_memory,
+        "run code": policy.run_code,
+        "publish": policy.publish,
+        "change triggers": policy.write_triggers,
+        "see other people's chats": policy.read_threads,
+    }
+    return WITH_A_VISITOR.format(
+        " or ".join([*(what for what, may in allowed.items() if not may), "run scripts"])
+    )
 
 
 def user_text(message: JsonMap) -> str:

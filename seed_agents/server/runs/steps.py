@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Row
 
+from seed_agents.protocol.errors import Refusal
 from seed_agents.server.runs import budget, calls, endings, obligations, waits
 from seed_agents.server.runs.model_step import ask_model
 from seed_agents.server.runs.queue import RunOver
 from seed_agents.server.runs.tool_step import run_calls
+from seed_agents.server.safety import visitors
 from seed_agents.server.scripts.approving import may_begin
 from seed_agents.server.scripts.run import run_script
 from seed_agents.server.settings import ServerSettings
@@ -61,6 +63,11 @@ def _has_work(tx: Transaction, settings: ServerSettings, run: Row) -> bool:
 
 
 def _gets_a_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
+    try:
+        visitors.begin_round(tx, run)
+    except Refusal as limit:
+        endings.fail(tx, run, {"code": "visitor-limit", "message": limit.message})
+        return False
     if budget.take_round(tx, run, settings):
         return True
     # A visitor may not resume, so a pause would leave them waiting for an owner who is not there.

@@ -27,7 +27,7 @@ PLACES_PER_EVENT = 2**24
 _NEXT_SEQ = (
     update(sessions)
     .filter_by(id=bindparam("session_id"))
-    .values(last_seq=sessions.c.last_seq + 1)
+    .values(last_seq=sessions.c.last_seq + 1, log_bytes=sessions.c.log_bytes + bindparam("size"))
     .returning(sessions.c.last_seq, sessions.c.agent_id, sessions.c.visitor)
 )
 _INSERT = insert(events)
@@ -77,10 +77,12 @@ def append(
     activity = (
         {"message_at": tx.now, "message_from": sender} if sender and payload.get("actor") != "system" else {}
     )
-    session = tx.one(_NEXT_SEQ, session_id=session_id, updated_at=tx.now, **activity)
+    event = cbor.Encoded(cbor.encode(payload))
+    size = len(event.data) + len(provider_form or b"")
+    session = tx.one(_NEXT_SEQ, session_id=session_id, size=size, updated_at=tx.now, **activity)
     seq = session.last_seq
     record = {"id": str(uuid4()), "sessionId": session_id, "seq": seq, "createdAt": tx.now, "event": payload}
-    encoded = cbor.encode(record)
+    encoded = cbor.encode(record | {"event": event})
     abridged = abridge(record) if len(encoded) >= TRUNCATE_FROM_BYTES else None
     tx.execute(
         _INSERT,

@@ -39,6 +39,7 @@ class Delegation(Table, table=True):
     account: str = Field(primary_key=True)
     signer: str = Field(primary_key=True)
     created_at: int = Field(sa_type=BigInteger)
+    revoked_at: int | None = Field(sa_type=BigInteger)
 
 
 class Receipt(Table, table=True):
@@ -49,7 +50,7 @@ class Receipt(Table, table=True):
     key: str = Field(primary_key=True)
     digest: bytes
     outcome: Any = Field(sa_type=Cbor)
-    created_at: int = Field(sa_type=BigInteger)
+    created_at: int = Field(sa_type=BigInteger, index=True)
 
 
 class Secret(Stamped, table=True):
@@ -107,6 +108,8 @@ class Agent(Stamped, table=True):
     public_read: bool = False
     public_chat: bool = False
     ask_first: dict | None = Field(sa_type=Cbor)
+    visitor_policy: dict | None = Field(sa_type=Cbor)
+    """What the owner has changed of the defaults."""
 
 
 class Collaborator(Stamped, table=True):
@@ -165,6 +168,7 @@ class Session(Stamped, table=True):
     started_by_trigger: dict | None = Field(sa_type=Cbor)
     project_id: str | None
     """None for the default project."""
+    log_bytes: int = Field(default=0, sa_type=BigInteger)
 
 
 class Event(Table, table=True):

@@ -14,7 +14,7 @@ MAX_OPEN = 8
 
 
 def begin(tx: Transaction, account: str, target: JsonMap, size: int) -> str:
-    tx.execute(delete(uploads).where(uploads.c.updated_at < _idle_since(tx)))
+    tx.execute(delete(uploads).where(uploads.c.updated_at < idle_since(tx)))
     if tx.one(select(func.count()).where(uploads.c.account == account))[0] >= MAX_OPEN:
         raise Refusal(f"{MAX_OPEN} uploads are already under way. Finish or cancel one first.", 429)
     values = {"id": str(uuid4()), "account": account, "target": target, "size": size}
@@ -24,7 +24,7 @@ def begin(tx: Transaction, account: str, target: JsonMap, size: int) -> str:
 
 def require(tx: Transaction, account: str, upload_id: str) -> Row:
     query = select(uploads).filter_by(id=upload_id, account=account)
-    if upload := tx.first(query.where(uploads.c.updated_at >= _idle_since(tx))):
+    if upload := tx.first(query.where(uploads.c.updated_at >= idle_since(tx))):
         return upload
     raise Refusal("Upload not found. One that is idle for an hour is dropped.", 404)
 
@@ -39,5 +39,5 @@ def end(tx: Transaction, upload_id: str) -> None:
     tx.execute(delete(uploads).filter_by(id=upload_id))
 
 
-def _idle_since(tx: Transaction) -> int:
+def idle_since(tx: Transaction) -> int:
     return tx.now - IDLE_SECONDS * 1000

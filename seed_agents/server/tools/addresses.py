@@ -65,9 +65,21 @@ CLOSED_TO_STRANGERS = frozenset({"~/memory/", "~/self/"})
 """The owner chose to let visitors in. Nobody chose a stranger, and the reply to one is public."""
 
 
+def opened_to_visitor(context: ToolContext) -> set[str]:
+    """The kinds that the owner lets a visitor have written."""
+    allowed = context.allowed
+    switches = {
+        "~/memory/": allowed.write_memory,
+        "~/triggers/": allowed.write_triggers,
+        "hm://": allowed.publish,
+        "ipfs://": allowed.publish,
+    }
+    return {prefix for prefix, on in switches.items() if on}
+
+
 async def read(context: ToolContext, arguments: JsonMap) -> JsonMap:
     kind, rest, arguments = _parse(arguments)
-    if context.visitor and kind.prefix not in READ_BY_VISITORS:
+    if context.visitor and kind.prefix not in READ_BY_VISITORS | opened_to_visitor(context):
         raise ToolError(f"{kind.prefix} {NOT_FOR_VISITORS}", 403)
     if is_uninvited(context.visitor) and kind.prefix in CLOSED_TO_STRANGERS:
         raise ToolError(f"{kind.prefix} is not available in a chat that a stranger started.", 403)
@@ -80,8 +92,8 @@ async def write(context: ToolContext, arguments: JsonMap) -> JsonMap:
         raise ToolError("Your role only reads. Put what should change in your report.", 403)
     if context.for_a_stranger:
         await replies.check_reply(context, arguments)
-    elif context.visitor:
-        raise ToolError(f"Writing {NOT_FOR_VISITORS}", 403)
+    elif context.visitor and kind.prefix not in opened_to_visitor(context):
+        raise ToolError(f"Writing{' there' if opened_to_visitor(context) else ''} {NOT_FOR_VISITORS}", 403)
     if kind.write is None:
         raise ToolError("That address can only be read. Files go in ~/memory/<path>, Seed content in hm://….")
     if arguments.get("dryRun") and not kind.has_dry_run:

@@ -21,7 +21,13 @@ _MEDIA_TYPE = re.compile(r"[a-z0-9][\w!#$&^.+-]{0,126}/[a-z0-9][\w!#$&^.+-]{0,12
 
 
 async def attach(
-    server: Server, agent_id: str, session_id: str, draft: Path, name: str, claimed_type: str | None
+    server: Server,
+    owner: str,
+    agent_id: str,
+    session_id: str,
+    draft: Path,
+    name: str,
+    claimed_type: str | None,
 ) -> Row:
     def measure() -> tuple[str, int]:
         with draft.open("rb") as file:
@@ -35,7 +41,9 @@ async def attach(
         draft.replace(location)
         return attachment
 
-    return await server.db.write(store, *await asyncio.to_thread(measure))
+    digest, size = await asyncio.to_thread(measure)
+    await server.storage.require(owner, size)
+    return await server.db.write(store, digest, size)
 
 
 def _type_of(name: str, claimed: str | None) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from seed_agents.protocol.tools import Tool
-from seed_agents.protocol.tools.callables import WEB_SEARCH
+from seed_agents.protocol.tools.callables import EXECUTE, WEB_SEARCH
 from seed_agents.server.mcp import callables as mcp
 from seed_agents.server.tools import custom, execute
 from seed_agents.server.tools.context import (
@@ -55,7 +55,9 @@ async def find(context: ToolContext, name: str) -> Binding:
 def obstacle(context: ToolContext, binding: Binding) -> str | None:
     """Why the callable cannot be used, if it cannot."""
     name, grant = binding.tool.name, binding.tool.grant
-    if context.visitor and not {name, grant} <= OPEN_TO_VISITORS:
+    if context.visitor and not (
+        {name, grant} <= OPEN_TO_VISITORS or (grant == EXECUTE.grant and context.allowed.run_code)
+    ):
         return f"{name} {NOT_FOR_VISITORS}"
     if grant and grant not in context.agent_grants:
         return f"{name} needs the “{grant}” grant, which this agent lacks. Its owner can turn that on."

@@ -14,7 +14,9 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool, grants_of
 from seed_agents.protocol.tools.grants import WITH_SEARCH
+from seed_agents.protocol.visitors import VisitorPolicy
 from seed_agents.server.live.hub import hint
+from seed_agents.server.safety import visitors
 from seed_agents.server.store import agents, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.teams.roles import is_read_only
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 
 OPEN_TO_VISITORS = frozenset({"search", "web_search", "query", "attributes"})
-"""The only callables, and grants, in a visitor's chat: those that just look up what is public."""
+"""The callables, and grants, in every visitor's chat: those that just look up what is public."""
 NOT_FOR_VISITORS = "is not available in a chat with a public visitor."
 
 
@@ -76,12 +78,23 @@ class ToolContext:
         """The visitor is someone on the Seed network who set a trigger off, and can be replied to."""
         return is_stranger(self.visitor)
 
+    @cached_property
+    def allowed(self) -> VisitorPolicy:
+        """What the owner lets this chat's visitor have done. Nothing, for one who was not asked in."""
+        return visitors.policy_of(self.agent) if visitors.is_public(self.visitor) else VisitorPolicy()
+
+    @property
+    def only_chats_of(self) -> str | None:
+        """The visitor, unless the agent may read them other people's chats."""
+        return None if self.visitor and self.allowed.read_threads else self.visitor
+
     @property
     def grants(self) -> frozenset[str]:
         given = self.agent_grants & grants_of(self.only)
-        if self.for_a_stranger:
-            return given & (OPEN_TO_VISITORS | {"publish"})
-        return given & OPEN_TO_VISITORS if self.visitor else given
+        if not self.visitor:
+            return given
+        more = {"publish": self.for_a_stranger or self.allowed.publish, "execute": self.allowed.run_code}
+        return given & OPEN_TO_VISITORS.union(grant for grant, on in more.items() if on)
 
     @property
     def memory(self) -> Memory:

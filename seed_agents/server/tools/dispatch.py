@@ -98,7 +98,8 @@ async def offered(context: ToolContext, used: Iterable[str]) -> tuple[list[Tool]
     promoted = [
         usable[name] for name in used if name in usable and usable[name].input.get("type") == "object"
     ]
-    may_write = (context.for_a_stranger or not context.visitor) and not context.read_only
+    is_trusted = not context.visitor or addresses.opened_to_visitor(context)
+    may_write = (context.for_a_stranger or is_trusted) and not context.read_only
     verbs = [verb.tool for verb in VERBS.values() if may_write or verb.tool is not WRITE]
     return [*verbs, catalog.with_menu(CALL, list(usable.values()))], promoted[:MOST_PROMOTED]
 

@@ -79,6 +79,7 @@ async def run(context: ToolContext, arguments: JsonMap) -> JsonMap:
 
 
 async def run_job(context: ToolContext, job: Job) -> Outcome:
+    await context.server.storage.require(context.agent.account, 0)
     announcing = asyncio.create_task(_announce_changes(context))
     try:
         outcome = await context.server.sandbox.run(job, context.show_output)

@@ -75,6 +75,7 @@ async def download(
 
 
 async def move_in(context: ToolContext, draft: Path, path: str, if_version: str | None) -> JsonMap:
+    await context.server.storage.require(context.agent.account, (await asyncio.to_thread(draft.stat)).st_size)
     entry = await asyncio.to_thread(context.memory.move_in, draft, path, if_version)
     context.memory_changed()
     return entry

@@ -19,6 +19,6 @@ async def read_self(context: ToolContext, _rest: str, _arguments: JsonMap) -> Js
 
 async def read_run(context: ToolContext, run_id: str, _arguments: JsonMap) -> JsonMap:
     run = await context.server.db.read(runs.find, run_id.strip())
-    if run is None or run.agent_id != context.agent.id or context.visitor not in (None, run.visitor):
+    if run is None or run.agent_id != context.agent.id or context.only_chats_of not in (None, run.visitor):
         raise ToolError("You have no run with that id.", 404)
     return {"summary": f"“{run.title}” is {run.status}.", "run": runs.info(run)}

@@ -31,7 +31,7 @@ async def read(context: ToolContext, session_id: str, arguments: JsonMap) -> Jso
 def _list(tx: Transaction, context: ToolContext, options: JsonMap) -> JsonMap:
     query, limit = options["query"], options.get("limit", LISTED_THREADS)
     threads, budget = [], SEARCHED_EVENTS
-    scope = present(agent_id=context.agent.id, visitor=context.visitor)
+    scope = present(agent_id=context.agent.id, visitor=context.only_chats_of)
     for session in sessions.page(tx, SEARCHED_THREADS, top_level=False, **scope):
         match = None
         if query not in f"{session.title or ''}\n{session.description or ''}".casefold():
@@ -53,7 +53,7 @@ def _show(tx: Transaction, context: ToolContext, session_id: str, options: JsonM
     if (
         session is None
         or session.agent_id != context.agent.id
-        or context.visitor not in (None, session.visitor)
+        or context.only_chats_of not in (None, session.visitor)
     ):
         raise ToolError("You have no chat with that id. Read `thread:` for a list.", 404)
     records = _chosen(tx, session, options)

@@ -172,6 +172,7 @@ def _only(*names):
 
 ROWS = [
     Row(a.RegisterSigner, ANYONE, _signer),
+    Row(a.RevokeSigner, ANYONE, _with(signer_id=SOMEONE)),
     Row(a.SetSecret, ANYONE, _with(name="key", value=b"secret")),
     Row(a.SetModelProvider, ANYONE, lambda world: {"name": "Mine", "provider": _provider(world)}),
     Row(a.ListSigningIdentities, SEE_AGENT),
@@ -204,6 +205,7 @@ ROWS = [
     Row(a.InviteAgentCollaborator, OWN_AGENT, _with(account_id=SOMEONE, role="writer")),
     Row(a.RemoveAgentCollaborator, OWN_AGENT, _with(account_id=SOMEONE)),
     Row(a.SetAgentPublicChat, OWN_AGENT, _with(public_chat=False)),
+    Row(a.SetVisitorPolicy, OWN_AGENT, _with(changes={"messagesPerHour": 61})),
     Row(a.SetAgentPublicRead, OWN_AGENT, _with(public_read=True)),
     Row(a.ListAgentInvites, ANYONE),
     Row(a.AcceptAgentInvite, (404, 200, 200, 200, 404, 404, 404, 404, 404), spoils=True),

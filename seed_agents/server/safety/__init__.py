@@ -1,0 +1,1 @@
+"""Who is let in, and how much they may use."""
