@@ -46,7 +46,9 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
             await client.send(a.SetSecret(name="key", value=b"sk-garden"))
             keyed = ProviderConfig(type="custom", base_url=model.base_url, secret_refs={"apiKey": "key"})
             await client.send(a.SetModelProvider(name=PROVIDER, provider=keyed))
-            await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="beds/한.md", content="Kale"))
+            await client.send(
+                a.WriteAgentMemoryFile(agent_id=agent_id, path="beds/한.origin", content="Kale")
+            )
             (first / "server" / "memory" / agent_id / "link").symlink_to(first / "server" / "secret.key")
             session_id = await create_session(client, agent_id)
             await client.send(message(session_id, "Q1"))
@@ -66,7 +68,7 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
             assert (log[: len(before)], [event.content for event in log[len(before) :]]) == (before, [*said])
             children = await client.send(a.ListSessions(parent_session_id=session_id))
             assert [child.title for child in children.sessions] == ["Soil"]
-            saved = await client.send(a.ReadAgentMemoryFile(agent_id=agent_id, path="beds/한.md"))
+            saved = await client.send(a.ReadAgentMemoryFile(agent_id=agent_id, path="beds/한.origin"))
             assert saved.file.content == "Kale"
             assert (server.data_dir / "server" / "memory" / agent_id / "link").is_symlink()
             listed = server_lists(server.data_dir, server.database_url).read(owner.account_id)
@@ -75,8 +77,19 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
 
     url = shared_postgres().new_database()
     await run("restore", tmp_path / "1.tar.gz", "--data-dir", second)
+    for row in (
+        "channelbinding (id, agent_id, platform, channel_id, credential, audience, status, created_at, "
+        "updated_at, account) "
+        f"VALUES ('b', '{agent_id}', 'kakao', '', '', '', '', 0, 0, '{owner.account_id}')",
+        "channelchat (id, binding_id, person, heard_at) VALUES ('c', 'b', '', 0)",
+        "channelpost (id, chat_id, created_at, parts, sent, asks) VALUES (7, 'c', 0, x'80', 0, 0)",
+    ):
+        AgentsServer(second, database_url=None).sql(f"INSERT INTO {row}")
     await run("move-to-postgres", "--data-dir", second, "--database-url", url)
-    with AgentsServer(second, database_url=url) as server:
+    server = AgentsServer(second, database_url=url)
+    assert server.sql("SELECT nextval(pg_get_serial_sequence('channelpost', 'id'))") == [(8,)]
+    server.sql("DELETE FROM channelbinding")
+    with server:
         await check(server, "OK.")
         back_up(Settings(data_dir=second, database_url=url), tmp_path / "2.tar.gz")
 

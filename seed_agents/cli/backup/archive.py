@@ -19,7 +19,8 @@ MARKER = "seed-agents-backup-1"
 """The first member. Its number is the format's version."""
 _LEFT_OUT = (
     *(f"{store.file}*" for store in STORES),
-    *("server/engine.db*", "server/locks", "server/unfinished", "server.lock", "web.lock", "*.origin"),
+    *("server/engine.db*", "server/locks", "server/unfinished", "server.lock", "web.lock"),
+    *("server.origin", "web.origin"),
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, MetaData, Table, bindparam, select
+from sqlalchemy import Connection, MetaData, Table, bindparam, func, select
 
 from seed_agents.accounts.tables import ACCOUNTS
 from seed_agents.cli.checks import LaunchError
@@ -50,6 +50,7 @@ def load_into_postgres(folder: Path, database_url: str) -> None:
                 if any(target.execute(select(table).limit(1)).first() for table in tables):
                     raise LaunchError("That database already holds Seed Agents data: name an empty one.")
                 _copy(tables, source, target)
+                _continue_numbering(tables, target)
         target.commit()
 
 
@@ -61,6 +62,14 @@ def _connected(url: str, store: Store) -> Iterator[Connection]:
             yield connection
     finally:
         engine.dispose()
+
+
+def _continue_numbering(tables: list[Table], postgres: Connection) -> None:
+    """Rows that bring their own numbers leave a sequence behind, and it would give those out again."""
+    for table in tables:
+        if (number := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(table.name, number.name)
+            postgres.execute(select(func.setval(sequence, func.max(number))))
 
 
 def _tables_in(sqlite: Connection) -> list[Table]:
