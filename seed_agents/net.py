@@ -6,6 +6,7 @@ and pooling all still go by name.
 """
 
 import asyncio
+import re
 import socket
 import ssl
 import zlib
@@ -68,7 +69,9 @@ class Policy:
         """Whether `host` may be reached whatever it resolves to."""
         name = host.lower().rstrip(".")
         spellings = {name, f"[{name}]", f"[{name}]:{port}" if ":" in name else f"{name}:{port}"}
-        return self.allow_private or any(each.strip().lower() in spellings for each in self.allowed_hosts)
+        return self.allow_private or (
+            bool(name) and not spellings.isdisjoint(map(_as_dialled, self.allowed_hosts))
+        )
 
 
 PUBLIC = Policy()
@@ -141,6 +144,13 @@ def _unpack(unpacker: "zlib._Decompress", piece: bytes) -> Iterator[bytes]:
             yield chunk
     except zlib.error as error:
         raise httpx.DecodingError(str(error)) from None
+
+
+def _as_dialled(allowed_host: str) -> str:
+    written = re.sub(r"\.(?=(:\d+)?$)", "", allowed_host.strip().lower())
+    with suppress(httpx.InvalidURL):
+        return written if written.isascii() else httpx.URL(f"//{written}").netloc.decode()
+    return written
 
 
 async def _look_up(host: str, port: int) -> list[str]:

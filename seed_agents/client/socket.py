@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-import httpx
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
@@ -26,6 +25,12 @@ MAX_ABANDONED_KEYS = 24
 """The wire has no unsubscribe, so past this many keys that nobody watches, the socket is replaced."""
 _MAX_FRAME_BYTES = 64 * 1024 * 1024
 _ANSWER_SECONDS = 20
+
+
+class _ConnectDirectly(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        """The library would follow it without asking the policy. Actions follow none either."""
+        return exc
 
 
 class SharedSocket:
@@ -92,7 +97,7 @@ class SharedSocket:
         """Returns when the socket should be replaced, and raises when it is lost."""
         for watcher in self._watchers:
             watcher.needs_subscribing = True
-        async with connect(self._address.socket_url, **await self._connect_options()) as socket:
+        async with _ConnectDirectly(self._address.socket_url, **await self._connect_options()) as socket:
             tasks = [asyncio.create_task(job(socket)) for job in (self._read, self._subscribe_watchers)]
             try:
                 finished, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -102,15 +107,14 @@ class SharedSocket:
             await asyncio.gather(*finished)
 
     async def _connect_options(self) -> dict[str, Any]:
-        url = httpx.URL(self._address.url)
-        secure = url.scheme == "https"
+        host, port = self._address.host_and_port
+        secure = self._address.url.startswith("https:")
         options: dict[str, Any] = {"max_size": _MAX_FRAME_BYTES, "close_timeout": 1, "compression": None}
         options["ssl"] = net.ssl_context() if secure else None
         if self._address.is_local:
             options["proxy"] = None
-        port = url.port or (443 if secure else 80)
-        if not self._policy.trusts(url.host, port):
-            options |= {"host": (await self._policy.resolve(url.host, port))[0], "proxy": None}
+        if not self._policy.trusts(host, port):
+            options |= {"host": (await self._policy.resolve(host, port))[0], "proxy": None}
         return options
 
     async def _read(self, socket: ClientConnection) -> None:

@@ -185,7 +185,7 @@ class Site:
                     )
                 response.raise_for_status()
                 yield response
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise _unreachable(self.ipfs_url, error) from None
 
     async def aclose(self) -> None:
@@ -227,7 +227,7 @@ class Site:
                     body += chunk
         except TooLarge:
             raise Refusal(f"{self.url} answered with more than {MAX_REPLY_BYTES >> 20} MiB.", 502) from None
-        except (httpx.HTTPError, TimeoutError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
             raise _unreachable(self.url, error) from None
         try:
             value = json.loads(body)

@@ -1,12 +1,9 @@
 """Every name here resolves through a fake, and only this file's loopback servers are ever dialled."""
 
-import asyncio
 import datetime
-import socket
 import ssl
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 
 import httpx
 import httpx2
@@ -16,9 +13,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from seed_agents import net
+from tests.support.own_network import serving
 
 CONNECT_ERRORS = (httpx.ConnectError, httpx2.ConnectError)
-OK = "200 OK"
 
 
 @pytest.fixture(params=[net.http_client, net.httpx2_client])
@@ -26,47 +23,12 @@ def client(request):
     return request.param
 
 
-@pytest.fixture(autouse=True)
-def names(monkeypatch):
-    """Maps a name to its addresses; `looked_up` lists the queries made."""
-
-    class Names(dict):
-        looked_up: list
-
-    def getaddrinfo(host, port, *_, **__):
-        table.looked_up.append(host)
-        if host not in table:
-            raise socket.gaierror
-        return [(0, socket.SOCK_STREAM, 0, "", (address, port)) for address in table[host]]
-
-    table = Names({"site.test": ["127.0.0.1"], "other.test": ["127.0.0.1"]})
-    table.looked_up = []
-    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
-    monkeypatch.setattr(net, "getproxies", dict)
-    return table
-
-
-@asynccontextmanager
-async def serving(head=OK, tls=None):
-    """Yields a loopback port and the request heads it has received."""
-    received = []
-
-    async def answer(reader, writer):
-        received.append("connected")
-        received[-1] = (await reader.readuntil(b"\r\n\r\n")).decode()
-        writer.write(f"HTTP/1.1 {head}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".encode())
-        writer.close()
-
-    async with await asyncio.start_server(answer, "127.0.0.1", 0, ssl=tls) as server:
-        yield server.sockets[0].getsockname()[1], received
-
-
 @pytest.mark.parametrize(
     "address",
     [
         *("127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.9", "192.168.1.1", "169.254.7.7", "100.64.0.1"),
         *("224.0.0.1", "192.0.0.100", "::1", "::", "fe80::1", "fd00::1", "ff02::1", "::ffff:127.0.0.1"),
-        *("::10.0.0.1", "64:ff9b::10.0.0.1", "64:ff9b:1::1", "2002:a00:1::"),
+        *("::10.0.0.1", "64:ff9b::10.0.0.1", "64:ff9b:1::1", "2002:a00:1::", "fe80::1%lo", "2001::1"),
     ],
 )
 async def test_one_private_address_among_public_ones_refuses_the_name(names, address):
@@ -87,6 +49,10 @@ async def test_an_allowed_host_may_be_limited_to_a_port():
     assert await policy.resolve("::1", 9) == ["::1"]
     with pytest.raises(net.AddressRefused):
         await policy.resolve("site.test", 8081)
+
+
+def test_an_empty_list_of_hosts_allows_none():
+    assert not any(net.Policy(frozenset({""})).trusts(host, 80) for host in ("", "."))
 
 
 async def test_an_unknown_host_is_named(client):
@@ -117,9 +83,7 @@ async def test_a_redirect_is_checked_too(client):
 async def test_the_next_address_is_tried_when_one_is_closed(client, names):
     names["site.test"] = ["127.0.0.2", "127.0.0.1"]
     async with serving() as (port, _), client(net.ANYWHERE) as http:
-        with socket.socket() as not_listening:
-            not_listening.bind(("127.0.0.2", port))
-            assert (await http.get(f"http://site.test:{port}/")).status_code == 200
+        assert (await http.get(f"http://site.test:{port}/")).status_code == 200
 
 
 async def test_tls_goes_by_name_after_a_single_lookup(client, names, tmp_path, monkeypatch):
