@@ -124,10 +124,16 @@ class HmId:
         return f"{site_url.rstrip('/')}/hm/{str(self).removeprefix('hm://')}"
 
     def __str__(self) -> str:
-        path = "".join("/" + _NOT_IN_A_STEP.sub(lambda bad: quote(bad[0]), step) for step in self.steps)
-        view = f"/:{self.view}" if self.view else ""
-        query = f"?v={self.version}{'&l' * self.latest}" if self.version else ""
-        return f"hm://{self.account}{path}{view}{query}" + (f"#{self.block}" if self.block else "")
+        path = "".join(f"/{_escaped(step)}" for step in self.steps)
+        # A view is kept as it was written, escapes and all.
+        view = "/:" + "%".join(map(_escaped, self.view.split("%"))) if self.view else ""
+        query = f"?v={quote(self.version)}{'&l' * self.latest}" if self.version else ""
+        block = f"#{_escaped(str(self.block))}" if self.block else ""
+        return f"hm://{self.account}{path}{view}{query}{block}"
+
+
+def _escaped(text: str) -> str:
+    return _NOT_IN_A_STEP.sub(lambda bad: quote(bad[0]), text)
 
 
 def is_account_id(text: str) -> bool:

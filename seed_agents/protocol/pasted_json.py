@@ -8,7 +8,9 @@ from typing import Any
 from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.model import JsonMap
 
-_FENCE = re.compile(r"^[ \t]*(```|~~~)[`~]*(?:json5|jsonc|json|javascript|js)?|(```|~~~)[`~]*[ \t]*$", re.I)
+_FENCE = re.compile(
+    r"^[ \t]*(```|~~~)[`~]*(?:json5|jsonc|json|javascript|js)?|(?<![`~])(```|~~~)[`~]*[ \t]*$", re.I
+)
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|[\ufeff\u200b\xa0\u2000-\u200a\u202f\u3000]')
 _CAUSES = (
     (r"[“”„‘’]", 'it has a curly quote. Use straight double quotes (")'),

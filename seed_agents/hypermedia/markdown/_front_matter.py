@@ -9,7 +9,7 @@ from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.model import JsonMap
 
 MAX_FRONT_MATTER = 64 * 1024
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(?:([^\n]*:.*?)\r?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(?:([^\n:]*:.*?)\r?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 
 
 class _Loader(yaml.SafeLoader):
