@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test lint browser bench bench-server wheel lock
+.PHONY: run dev test faults fuzz lint browser bench bench-server wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -15,6 +15,13 @@ dev: $(INSTALLED)
 test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 	$(BIN)/pytest -n 2 --dist loadfile --postgres tests/server tests/accounts
+
+faults: $(INSTALLED)
+	$(BIN)/python -m tests.faults.storm --databases postgres sqlite $(ARGS)
+
+fuzz: $(INSTALLED)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris
+	$(BIN)/python -m tests.fuzz.run $(ARGS)
 
 lint: $(INSTALLED) $(NPM_TOOLS)
 	$(BIN)/ruff check

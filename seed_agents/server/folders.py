@@ -1,5 +1,6 @@
 """Where the server keeps files: memory, attachments, and files that are still being written."""
 
+import errno
 import shutil
 import time
 from collections.abc import Iterator
@@ -8,6 +9,11 @@ from pathlib import Path
 from uuid import uuid4
 
 IDLE_SECONDS = 3600
+DISK_FULL = "The server's disk is full. Try again once its operator has made room."
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 class Folders:

@@ -23,8 +23,8 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self):
-        self.folder = Path(mkdtemp(prefix="seed-agents-postgres-"))
+    def __init__(self, within=None):
+        self.folder = Path(mkdtemp(prefix="seed-agents-postgres-", dir=within))
         [self.port] = free_ports(1)
         self._numbers = count()
         # Postgres refuses to run as root.

@@ -32,6 +32,7 @@ from seed_agents.protocol.health import (
 )
 from seed_agents.server.api.dispatch import BY_NAME, dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
+from seed_agents.server.folders import DISK_FULL, is_disk_full
 from seed_agents.server.metrics import REQUEST_SECONDS
 from seed_agents.server.server import Server
 from seed_agents.server.settings import ServerSettings
@@ -125,6 +126,9 @@ def as_refusal(error: Exception) -> Refusal:
         case OperationalError():
             logger.warning("The database refused a request: %s", error.orig)
             return Refusal("The server's database is unavailable or full. Try again shortly.", 503)
+        case OSError() if is_disk_full(error):
+            logger.warning("The data folder refused a request: %s", error.strerror)
+            return Refusal(DISK_FULL, 503)
         case ClientDisconnect():
             return Refusal("The request ended before its body did.")
         case _:

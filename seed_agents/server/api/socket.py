@@ -109,8 +109,11 @@ class Listener:
             try:
                 await self._subscribe(_signed_bytes(message))
             except Exception as error:
-                refusal = as_refusal(error)
-                self._send(ErrorFrame(message=refusal.message, code=refusal.code))
+                if (refusal := as_refusal(error)).status == 503:
+                    # An error frame is final to a client, whereas it opens a closed socket again.
+                    self.outbox.overflowed.set()
+                else:
+                    self._send(ErrorFrame(message=refusal.message, code=refusal.code))
 
     def _on_revoked(self, account: str, signer: str) -> None:
         if signer in self._signers and self._subscriptions and self._subscriptions.account == account:

@@ -29,18 +29,18 @@ class Engine:
     def __init__(
         self, settings: ServerSettings, worker: str, step: Callable[[str, int], Awaitable[bool]]
     ) -> None:
-        self.driving: set[tuple[str, int]] = set()
-        """The runs and segments whose workflows are under way in this worker."""
+        self.driving: list[tuple[str, int]] = []
+        """The runs and segments whose workflows are under way in this worker, each as often as it is."""
         self._settings, self._worker = settings, worker
 
         @DBOS.workflow(name="run_segment")
         async def run_segment(run_id: str, segment: int) -> None:
-            self.driving.add((run_id, segment))
+            self.driving.append((run_id, segment))
             try:
                 while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
                     pass
             finally:
-                self.driving.discard((run_id, segment))
+                self.driving.remove((run_id, segment))
 
         self._workflow = run_segment
 

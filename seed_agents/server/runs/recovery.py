@@ -72,7 +72,7 @@ class Recovery:
         if dead and await self._db.write(_adopt, dead):
             logger.warning("Taking over the work of stopped workers: %s", ", ".join(sorted(dead)))
             await self._engine.adopt(dead)
-        idle = {(run.id, run.segment) for run in working if run.worker == me} - self._engine.driving
+        idle = {(run.id, run.segment) for run in working if run.worker == me}.difference(self._engine.driving)
         loose = {call.id for call in calls if call.worker == me}.difference(self._calls_in_hand)
         confirmed = self._idle.confirm(idle | loose)
         for run_id, segment in idle & confirmed:

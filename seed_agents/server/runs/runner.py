@@ -21,7 +21,7 @@ from seed_agents.server.runs.engine import Engine
 from seed_agents.server.runs.model_step import unfinished_reply
 from seed_agents.server.runs.queue import RunOver
 from seed_agents.server.runs.recovery import UNEXPECTED, Recovery
-from seed_agents.server.runs.timers import Timers
+from seed_agents.server.runs.timers import OUTAGE_PAUSE_SECONDS, Timers
 from seed_agents.server.runs.titles import improve_title
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-OUTAGE_PAUSE_SECONDS = 1
 MOST_LOST_STEPS = 5
 """How often a step is tried whose result the database will not take. Each try may cost a model request."""
 
@@ -44,6 +43,7 @@ class Runner:
         self._steps: dict[str, asyncio.Task[bool]] = {}
         self._turns: dict[str, LiveTurn] = {}
         self._at_rest: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+        self._stepping: WeakValueDictionary[tuple[str, int], asyncio.Lock] = WeakValueDictionary()
         self._lost_steps: Counter[str] = Counter()
         self._closing = False
         RUNS_HERE.set_function(lambda: len(self.engine.driving))
@@ -135,8 +135,10 @@ class Runner:
 
     async def _step(self, run_id: str, segment: int) -> bool:
         """Whether the run has more to do. The work is a task of its own, so that Stop can cut it off."""
-        step = asyncio.create_task(self._advance(run_id, segment))
-        await asyncio.wait([step])
+        # A worker that was taken for dead can be handed its own run, and the engine then drives it twice.
+        async with self._stepping.setdefault((run_id, segment), asyncio.Lock()):
+            step = asyncio.create_task(self._advance(run_id, segment))
+            await asyncio.wait([step])
         if self._closing:
             # Leaves the workflow pending, for the next start or another worker to resume.
             raise asyncio.CancelledError

@@ -5,6 +5,8 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from sqlalchemy.exc import OperationalError
+
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.store.database import Database, Transaction
 
@@ -12,6 +14,7 @@ logger = logging.getLogger(__name__)
 
 # The loop's clock stands still while the machine sleeps, so the wall clock is read again this often.
 LONGEST_NAP_SECONDS = 30
+OUTAGE_PAUSE_SECONDS = 1
 
 
 class Timers:
@@ -29,6 +32,9 @@ class Timers:
             self.changed.clear()
             try:
                 seconds = await self._act_or_measure()
+            except OperationalError as error:
+                logger.warning("Timers will fire when the database works again: %s", error.orig)
+                seconds = OUTAGE_PAUSE_SECONDS
             except Exception:
                 logger.exception("Work whose time has come could not be started.")
                 seconds = LONGEST_NAP_SECONDS

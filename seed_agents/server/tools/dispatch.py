@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from sqlalchemy.exc import OperationalError
+
 from seed_agents.protocol.errors import Malformed, Refusal, Unreachable
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import Tool
 from seed_agents.protocol.tools.verbs import CALL, READ, STATUS, WRITE
+from seed_agents.server.folders import DISK_FULL, is_disk_full
 from seed_agents.server.tools import addresses, catalog, contracts, status
 from seed_agents.server.tools.asking import MustAsk
 from seed_agents.server.tools.context import Binding, Effect, ToolContext, ToolError
@@ -33,11 +36,14 @@ async def invoke(context: ToolContext, name: str, arguments: Any, *, strict: boo
     """Raises `ToolError` or `MustAsk`. Bad input to a callable returns its contract, unless `strict`."""
     try:
         return await _invoke(context, *_target(name, arguments), strict=strict)
-    except (Refusal, MustAsk):
+    # When the database is away, the step is taken again. That is not the call's result.
+    except (Refusal, MustAsk, OperationalError):
         raise
     except (Malformed, Unreachable) as problem:
         raise ToolError(str(problem), 400 if isinstance(problem, Malformed) else 502) from None
-    except Exception:
+    except Exception as error:
+        if is_disk_full(error):
+            raise ToolError(DISK_FULL, 503) from None
         logger.exception("A call to %r failed.", name)
         raise ToolError("The tool failed unexpectedly. The server's log has the details.", 500) from None
 

@@ -20,6 +20,7 @@ from typing import BinaryIO
 from seed_agents.protocol.actions import NO_FILE
 from seed_agents.protocol.errors import Changed
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.folders import DISK_FULL, is_disk_full
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
 
@@ -183,6 +184,8 @@ def _explained(path: str) -> Iterator[None]:
     except IsADirectoryError:
         raise ToolError("That is a folder. Name a file to write.") from None
     except OSError as error:
+        if is_disk_full(error):
+            raise ToolError(DISK_FULL, 503) from None
         if error.errno in (errno.ELOOP, errno.ENXIO):
             raise ToolError(f"{path} leads to a link or special file, which can only be deleted.") from None
         raise ToolError(f"Could not use {path}: {error.strerror or 'it changed meanwhile'}.") from None

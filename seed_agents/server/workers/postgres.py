@@ -32,6 +32,9 @@ class PostgresMembership(Membership):
 
     async def whenever_leading(self, lead: Callable[[], Coroutine[None, None, None]]) -> None:
         while await self._leads.wait():
+            # The lead may have been lost again before this task woke.
+            if not self._leads.is_set():
+                continue
             self._follows.clear()
             leading = asyncio.create_task(lead())
             try:

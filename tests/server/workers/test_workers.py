@@ -6,6 +6,8 @@ import signal
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.frames import EventAppended, PartialAppended
 from tests.support.agents_server import (
+    AgentsServer,
+    create_agent,
     create_session,
     log_of,
     message,
@@ -170,3 +172,23 @@ async def test_workers_outlast_a_restart_of_postgres(postgres, client, other, mo
     question, answer, *rest = await contents(client, session_id)
     assert (question, rest[0], len(rest)) == ("Q1", "Q2", 2)
     assert answer in ("Half and the rest", "Again")
+
+
+async def test_a_run_that_comes_back_to_its_busy_worker_is_answered_once(postgres, tmp_path, model):
+    with AgentsServer(tmp_path, database_url=postgres.new_database()) as alone:
+        async with alone.client() as client:
+            session_id = await create_session(client, await create_agent(client, model))
+            turn, gate = await held_turn(client, model, session_id, "Twice")
+            # As if it had been taken over while out of touch, by a worker that then died.
+            alone.sql("UPDATE workflow_status SET executor_id = '1'; UPDATE run SET worker = '1'")
+            handed_back = (
+                "SELECT 1 FROM workflow_status WHERE executor_id != '1' AND status = 'PENDING' "
+                "AND recovery_attempts > 1"
+            )
+            while not alone.sql(handed_back):
+                await asyncio.sleep(0.05)
+            await create_session(client, await create_agent(client, model))
+            gate.release()
+            await turn
+            assert await contents(client, session_id) == ["Q1", "Half and the rest"]
+            assert len(model.turns) == 1
