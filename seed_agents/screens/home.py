@@ -114,12 +114,20 @@ def _body(route: str, ready: rx.Component, no_server: rx.Component) -> rx.Compon
         f"{HomeState.problem} This page keeps trying.",
         rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
     )
+    not_admitted = empty_state(
+        "lock",
+        "This server is by invitation",
+        HomeState.not_admitted,
+        rx.link("Use another server", href=routes.SETTINGS, size="2"),
+        overflow_wrap="anywhere",
+    )
     no_agent = _no_agent("No agents yet", "Give one a name, a model and instructions, and then chat with it.")
     return rx.fragment(
         rx.match(
             rx.cond(HomeState.page == route, HomeState.stage, "loading"),
             ("ready", ready),
             ("no_server", no_server),
+            ("not_admitted", not_admitted),
             ("no_provider", _first_run()),
             ("no_agent", no_agent),
             ("unavailable", unavailable),

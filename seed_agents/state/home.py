@@ -18,7 +18,7 @@ from seed_agents_ui.agents.avatar import AgentView
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
 
-Stage = Literal["loading", "no_server", "unavailable", "no_provider", "no_agent", "ready"]
+Stage = Literal["loading", "no_server", "unavailable", "not_admitted", "no_provider", "no_agent", "ready"]
 
 _LONGEST_ID = 256
 _MISSING = "The agent that this panel was opened for is gone, or is not shared with you."
@@ -29,6 +29,7 @@ class HomeState(rx.State):
     """The route that the other vars describe. They outlive a page."""
     stage: rx.Field[Stage] = rx.field("loading")
     problem: rx.Field[str] = rx.field("")
+    not_admitted: rx.Field[str] = rx.field("")
     server: rx.Field[ServerView] = rx.field(default_factory=ServerView)
     """Where a provider or an agent is added."""
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
@@ -100,6 +101,7 @@ class HomeState(rx.State):
             stage=stage,
             problem=" ".join(feed.problem for feed in feeds if feed.problem),
             server=views.server_view(max(feeds, key=_readiness)) if feeds else ServerView(),
+            not_admitted=next((feed.not_admitted for feed in feeds if feed.not_admitted), ""),
             agents=agents,
             agent=_agent_to_offer([only] if only.id else agents, self.agent, sessions, feeds),
             only=only,
@@ -128,7 +130,7 @@ def _agent_named(agent_id: str, feeds: list[ServerFeed], agents: list[AgentView]
 
 
 def _readiness(feed: ServerFeed) -> tuple[bool, ...]:
-    return feed.loaded and not feed.problem, feed.server.is_default
+    return feed.loaded and not feed.problem, not feed.not_admitted, feed.server.is_default
 
 
 def _stage(feeds: list[ServerFeed]) -> Stage:
@@ -139,6 +141,8 @@ def _stage(feeds: list[ServerFeed]) -> Stage:
         return "unavailable" if all(feed.problem for feed in feeds) else "loading"
     if any(feed.agents for feed in answering):
         return "ready"
+    if all(feed.not_admitted for feed in answering):
+        return "not_admitted"
     return "no_agent" if any(feed.providers for feed in answering) else "no_provider"
 
 

@@ -115,6 +115,17 @@ async def test_a_reply_past_the_limit_is_refused_however_it_is_packed():
         assert (await download(client, "g", "big")).size == len(data)
 
 
+async def test_a_small_reply_that_would_decode_to_something_huge_is_refused():
+    class Hollow(OldServer):
+        async def message(self, request):
+            return Response(gzip.compress(empty_maps, 1), headers={"Content-Encoding": "gzip"})
+
+    empty_maps = b"\x9a" + (30_000_000).to_bytes(4) + b"\xa0" * 30_000_000
+    async with old_server(Hollow()) as peer, AgentsClient(peer.url, KeyPair.generate()) as client:
+        with pytest.raises(Refusal, match="more than the limit of 2,000,000 values"):
+            await client.send(a.ListAgents())
+
+
 async def test_a_byte_order_mark_is_dropped_for_a_server_that_cannot_verify_it_but_never_from_a_file():
     class Accepting(OldServer):
         def answer(self, action):

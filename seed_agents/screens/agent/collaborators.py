@@ -3,7 +3,7 @@
 import reflex as rx
 
 from seed_agents.screens.spaces import your_space
-from seed_agents.state.agent.collaborators import CollaboratorsState
+from seed_agents.state.agent.collaborators import VISITOR_LIMITS, CollaboratorsState
 from seed_agents.state.agent.page import AgentState
 from seed_agents_ui import forms
 from seed_agents_ui.sharing import access_switch, invite_form, link_row, member_list
@@ -11,10 +11,35 @@ from seed_agents_ui.shell import item_list, page_body, section
 
 _origin = rx.Var("location.origin").to(str)
 _is_owner = AgentState.access.is_owner
+_POWERS = {
+    "write_memory": (
+        "brain",
+        "Write memory",
+        "Save, overwrite and delete files that all later chats rely on.",
+    ),
+    "run_code": ("terminal", "Run code", "Run code and custom tools, which can also change the memory."),
+    "publish": ("send", "Publish", "Publish documents, comments and files as the agent’s Seed accounts."),
+    "write_triggers": (
+        "zap",
+        "Write triggers",
+        "Read and change triggers. A trigger runs with every tool, and outside the limits below.",
+    ),
+    "read_threads": (
+        "messages-square",
+        "Read other chats",
+        "Read and repeat anyone’s chats, the members’ too.",
+    ),
+}
 
 
 def collaborators_tab() -> rx.Component:
-    return page_body(_members(), _public_access(), rx.cond(AgentState.access.can_write, your_space()))
+    has_visitors = CollaboratorsState.public.chat & (CollaboratorsState.visitor_limits.length() > 0)
+    return page_body(
+        _members(),
+        _public_access(),
+        rx.cond(has_visitors, _visitors()),
+        rx.cond(AgentState.access.can_write, your_space()),
+    )
 
 
 def _members() -> rx.Component:
@@ -54,8 +79,7 @@ def _public_access() -> rx.Component:
     chat_exposes = rx.cond(
         public.keeps_visitors_apart,
         "They can also chat, at the owner’s cost. Only they and the members see their chats, in which the "
-        "agent can search and read but cannot run code, use custom or MCP tools, publish or save "
-        "anything.",
+        "agent can only search and read, unless the owner allows more.",
         "They can also chat, at the owner’s cost. On this server they read each other’s chats, and the "
         "agent may use all of its tools for them.",
     )
@@ -88,4 +112,44 @@ def _public_access() -> rx.Component:
             rx.cond(public.read, link_row(f"{_origin}{AgentState.agent.href}")),
         ),
         forms.problem_note(state.public_problem),
+    )
+
+
+def _visitors() -> rx.Component:
+    state, ref = CollaboratorsState, AgentState.ref
+
+    def switch(power: str) -> rx.Component:
+        return access_switch(
+            *_POWERS[power],
+            on=state.visitors_may[power],
+            can_manage=_is_owner,
+            on_change=lambda on: state.allow_visitors(power, on, ref),
+        )
+
+    def limit(name: str) -> rx.Component:
+        typed = forms.text_input(
+            name, default_value=state.visitor_limits[name], input_mode="numeric", read_only=~_is_owner
+        )
+        return forms.field(VISITOR_LIMITS[name], typed)
+
+    fields = rx.grid(*map(limit, VISITOR_LIMITS), columns="2", gap="var(--space-3)", align="end")
+    save = rx.flex(
+        rx.button("Save limits", type="submit", variant="soft"),
+        rx.text(rx.cond(state.limits_saved, "Saved", ""), role="status", size="2", color_scheme="gray"),
+        align="center",
+        gap="var(--space-3)",
+        margin_top="var(--space-3)",
+    )
+    return section(
+        "Visitors",
+        "What anyone can have the agent do, and how much. Accounts cost nothing to make, so it is the "
+        "limits for all visitors that bound the cost.",
+        item_list(*map(switch, _POWERS)),
+        rx.form(
+            forms.afresh(state.visitor_limits, fields),
+            rx.cond(_is_owner, save),
+            on_submit=lambda typed: state.limit_visitors(typed, ref),
+            aria_label="Visitors’ limits",
+        ),
+        forms.problem_note(state.visitor_problem),
     )

@@ -33,10 +33,12 @@ class Meter:
 
 
 MESSAGES = Meter(
-    "messages", "messages an hour", HOUR_MS, lambda of: (of.messages_per_hour, of.all_messages_per_hour)
+    "messages", "message{s} an hour", HOUR_MS, lambda of: (of.messages_per_hour, of.all_messages_per_hour)
 )
-CHATS = Meter("chats", "new chats an hour", HOUR_MS, MESSAGES.limits)
-TOKENS = Meter("tokens", "tokens a day", 24 * HOUR_MS, lambda of: (of.tokens_per_day, of.all_tokens_per_day))
+CHATS = Meter("chats", "new chat{s} an hour", HOUR_MS, MESSAGES.limits)
+TOKENS = Meter(
+    "tokens", "token{s} a day", 24 * HOUR_MS, lambda of: (of.tokens_per_day, of.all_tokens_per_day)
+)
 ATTACHED = Meter("attached", "MiB of attachments a day", 24 * HOUR_MS, lambda _: (100, 500))
 
 
@@ -57,7 +59,7 @@ def take(tx: Transaction, agent: Row, visitor: str, meter: Meter, amount: int = 
 def require(tx: Transaction, agent: Row, visitor: str, meter: Meter, amount: int) -> None:
     for who, most in zip((visitor, _ALL), meter.limits(policy_of(agent)), strict=True):
         whom = "each visitor" if who else "all its visitors together"
-        rule = f"This agent allows {whom} {most:,} {meter.unit}"
+        rule = f"This agent allows {whom} {most:,} {meter.unit.format(s='' if most == 1 else 's')}"
         if amount > most:
             raise Refusal(f"{rule}, which is too little for that.", 403)
         row = tx.first(_FIND, agent_id=agent.id, visitor=who, meter=meter.name)

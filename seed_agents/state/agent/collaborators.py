@@ -1,9 +1,11 @@
 """The Collaborators tab: an agent's members, and its public switches."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import reflex as rx
+from pydantic.alias_generators import to_camel
 
 from seed_agents.client import Refusal
 from seed_agents.protocol import actions as a
@@ -11,6 +13,7 @@ from seed_agents.protocol.frames import ACCESS_HINTS
 from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS
 from seed_agents.protocol.ids import clean_account_id, short_account_id
 from seed_agents.protocol.records import Collaborator
+from seed_agents.protocol.visitors import VisitorPolicy
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.handlers import Form, publish, reporting
@@ -21,6 +24,13 @@ _ROLE_ALLOWS = {
     "writer": "Can chat and edit",
     "reader": "Can read everything",
 }
+VISITOR_LIMITS = {
+    "messages_per_hour": "Messages an hour, each",
+    "all_messages_per_hour": "Messages an hour, in all",
+    "tokens_per_day": "Tokens a day, each",
+    "all_tokens_per_day": "Tokens a day, in all",
+}
+_WHOLE_NUMBER = re.compile(r"\d{1,12}|\d{1,3}([,.'\s_]\d{3}){1,3}")
 
 
 class _Invitation(Form):
@@ -39,6 +49,11 @@ class PublicAccess:
 class CollaboratorsState(rx.State):
     members: rx.Field[list[MemberView]] = rx.field(default_factory=list)
     public: rx.Field[PublicAccess] = rx.field(default_factory=PublicAccess)
+    visitors_may: rx.Field[dict[str, bool]] = rx.field(default_factory=dict)
+    visitor_limits: rx.Field[dict[str, str]] = rx.field(default_factory=dict)
+    """This and the above are by the fields of `VisitorPolicy`, and empty on a server without one."""
+    limits_saved: rx.Field[bool] = rx.field(False)
+    visitor_problem: rx.Field[str] = rx.field("")
     inviting: rx.Field[bool] = rx.field(False)
     invitations_sent: rx.Field[int] = rx.field(0)
     member_problem: rx.Field[str] = rx.field("")
@@ -47,6 +62,7 @@ class CollaboratorsState(rx.State):
     @rx.event(background=True)
     async def watch(self) -> None:
         await publish(self, invitations_sent=0, member_problem="", public_problem="")
+        await publish(self, limits_saved=False, visitor_problem="")
         await follow_tab(self, "collaborators", self._show, *ACCESS_HINTS)
 
     @rx.event(background=True)
@@ -83,14 +99,38 @@ class CollaboratorsState(rx.State):
         async with reporting(self, "public_problem"), open_agent(self, ref) as feed:
             await feed.client.send(a.SetAgentPublicChat(agent_id=feed.agent_id, public_chat=on is True))
 
+    @rx.event(background=True)
+    async def allow_visitors(self, power: str, on: bool, ref: AgentRef) -> None:
+        async with reporting(self, "visitor_problem"), open_agent(self, ref) as feed:
+            changes = {to_camel(power): on is True}
+            await feed.client.send(a.SetVisitorPolicy(agent_id=feed.agent_id, changes=changes))
+
+    @rx.event(background=True)
+    async def limit_visitors(self, form: dict[str, Any], ref: AgentRef) -> None:
+        await publish(self, limits_saved=False)
+        async with reporting(self, "visitor_problem"), open_agent(self, ref) as feed:
+            changes = {to_camel(name): _amount(form, name) for name in VISITOR_LIMITS}
+            await feed.client.send(a.SetVisitorPolicy(agent_id=feed.agent_id, changes=changes))
+            await publish(self, limits_saved=True)
+
     async def _show(self, feed: AgentFeed) -> None:
         listed = await feed.client.send(a.ListAgentCollaborators(agent_id=feed.agent_id))
         apart = PRIVATE_VISITOR_CHATS in feed.health.extensions
+        policy = listed.visitor_policy
+        chosen = policy.model_dump(include=set(VisitorPolicy.model_fields)) if policy else {}
         await publish(
             self,
+            visitors_may={name: on for name, on in chosen.items() if name not in VISITOR_LIMITS},
+            visitor_limits={name: f"{most:,}" for name, most in chosen.items() if name in VISITOR_LIMITS},
             members=[_member_view(each, feed.client.account_id) for each in listed.collaborators],
             public=PublicAccess(listed.public_read, listed.public_chat, apart),
         )
+
+
+def _amount(form: dict[str, Any], name: str) -> int:
+    if not _WHOLE_NUMBER.fullmatch(typed := str(form.get(name, "")).strip()):
+        raise Refusal(f"“{VISITOR_LIMITS[name]}” must be a whole number, such as 5,000.")
+    return int(re.sub(r"\D", "", typed))
 
 
 async def _give_role(feed: AgentFeed, account_id: str, role: str) -> None:

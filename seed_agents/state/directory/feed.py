@@ -55,6 +55,8 @@ class ServerFeed(RereadingFeed):
         self.providers: list[ProviderInfo] = []
         self.sessions = SessionWindow()
         self.health: Health | None = None
+        self.not_admitted = ""
+        """Why the account can own nothing here, in the server's words."""
 
     @property
     def agents(self) -> dict[str, AgentInfo]:
@@ -147,7 +149,9 @@ class ServerFeed(RereadingFeed):
             await self._read_agents()
 
     async def _read_agents(self) -> None:
-        self._own_agents = {agent.id: agent for agent in (await self.client.send(ListAgents())).agents}
+        listed = await self.client.send(ListAgents())
+        self._own_agents = {agent.id: agent for agent in listed.agents}
+        self.not_admitted = listed.not_admitted or ""
 
     async def _read_health(self) -> None:
         # The server is usable without it.

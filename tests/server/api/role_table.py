@@ -140,7 +140,9 @@ async def _attachment(world):
 
 def _channel(world):
     entry = {"platform": "kakao", "token": "s" * 16, "accounts": [world.owner.account_id]}
-    (world.server.data_dir / "server" / "credentials.json").write_text(json.dumps({"bot": entry}))
+    file = world.server.data_dir / "server" / "credentials.json"
+    file.touch(0o600)
+    file.write_text(json.dumps({"bot": entry}))
     return {"platform": "kakao", "channel_id": secrets.token_hex(12), "credential": "bot"}
 
 

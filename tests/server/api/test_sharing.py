@@ -207,3 +207,20 @@ async def test_a_writer_keeps_the_signing_keys_and_may_take_an_mcp_server_away(c
         client.account_id,
         "writer",
     )
+
+
+async def test_hints_of_teams_and_approvals_stop_with_the_access(client, agent_id, other):
+    async def change_things(handle):
+        await client.send(a.CreateProject(name=handle))
+        await client.send(a.SetAgentHandle(agent_id=agent_id, handle=handle))
+        await client.send(a.SetVisitorPolicy(agent_id=agent_id, changes={"publish": True}))
+
+    await share(client, agent_id, other, "writer")
+    async with everything_heard(other, f"account/{other.account_id}", f"agents/{agent_id}") as heard:
+        await change_things("pears")
+        reasons = {frame["value"].get("reason") for frame in await heard.so_far()}
+        assert reasons == {None, "agent-updated", "agent-collaborators-changed"}
+        await client.send(a.RemoveAgentCollaborator(agent_id=agent_id, account_id=other.account_id))
+        assert (await heard.so_far())[-1]["code"] == "access_lost"
+        await change_things("plums")
+        assert await heard.so_far() == []

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import tracemalloc
 from contextlib import asynccontextmanager
 
 import pytest
@@ -11,7 +12,7 @@ from websockets.exceptions import ConnectionClosed
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer, seal
 from seed_agents.protocol.keys import KeyPair
-from seed_agents.server.live.outbox import MAX_WAITING_CHARACTERS
+from seed_agents.server.live.outbox import MAX_WAITING_CHARACTERS, Outbox
 from tests.support.agents_server import create_session, definition, message, provider_for
 from tests.support.model_server import Gate, Reply, ToolCall
 
@@ -227,10 +228,22 @@ async def test_a_stranger_is_refused_every_key(client, agent_id, session_id, ope
         assert (await socket.until())["_"] == "subscribed"
 
 
-async def test_a_subscriber_that_stops_reading_is_dropped(client, model, agent_id, opened):
+async def test_a_slow_subscriber_holds_a_bounded_backlog():
+    outbox = Outbox()
+    tracemalloc.start()
+    for number in range(1000):
+        outbox.put(f"{number:100000}")
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert outbox.overflowed.is_set() and held < 1.1 * MAX_WAITING_CHARACTERS
+
+
+async def test_a_subscriber_that_stops_reading_is_dropped_and_resumes(client, model, agent_id, opened):
     model.default = Reply("x" * (MAX_WAITING_CHARACTERS // 4), chunk=100_000)
     async with opened(f"agents/{agent_id}", max_queue=1) as socket:
         for _ in range(14):
-            await client.send(message(await create_session(client, agent_id, title="Long"), "Hello"))
+            await client.send(message(last := await create_session(client, agent_id, title="Long"), "Hello"))
         with pytest.raises(ConnectionClosed):
             await socket.until(lambda _: len(socket.seqs) == 28)
+    async with opened(f"sessions/{last}") as again:
+        await again.until(lambda _: again.seqs == [1, 2])

@@ -4,6 +4,7 @@ import asyncio
 import signal
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.envelope import seal
 from seed_agents.protocol.frames import EventAppended, PartialAppended
 from tests.support.agents_server import (
     AgentsServer,
@@ -14,6 +15,7 @@ from tests.support.agents_server import (
     session_reaches,
     watching,
 )
+from tests.support.envelopes import assert_revoking_cuts_off, post
 from tests.support.model_server import Gate, Reply
 from tests.support.product import ForkedCommand, free_ports
 from tests.support.sharing import everything_heard, share
@@ -51,6 +53,17 @@ async def fire_a_schedule(server, client, agent_id):
     await Trigger.create(client, agent_id, hourly)
     [session] = (await due.fired("created")).sessions
     await session_reaches(client, session.id, status="idle")
+
+
+async def test_an_envelope_sent_to_both_workers_acts_once(workers, client, agent_id):
+    envelope = seal({"_": "CreateSession", "agentId": agent_id}, client.signer)
+    answers = await asyncio.gather(*(post(worker, envelope) for worker in workers * 3))
+    assert sorted(answer.status for answer in answers) == [200] + [409] * 5
+    assert (await client.send(a.GetAgent(agent_id=agent_id))).session_count == 1
+
+
+async def test_a_key_revoked_in_one_worker_is_cut_off_in_the_other(workers, client):
+    await assert_revoking_cuts_off(client, workers[1])
 
 
 async def test_a_reply_streams_to_a_late_viewer_on_another_worker(client, other, model, session_id):
