@@ -17,15 +17,19 @@ class _Dock(_Part):
     alias = "SeedDock"
 
     url: rx.Var[str]
+    popup: rx.Var[str]
 
 
 class _Toggle(_Part):
     tag = "DockToggle"
 
 
-def dock(*pages: rx.Component, url: str) -> rx.Component:
-    """Frames the panel at `url` once it is opened. As one of an app's `app_wraps` it outlives every page."""
-    return _Dock.create(*pages, url=url)
+def dock(*pages: rx.Component, url: str, popup: str) -> rx.Component:
+    """Frames the panel at `url` once it is opened. As one of an app's `app_wraps` it outlives every page.
+
+    `popup` is the path of the window that the panel opens to sign in.
+    """
+    return _Dock.create(*pages, url=url, popup=popup)
 
 
 def dock_toggle(*children: Any, **props: Any) -> rx.Component:

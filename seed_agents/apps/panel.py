@@ -43,4 +43,4 @@ def add_pages(app: rx.App, look: Look = with_typeface) -> None:
 def add_dock(app: rx.App, url: str = routes.PANEL) -> None:
     """Any `dock_toggle` then opens the panel beside the page. `url` may add an `agent` or a `space`."""
     # A low number puts it inside the theme.
-    app.app_wraps[4, "SeedAgentsDock"] = lambda _: dock(url=url)
+    app.app_wraps[4, "SeedAgentsDock"] = lambda _: dock(url=url, popup=paths.CONSENT)

@@ -41,22 +41,29 @@ def install_wheel(folder):
 
 
 class ExampleApp(Command):
-    """Answers at `url`. It can import the other examples, and `env` reaches its build and its server."""
+    """Answers at `url`. It can import the other examples, and `env` reaches its build and its server.
 
-    def __init__(self, folder, name, env=None):
+    `more_code` is added to its main module.
+    """
+
+    def __init__(self, folder, name, env=None, more_code=""):
         self.packages = install_wheel(folder)
         examples = shutil.copytree(
             ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns(".*")
         )
         self.project = project = examples / name
-        frontend = folder / "frontend"
+        with (project / name / f"{name}.py").open("a") as module:
+            module.write(more_code)
+        self.frontend = frontend = folder / "frontend"
         python_path = os.pathsep.join(map(str, [self.packages, *sorted(examples.iterdir())]))
         env = {"PYTHONPATH": python_path, **(env or {})}
         # The address is compiled in, so the port is held from before the build.
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            # Our own site is not prerendered, but by default an app is.
+            building = env | {"REFLEX_API_URL": self.url, "REFLEX_SSR": "true"}
             try:
-                export(project, (project / "rxconfig.py").read_text(), env | {"REFLEX_API_URL": self.url})
+                export(project, (project / "rxconfig.py").read_text(), building)
             except BuildError:
                 raise AssertionError((project / "build.log").read_text()[-6000:]) from None
             publish(project, frontend)

@@ -63,9 +63,10 @@ function Resizer({ width }: { width: number }) {
   );
 }
 
-export function Dock({ url, children }: { url: string; children: ReactNode }) {
-  // The panel is a page of the same app, and has no dock of its own.
-  const isPanel = `${useLocation().pathname}/`.startsWith(`${url.split("?")[0]}/`);
+export function Dock({ url, popup, children }: { url: string; popup: string; children: ReactNode }) {
+  // The panel and its popup are pages of the same app, and have no dock of their own.
+  const path = `${useLocation().pathname}/`;
+  const isPanel = [url.split("?")[0], popup].some((own) => path.startsWith(`${own}/`));
   const [isWanted, setWanted] = useState(false);
   const isOpen = isWanted && !isPanel;
   const width = Number(useStored(WIDTH)) || USUAL;
