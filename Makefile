@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test faults fuzz lint browser bench bench-server wheel lock
+.PHONY: run dev test faults fuzz lint browser bench bench-server soak wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -14,7 +14,7 @@ dev: $(INSTALLED)
 
 test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
-	$(BIN)/pytest -n 2 --dist loadfile --postgres tests/server tests/accounts
+	$(BIN)/pytest -n 2 --dist loadfile --postgres tests/server tests/accounts tests/web/test_frames.py
 
 faults: $(INSTALLED)
 	$(BIN)/python -m tests.faults.storm --databases postgres sqlite $(ARGS)
@@ -38,6 +38,9 @@ bench: bench-server
 # ARGS can name rows and a peer: see docs/performance.md.
 bench-server: $(INSTALLED)
 	@$(BIN)/python -m benchmarks.server $(ARGS)
+
+soak: browser
+	$(BIN)/python -m tests.soak $(ARGS)
 
 wheel: $(INSTALLED)
 	$(BIN)/python scripts/wheel.py

@@ -150,6 +150,10 @@ class WebSettings(Settings):
     """How many new guests those sites may bring, in all. 0 takes none."""
 
     @property
+    def is_https(self) -> bool:
+        return (self.public_url or "").startswith("https:")
+
+    @property
     def takes_guests(self) -> bool:
         return bool(self.embed_origins and self.guests_per_hour)
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support.agents_server import AgentsServer, create_agent, create_session
 from tests.support.chatgpt import ChatGpt
 from tests.support.model_server import scripted_model
+from tests.support.postgres import database_for
 from tests.support.product import closed_url
 from tests.support.seed_site import SeedSite
 from tests.support.vault import Vault
@@ -15,12 +16,16 @@ from tests.support.website import Website
 
 
 def pytest_addoption(parser):
-    parser.addoption("--postgres", action="store_true", help="Run the tests that use a server on Postgres.")
+    parser.addoption("--postgres", action="store_true", help="Run the tests that use a database on Postgres.")
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
-        items[:] = [item for item in items if "server" in item.fixturenames or _starts_its_own_server(item)]
+        items[:] = [item for item in items if _uses_a_database(item)]
+
+
+def _uses_a_database(item):
+    return {"server", "accounts_url"} & set(item.fixturenames) or _starts_its_own_server(item)
 
 
 def _starts_its_own_server(item):
@@ -75,6 +80,12 @@ def mcp_host():
 
     with closing(McpHost()) as running:
         yield running
+
+
+@pytest.fixture
+def accounts_url(request, tmp_path):
+    """The `database_url` for a site's own store."""
+    return database_for(tmp_path) if request.config.getoption("postgres") else None
 
 
 @pytest.fixture

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any
 
 import reflex as rx
 from reflex.event import no_args_event_spec, passthrough_event_spec
+from typing_extensions import TypedDict
 
 from seed_agents_ui.block_editor import EDITOR_PACKAGES
 from seed_agents_ui.browser import Styled, StyledElement, module

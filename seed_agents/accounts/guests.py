@@ -5,9 +5,10 @@ from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network
 
 from sqlalchemy import Engine
-from sqlmodel import Session, col, delete, func, select
+from sqlmodel import col, delete, func, select
 
 from seed_agents.accounts.tables import GuestArrivalRow as Row
+from seed_agents.accounts.tables import in_turn
 from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions
 from seed_agents.protocol.actions import Action, ReplyT
@@ -46,9 +47,8 @@ class GuestClient(AgentsClient):
 
 def admit(engine: Engine, address: str, most_in_all: int) -> None:
     """Counts a new guest, or raises a `Refusal` if the last hour has had too many. It blocks."""
-    network, count = _network_of(address), select(func.count()).select_from(Row)
-    with Session(engine) as session, session.begin():
-        # Writing first takes the lock, so two at once cannot both pass the count.
+    network, count = network_of(address), select(func.count()).select_from(Row)
+    with in_turn(engine) as session:
         session.exec(delete(Row).where(col(Row.created_at) <= time.time() - WINDOW_SECONDS))
         if session.exec(count.filter_by(network=network)).one() >= MOST_FROM_ONE_NETWORK:
             raise Refusal("Too many guests have come from your network. Sign in, or try in an hour.", 429)
@@ -57,7 +57,7 @@ def admit(engine: Engine, address: str, most_in_all: int) -> None:
         session.add(Row(network=network, created_at=time.time()))
 
 
-def _network_of(address: str) -> str:
+def network_of(address: str) -> str:
     """One household has a whole /64 of IPv6 addresses."""
     with suppress(ValueError):
         six = IPv6Address(address)

@@ -3,7 +3,7 @@
 from sqlalchemy import Engine
 from sqlmodel import Session, delete
 
-from seed_agents.accounts.tables import SeedNodeRow
+from seed_agents.accounts.tables import SeedNodeRow, in_turn
 
 
 class SeedNodes:
@@ -15,7 +15,7 @@ class SeedNodes:
             return row.url if (row := session.get(SeedNodeRow, account_id)) else ""
 
     def write(self, account_id: str, url: str) -> None:
-        with Session(self._engine) as session, session.begin():
+        with in_turn(self._engine) as session:
             session.exec(delete(SeedNodeRow).filter_by(account_id=account_id))
             if url:
                 session.add(SeedNodeRow(account_id=account_id, url=url))

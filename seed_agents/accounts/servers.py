@@ -4,10 +4,9 @@ import time
 from dataclasses import dataclass
 
 from sqlalchemy import Engine
-from sqlalchemy.dialects.sqlite import insert
-from sqlmodel import Session, col, delete, func, select
+from sqlmodel import Session, col, delete, select
 
-from seed_agents.accounts.tables import PreferencesRow, ServerRow
+from seed_agents.accounts.tables import PreferencesRow, ServerRow, in_turn
 from seed_agents.protocol.errors import Refusal
 
 MOST_SERVERS = 20
@@ -32,22 +31,19 @@ class ServerLists:
             return ServerList(list(session.exec(urls)), preferences.default_server if preferences else "")
 
     def add(self, account_id: str, url: str) -> None:
-        row = insert(ServerRow).values(account_id=account_id, url=url, created_at=time.time())
-        count = select(func.count()).select_from(ServerRow).filter_by(account_id=account_id)
-        with Session(self._engine) as session, session.begin():
-            # Writing first takes the lock, so two at once cannot both pass the count.
-            session.exec(row.on_conflict_do_nothing())
-            if session.exec(count).one() > MOST_SERVERS:
+        with in_turn(self._engine) as session:
+            urls = session.exec(select(ServerRow.url).filter_by(account_id=account_id)).all()
+            if url in urls:
+                return
+            if len(urls) >= MOST_SERVERS:
                 raise Refusal(f"You can add up to {MOST_SERVERS} servers. Remove one first.")
+            session.add(ServerRow(account_id=account_id, url=url, created_at=time.time()))
 
     def remove(self, account_id: str, url: str) -> None:
-        with Session(self._engine) as session, session.begin():
+        with in_turn(self._engine) as session:
             session.exec(delete(ServerRow).filter_by(account_id=account_id, url=url))
             session.exec(delete(PreferencesRow).filter_by(account_id=account_id, default_server=url))
 
     def prefer(self, account_id: str, url: str) -> None:
-        row = insert(PreferencesRow).values(account_id=account_id, default_server=url)
-        with Session(self._engine) as session, session.begin():
-            session.exec(
-                row.on_conflict_do_update(index_elements=["account_id"], set_={"default_server": url})
-            )
+        with in_turn(self._engine) as session:
+            session.merge(PreferencesRow(account_id=account_id, default_server=url))

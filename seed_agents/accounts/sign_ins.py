@@ -3,20 +3,26 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from functools import cache
 from hashlib import sha256
-from weakref import WeakValueDictionary
+from typing import Any
 
-from sqlmodel import Session, col, delete, or_
+from sqlalchemy import ColumnElement
+from sqlalchemy.exc import OperationalError
+from sqlmodel import Session, col, delete, or_, select
 from starlette.requests import cookie_parser
 
-from seed_agents.accounts.tables import SignInRow, open_accounts
+from seed_agents.accounts.browsers import browser_name
+from seed_agents.accounts.notices import Notices
+from seed_agents.accounts.tables import SignInRow, VisitRow, in_turn, open_accounts
 from seed_agents.accounts.tokens import cipher_for, stored_id
 from seed_agents.accounts.visits import Visit, Visits
+from seed_agents.protocol.capability import read_capability
 from seed_agents.protocol.envelope import Signer
 from seed_agents.protocol.ids import short_account_id
 from seed_agents.protocol.keys import KeyPair
@@ -25,8 +31,9 @@ from seed_agents.settings import WebSettings
 LIFETIME = timedelta(days=365)
 FRAME_LIFETIME = timedelta(days=30)
 GUEST_LIFETIME = timedelta(days=7)
-RECHECK_SECONDS = 5.0
-"""How soon a watcher learns of a sign-out that another process handled."""
+RECHECK_SECONDS = 30.0
+"""How soon a watcher learns that a sign-in has expired. Of a sign-out, it is told."""
+_ENDED = "ended"
 
 
 @dataclass(frozen=True)
@@ -67,17 +74,32 @@ class SignIn:
         return self.name or short_account_id(self.account_id)
 
 
+@dataclass(frozen=True)
+class Listed:
+    """A sign-in, as its account's other browsers see it."""
+
+    id: str
+    browser: str
+    created_at: float
+    framed: Framed | None
+    signer_id: str | None
+    """Its delegated key. A frame has none of its own: it borrows that of the browser around it."""
+
+
 class SignIns:
     def __init__(self, settings: WebSettings) -> None:
         self.settings = settings
         self.engine = open_accounts(settings)
-        self.visits = Visits()
-        self._ended: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+        self.visits = Visits(self.engine)
+        self.notices = Notices(self.engine)
+        self._watches: dict[str, _Watch] = {}
 
     def cookie_name(self, headers: Mapping[str, str]) -> str:
         # Browsers share cookies between the ports of a host.
         instance = repr((headers.get("host"), self.settings.data_dir.as_posix()))
-        return f"seed_agents_{sha256(instance.encode()).hexdigest()[:10]}"
+        # With this prefix, no other site of our domain can plant a sign-in of its own choosing.
+        prefix = "__Host-" if self.settings.is_https else ""
+        return f"{prefix}seed_agents_{sha256(instance.encode()).hexdigest()[:10]}"
 
     def frame_cookie_name(self, headers: Mapping[str, str]) -> str:
         return f"{self.cookie_name(headers)}_frame"
@@ -88,7 +110,9 @@ class SignIns:
         names = (self.cookie_name(headers), self.frame_cookie_name(headers))
         return [cookie for name in names if (cookie := cookies.get(name))]
 
-    async def begin(self, signer: Signer, name: str | None = None, framed: Framed | None = None) -> str:
+    async def begin(
+        self, signer: Signer, name: str | None = None, framed: Framed | None = None, user_agent: str = ""
+    ) -> str:
         """Returns the new cookie. The signer's key is stored, and cannot be read without that cookie."""
         cookie = secrets.token_urlsafe(32)
         row = SignInRow(
@@ -98,6 +122,7 @@ class SignIns:
             sealed_key=bytes(cipher_for(cookie).encrypt(signer.key.seed)),
             capability=signer.capability,
             created_at=time.time(),
+            browser=browser_name(user_agent),
             **(asdict(framed) if framed else {}),
         )
         await asyncio.to_thread(self._insert, row)
@@ -120,25 +145,53 @@ class SignIns:
     async def is_live(self, sign_in_id: str) -> bool:
         return await asyncio.to_thread(self._live_row, sign_in_id) is not None
 
-    async def end(self, sign_in_id: str) -> None:
-        """Those that it allowed inside frames end with it."""
-        for each in await asyncio.to_thread(self._delete, sign_in_id):
-            if ended := self._ended.get(each):
-                ended.set()
+    async def listed(self, account_id: str) -> list[Listed]:
+        """Newest first."""
+        return [_listed(row) for row in await asyncio.to_thread(self._live_rows, account_id)]
+
+    async def end(self, *sign_in_ids: str) -> None:
+        """Those that they allowed inside frames end with them."""
+        await self.notices.tell(_ENDED, *await asyncio.to_thread(self._delete, sign_in_ids))
 
     async def wait_until_ended(self, sign_in_id: str) -> None:
-        ended = self._ended.setdefault(sign_in_id, asyncio.Event())
-        while not ended.is_set() and await self.is_live(sign_in_id):
+        """All who wait for one sign-in share one task, which stops when the last has gone."""
+        self.notices.listen(_ENDED, self._recheck)
+        if (watch := self._watches.get(sign_in_id)) is None:
+            watch = self._watches[sign_in_id] = _Watch(lambda due: self._until_ended(sign_in_id, due))
+        watch.waiters += 1
+        try:
+            await asyncio.shield(watch.task)
+        finally:
+            watch.waiters -= 1
+            if not watch.waiters:
+                del self._watches[sign_in_id]
+                watch.task.cancel()
+
+    def _recheck(self, sign_in_id: str | None) -> None:
+        for each in [sign_in_id] if sign_in_id else self._watches:
+            if watch := self._watches.get(each):
+                watch.due.set()
+
+    async def _until_ended(self, sign_in_id: str, due: asyncio.Event) -> None:
+        while True:
+            due.clear()
+            # A restart of the database signs nobody out. Until it is back, no action gets through either.
+            with suppress(OperationalError):
+                if not await self.is_live(sign_in_id):
+                    return
             with suppress(TimeoutError):
-                await asyncio.wait_for(ended.wait(), RECHECK_SECONDS)
+                async with asyncio.timeout(RECHECK_SECONDS):
+                    await due.wait()
 
     def _live_row(self, sign_in_id: str) -> SignInRow | None:
         with Session(self.engine) as session:
             row = session.get(SignInRow, sign_in_id)
-        if row is None:
-            return None
-        lifetime = framed.lifetime if (framed := _framed(row)) else LIFETIME
-        return row if row.created_at > _oldest_alive(lifetime) else None
+        return row if row and _is_alive(row) else None
+
+    def _live_rows(self, account_id: str) -> list[SignInRow]:
+        rows = select(SignInRow).filter_by(account_id=account_id).order_by(col(SignInRow.created_at).desc())
+        with Session(self.engine) as session:
+            return list(filter(_is_alive, session.exec(rows)))
 
     def _insert(self, row: SignInRow) -> None:
         created_at = col(SignInRow.created_at)
@@ -147,14 +200,35 @@ class SignIns:
             col(SignInRow.host).is_not(None) & (created_at <= _oldest_alive(FRAME_LIFETIME)),
             col(SignInRow.guest_of).is_not(None) & (created_at <= _oldest_alive(GUEST_LIFETIME)),
         )
-        with Session(self.engine) as session, session.begin():
-            session.exec(delete(SignInRow).where(expired))
+        with in_turn(self.engine) as session:
+            _delete_where(session, expired)
             session.add(row)
 
-    def _delete(self, sign_in_id: str) -> list[str]:
-        family = or_(col(SignInRow.id) == sign_in_id, col(SignInRow.parent_id) == sign_in_id)
-        with self.engine.begin() as connection:
-            return list(connection.scalars(delete(SignInRow).where(family).returning(col(SignInRow.id))))
+    def _delete(self, ids: tuple[str, ...]) -> list[str]:
+        with in_turn(self.engine) as session:
+            return _delete_where(session, col(SignInRow.id).in_(ids) | col(SignInRow.parent_id).in_(ids))
+
+
+class _Watch:
+    def __init__(self, run: Callable[[asyncio.Event], Coroutine[Any, Any, None]]) -> None:
+        self.waiters = 0
+        self.due = asyncio.Event()
+        self.task = asyncio.create_task(run(self.due), context=Context())
+
+
+def _delete_where(session: Session, condition: ColumnElement[bool]) -> list[str]:
+    their_visits = col(VisitRow.sign_in_id).in_(select(SignInRow.id).where(condition))
+    session.exec(delete(VisitRow).where(their_visits))
+    return list(session.scalars(delete(SignInRow).where(condition).returning(col(SignInRow.id))))
+
+
+def _is_alive(row: SignInRow) -> bool:
+    return row.created_at > _oldest_alive(framed.lifetime if (framed := _framed(row)) else LIFETIME)
+
+
+def _listed(row: SignInRow) -> Listed:
+    own_key = read_capability(row.capability).delegate_id if row.capability and not row.host else None
+    return Listed(row.id, row.browser, row.created_at, _framed(row), own_key)
 
 
 def _framed(row: SignInRow) -> Framed | None:

@@ -1,15 +1,18 @@
 """The web process's database. Cookies and link codes are stored only as hashes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Engine
+from sqlalchemy import JSON, Engine
 from sqlalchemy.orm import registry
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, Session, SQLModel
 
 from seed_agents.database import Store, open_database
 from seed_agents.settings import Settings
 
 ACCOUNTS = Store("accounts.sqlite", "accounts", Path(__file__).with_name("migrations"))
+_WRITE_LOCK = 0x5EED_ACC
 
 
 class Table(SQLModel, registry=registry()):
@@ -21,7 +24,7 @@ class SignInRow(Table, table=True):
 
     id: str = Field(primary_key=True)
     """The hash of the cookie."""
-    account_id: str
+    account_id: str = Field(index=True)
     name: str | None
     sealed_key: bytes
     capability: bytes | None
@@ -30,6 +33,17 @@ class SignInRow(Table, table=True):
     """Set for a sign-in inside a frame. This and the next two are `sign_ins.Framed`."""
     parent_id: str | None = Field(default=None, index=True)
     guest_of: str | None = None
+    browser: str = ""
+
+
+class VisitRow(Table, table=True):
+    __tablename__ = "visits"  # pyright: ignore[reportAssignmentType]
+
+    sign_in_id: str = Field(primary_key=True)
+    tab: str = Field(primary_key=True)
+    link: str = ""
+    agreed: list[str] = Field(default_factory=list, sa_type=JSON)
+    changed_at: float = 0
 
 
 class FrameCodeRow(Table, table=True):
@@ -86,6 +100,16 @@ class SeedNodeRow(Table, table=True):
 
     account_id: str = Field(primary_key=True)
     url: str
+
+
+@contextmanager
+def in_turn(engine: Engine) -> Iterator[Session]:
+    """A transaction that runs alone among its kind, in any process, so what it has read stays true."""
+    on_sqlite = engine.dialect.name == "sqlite"
+    lock = "BEGIN IMMEDIATE" if on_sqlite else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+    with Session(engine) as session, session.begin():
+        session.connection().exec_driver_sql(lock)
+        yield session
 
 
 def open_accounts(settings: Settings) -> Engine:

@@ -20,6 +20,7 @@ from seed_agents.state.home import HomeState
 from seed_agents.state.invites import InvitesState
 from seed_agents.state.seed_node import SeedNodeState
 from seed_agents.state.sidebar import SidebarState
+from seed_agents.state.sign_in_list import SignInListState
 from seed_agents_ui.theme import with_typeface
 
 Look = Callable[[rx.Component], rx.Component]
@@ -46,7 +47,13 @@ def add_pages(app: rx.App, look: Look = with_typeface) -> None:
     add = partial(add_page, app, look=look)
     add(routes.INDEX, index_screen, HomeState.watch, InvitesState.watch)
     add(routes.SERVER, server_screen, HomeState.watch)
-    add(routes.SETTINGS, settings_screen, SeedNodeState.load, title="Settings · Seed Agents")
+    add(
+        routes.SETTINGS,
+        settings_screen,
+        SeedNodeState.load,
+        SignInListState.load,
+        title="Settings · Seed Agents",
+    )
     add(routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
     add(routes.MODELS, models_screen, *MODELS_WATCHERS, title="Models · Seed Agents")
     add(routes.PROJECT, project_screen, *PROJECT_WATCHERS, title="Project · Seed Agents")

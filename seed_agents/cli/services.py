@@ -32,7 +32,7 @@ SERVER_ORIGIN_FILE = "server.origin"
 class Service(ABC):
     title: ClassVar[str]
     lock_name: ClassVar[str]
-    largest_frame: ClassVar[int] = 16 << 20
+    largest_frame: ClassVar[int] = 4 << 20
     """A WebSocket that sends more is closed before the app sees it."""
 
     settings: Settings
@@ -137,11 +137,14 @@ class Site(Service):
         from seed_agents.hypermedia.spaces import home_of
         from seed_agents.protocol.errors import Malformed
         from seed_agents.state.connections import site_servers
+        from seed_agents.web.trusting import trusting_server_problem
 
         try:
             site_servers()
         except Malformed as error:
             raise invalid_setting("SEED_AGENT_SERVER_URL", str(error)) from None
+        if not self.settings.on_loopback and (problem := trusting_server_problem(must_answer=False)):
+            raise LaunchError(problem)
         try:
             if space := WebSettings().space:
                 home_of(space)

@@ -7,6 +7,7 @@ import reflex as rx
 from seed_agents.screens.channels import gateway_section
 from seed_agents.screens.seed_node import seed_node_section
 from seed_agents.screens.settings_header import settings_header
+from seed_agents.screens.sign_in_list import sign_ins_section
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.identity import Identity
@@ -45,6 +46,7 @@ def settings_screen() -> rx.Component:
             ),
             gateway_section(),
             seed_node_section(),
+            sign_ins_section(),
         ),
     )
 

@@ -119,7 +119,7 @@ async def find_server_in_any_tab(sign_in: SignIn, url: str) -> Server:
     try:
         return await find_server(sign_in, url)
     except Refusal:
-        visit = shared_sign_ins().visits.with_server(sign_in.id, url)
+        visit = await asyncio.to_thread(shared_sign_ins().visits.with_server, sign_in.id, url)
         if sign_in.framed and not visit.link:
             visit = replace(visit, link=sign_in.framed.guest_of or "")
         return await find_server(replace(sign_in, visit=visit), url)

@@ -1,8 +1,8 @@
-"""What event handlers share. A browser can call any of them with any arguments."""
+"""What event handlers share. `web.handler_guard` has checked the sign-in and the arguments' types."""
 
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import unquote
 
 import reflex as rx
@@ -14,6 +14,10 @@ from seed_agents.state import routes
 
 PROBLEMS = (SeedAgentsError, ValidationError)
 """What a handler catches and shows. Anything else is a bug."""
+
+
+LongText = Annotated[str, "long"]
+"""An argument that may be a whole document. `web.handler_guard` refuses a long `str`."""
 
 
 class Form(BaseModel):

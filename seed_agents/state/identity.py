@@ -9,6 +9,7 @@ from urllib.parse import parse_qs
 
 import reflex as rx
 from reflex.event import EventType
+from reflex.state import BaseState
 
 from seed_agents.accounts import SignIn, sealed, shared_sign_ins
 from seed_agents.hypermedia.vault import client_problem
@@ -57,19 +58,27 @@ def tab_of(state: rx.State) -> str:
     return state.router.session.client_token
 
 
-def headers_of(state: rx.State) -> Mapping[str, str]:
+def headers_of(state: BaseState) -> Mapping[str, str]:
     """The `host` and `cookie` that a tab's sign-in is found by. In a host app, the router's own are not."""
     return sealed.opened(state.router.headers.host, state.router.headers.cookie)
 
 
+async def is_signed_in(state: BaseState) -> bool:
+    return await _behind_cookie(state) is not None
+
+
+async def _behind_cookie(state: BaseState) -> SignIn | None:
+    return await shared_sign_ins().find(headers_of(state))
+
+
 async def _find(state: rx.State) -> SignIn | None:
-    sign_ins, tab = shared_sign_ins(), tab_of(state)
-    if not (sign_in := await sign_ins.find(headers_of(state))):
+    if not (sign_in := await _behind_cookie(state)):
         return None
+    visits, tab = shared_sign_ins().visits, tab_of(state)
     # A page's watchers start side by side, so whichever asks first takes the space from its address.
     if links := parse_qs(state.router.url.query, keep_blank_values=True).get("space"):
-        sign_ins.visits.enter(sign_in.id, tab, links[0])
-    return replace(sign_in, visit=sign_ins.visits.of(sign_in.id, tab))
+        return replace(sign_in, visit=await asyncio.to_thread(visits.enter, sign_in.id, tab, links[0]))
+    return replace(sign_in, visit=await asyncio.to_thread(visits.of, sign_in.id, tab))
 
 
 class Identity(rx.State):
@@ -88,17 +97,19 @@ class Identity(rx.State):
     @rx.event
     async def load(self) -> EventType[()] | None:
         """Every page's first `on_load` handler."""
-        sign_in = await _find(self)
-        self._show(sign_in)
-        return Identity.watch if sign_in else None
+        await self._look_up()
+        return Identity.watch if self.signed_in else None
 
     @rx.event(background=True, supersedes=True)
     async def watch(self) -> None:
         """Brings the invitation back when another tab signs out."""
-        if sign_in := await _find(self):
+        if sign_in := await _behind_cookie(self):
             await shared_sign_ins().wait_until_ended(sign_in.id)
         async with self:
             self._show(None)
+
+    async def _look_up(self) -> None:
+        self._show(await _find(self))
 
     def _show(self, sign_in: SignIn | None) -> None:
         self.known = True

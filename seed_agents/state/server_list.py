@@ -5,7 +5,7 @@ from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from seed_agents import net
-from seed_agents.accounts import SignIn
+from seed_agents.accounts import SignIn, shared_sign_ins
 from seed_agents.accounts.guests import NotForGuests
 from seed_agents.client import Refusal, ServerAddress, Unreachable
 from seed_agents.state import connections
@@ -13,12 +13,20 @@ from seed_agents.state.connections import Server, find_server, known_servers, se
 from seed_agents.state.hub import Changes
 
 _CHECK_SECONDS = 8
+_TOPIC = "servers"
 
 _changes = WeakValueDictionary[str, Changes]()
 
 
 def list_changes(account_id: str) -> Changes:
+    shared_sign_ins().notices.listen(_TOPIC, _announce)
     return _changes.setdefault(account_id, Changes())
+
+
+def _announce(account_id: str | None) -> None:
+    for each in [account_id] if account_id else list(_changes):
+        if changes := _changes.get(each):
+            changes.announce()
 
 
 async def add_server(sign_in: SignIn, address: ServerAddress, *, even_if_down: bool = False) -> None:
@@ -55,7 +63,7 @@ async def make_default(sign_in: SignIn, url: str) -> None:
 
 async def _change(sign_in: SignIn, write: Callable[[str, str], None], url: str) -> None:
     await asyncio.to_thread(write, sign_in.account_id, url)
-    list_changes(sign_in.account_id).announce()
+    await shared_sign_ins().notices.tell(_TOPIC, sign_in.account_id)
 
 
 async def refuse_if_forbidden(address: str) -> None:

@@ -12,7 +12,7 @@ from seed_agents.accounts.sign_ins import LIFETIME
 def set_cookie(response: Response, name: str, value: str, lifetime: timedelta, origin: str) -> None:
     """An empty `value` removes it."""
     max_age = int(lifetime.total_seconds()) if value else 0
-    secure = origin.startswith("https")
+    secure = origin.startswith("https") or name.startswith("__Host-")
     response.set_cookie(name, value, max_age=max_age, secure=secure, httponly=True, samesite="lax")
 
 

@@ -23,15 +23,18 @@ from seed_agents.web.frame_sign_in import FrameSignInRoutes
 from seed_agents.web.identities import identity_routes
 from seed_agents.web.memory import memory_routes
 from seed_agents.web.profiles import profile_routes
+from seed_agents.web.ready import ready_route
 from seed_agents.web.seed_lookup import seed_route
 from seed_agents.web.sign_in import HOME, SignInRoutes
+from seed_agents.web.throttle import SignInThrottle
 from seed_agents.web.vault import VaultRoutes
 
 
 def edge(app: ASGIApp) -> ASGIApp:
     """Pass this to `rx.App` as its `api_transformer`."""
     sign_ins, pages = shared_sign_ins(), get_web_dir() / Dirs.STATIC
-    return Edge(app, sign_ins, guards.security_headers(pages), embed_route(sign_ins.settings, pages))
+    own_routes = embed_route(sign_ins.settings, pages), ready_route(sign_ins)
+    return Edge(app, sign_ins, guards.security_headers(pages), *own_routes)
 
 
 def site_routes(sign_ins: SignIns) -> list[Route]:
@@ -57,6 +60,7 @@ class Edge:
         self._app = app
         self._sign_ins = sign_ins
         self._response_headers = response_headers
+        self._throttle = SignInThrottle(sign_ins.settings)
         routes = [Route("/", lambda _: RedirectResponse(HOME)), *site_routes(sign_ins), *more_routes]
         self._router = Router(routes, default=app, redirect_slashes=False)
 
@@ -67,6 +71,7 @@ class Edge:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                headers.update(guards.transport_headers(self._sign_ins.settings, scope["scheme"]))
                 for name, value in self._response_headers.items():
                     if name == "content-security-policy":
                         value = framing.with_ancestors(value, self._sign_ins.settings, scope["path"])
@@ -77,6 +82,8 @@ class Edge:
         if reason := guards.refusal(self._sign_ins.settings, scope.get("method"), connection.headers):
             refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
             return await refuse(scope, receive, send_with_headers)
+        if too_many := self._throttle.refusal(connection):
+            return await too_many(scope, receive, send_with_headers)
         scope = framing.without_foreign_frame_cookie(
             connection, self._sign_ins.frame_cookie_name(connection.headers)
         )

@@ -66,6 +66,6 @@ class FrameSignInRoutes:
     async def _begin(self, request: Request, signer: Signer, name: str | None, framed: Framed) -> Response:
         await end_sign_ins(self._sign_ins, request, framed_only=True)
         response = Response(status_code=204)
-        cookie = await self._sign_ins.begin(signer, name, framed)
+        cookie = await self._sign_ins.begin(signer, name, framed, request.headers.get("user-agent", ""))
         set_frame_cookie(response, self._sign_ins.frame_cookie_name(request.headers), cookie, framed.lifetime)
         return response

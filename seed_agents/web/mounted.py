@@ -11,7 +11,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from seed_agents.accounts import SignIns
-from seed_agents.settings import Settings, is_loopback
+from seed_agents.settings import Settings
 from seed_agents.state import routes
 from seed_agents.web import guards
 from seed_agents.web.edge import Edge, site_routes
@@ -22,9 +22,8 @@ def is_from_elsewhere(settings: Settings, scope: Scope) -> bool:
     """Reflex listens on every interface, where a `Host` of localhost is anyone's to write."""
     if not settings.on_loopback:
         return False
-    forwarded = ",".join(Headers(scope=scope).getlist("x-forwarded-for")).replace(",", " ").split()
     peer, _ = scope.get("client") or ("", 0)
-    return not all(is_loopback(address.removeprefix("::ffff:")) for address in [peer, *forwarded])
+    return guards.names_a_stranger(Headers(scope=scope), peer)
 
 
 def page_pattern(*, full_pages: bool) -> str:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
-import httpx
 import reflex as rx
 from reflex.config import get_config
 from reflex.constants import Dirs
@@ -20,8 +19,10 @@ from seed_agents.accounts import local_sign_in_path, shared_sign_ins
 from seed_agents.state import routes
 from seed_agents.state.connections import site_servers
 from seed_agents.web.frontend.config import proxy_in_development
+from seed_agents.web.handler_guard import HandlerGuard
 from seed_agents.web.mounted import Territory, mounted_edge, page_pattern
 from seed_agents.web.shared_socket import SharedSocket
+from seed_agents.web.trusting import trusting_server_problem
 
 _NO_SERVER = (
     "Seed Agents has no agents server. Start one with `seed-agents server`, and give its address to "
@@ -68,8 +69,8 @@ class MountPlugin(rx.plugins.Plugin):
                 "Serve both together, with `reflex run --env prod`."
             )
         app, ours, config = self._app, self._ours, get_config()
-        if not ours.sign_ins.settings.on_loopback:
-            _refuse_trusting_servers()
+        if not ours.sign_ins.settings.on_loopback and (problem := trusting_server_problem(must_answer=True)):
+            raise MountError(problem)
         given = app.api_transformer or []
         transformers = list(given) if isinstance(given, Sequence) else [given]
         self._refuse_shared_paths([each for each in (*transformers, app._api) if isinstance(each, Starlette)])
@@ -78,6 +79,7 @@ class MountPlugin(rx.plugins.Plugin):
             partial(mounted_edge, ours=ours, built=get_web_dir() / Dirs.STATIC),
             *transformers,
         ]
+        app.add_middleware(HandlerGuard())
         SharedSocket(app, ours.sign_ins, config.frontend_port if _has_two_ports() else None)
         if config.state_manager_mode == rx.constants.StateManagerMode.DISK:
             # Our states hold people's chats, and Reflex writes them for every user of the machine to read.
@@ -112,20 +114,6 @@ class MountPlugin(rx.plugins.Plugin):
             link = origin + local_sign_in_path(settings)
             settings.site_origin_file.write_text(origin)
             print(f"Seed Agents answers only on this computer. Sign in: {link}", flush=True)
-
-
-def _refuse_trusting_servers() -> None:
-    """A server for one machine trusts every account, and a public app would let anyone make one there."""
-    for address in (server.address for server in site_servers() if server.address.is_local):
-        # Only such a server turns other sites' pages away.
-        as_a_stranger = {"origin": "https://stranger.invalid"}
-        try:
-            httpx.get(address.health_url, headers=as_a_stranger, trust_env=False).raise_for_status()
-        except httpx.HTTPError:
-            raise MountError(
-                f"This app is open to other computers, so the agents server at {address.name} must not trust "
-                "everyone who reaches it. Start it first, with `seed-agents server --public-url …`."
-            ) from None
 
 
 def _has_two_ports() -> bool:

@@ -97,7 +97,9 @@ class SignInRoutes:
 
     async def _sign_in(self, request: Request, account: KeyFile, response: Response) -> Response:
         signer = Signer.delegated(account.key, _CAPABILITY_LABEL)
-        cookie = await self._sign_ins.begin(signer, clean_name(account.name))
+        cookie = await self._sign_ins.begin(
+            signer, clean_name(account.name), user_agent=request.headers.get("user-agent", "")
+        )
         return await replace_sign_in(self._sign_ins, request, response, cookie)
 
 

@@ -70,7 +70,9 @@ class VaultRoutes:
             delegated = vault.read_answer(query.get("data", ""), waiting.key)
         except Malformed as error:
             return notice("The vault’s answer cannot be used", f"{error} You are not signed in.", again, 400)
-        cookie = await self._sign_ins.begin(delegated.signer, clean_name(delegated.name))
+        cookie = await self._sign_ins.begin(
+            delegated.signer, clean_name(delegated.name), user_agent=request.headers.get("user-agent", "")
+        )
         back = RedirectResponse(waiting.page, 303)
         return await replace_sign_in(self._sign_ins, request, back, cookie, waiting.origin)
 

@@ -15,8 +15,8 @@ from tests.support.migrations import differences
 
 
 @pytest.fixture
-def settings(tmp_path):
-    return WebSettings(data_dir=tmp_path / "data")
+def settings(tmp_path, accounts_url):
+    return WebSettings(data_dir=tmp_path / "data", database_url=accounts_url)
 
 
 async def signed_in(store, account=None):
@@ -29,7 +29,8 @@ def test_the_migrations_match_the_tables(settings):
     assert differences(open_accounts(settings), Table.metadata) == []
 
 
-async def test_the_data_folder_and_repr_give_no_secret_away(settings):
+async def test_the_data_folder_and_repr_give_no_secret_away(tmp_path):
+    settings = WebSettings(data_dir=tmp_path / "data")
     store, account = SignIns(settings), KeyPair.generate()
     headers = await signed_in(store, account)
     code = local_sign_in_path(settings).partition("=")[2]

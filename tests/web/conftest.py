@@ -38,14 +38,14 @@ class Site:
 
 
 @pytest.fixture
-def site(tmp_path):
-    return Site(tmp_path / "data")
+def site(tmp_path, accounts_url):
+    return Site(tmp_path / "data", database_url=accounts_url)
 
 
 @pytest.fixture
-def public_site(tmp_path):
+def public_site(tmp_path, accounts_url):
     """Its settings say that it is open to other computers; it binds nothing."""
-    return Site(tmp_path / "data", host="0.0.0.0")
+    return Site(tmp_path / "data", host="0.0.0.0", database_url=accounts_url)
 
 
 @pytest.fixture

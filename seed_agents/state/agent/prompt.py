@@ -11,7 +11,7 @@ from seed_agents.protocol.records import AgentDefinition
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.definitions import prompt_blocks, prompt_markdown
-from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish
 
 Status = Literal["", "saving", "saved", "failed", "conflict"]
 
@@ -46,7 +46,7 @@ class PromptState(rx.State):
         await follow_tab(self, "prompt", self._show)
 
     @rx.event(background=True)
-    async def save(self, markdown: str, edition: int, ref: AgentRef) -> None:
+    async def save(self, markdown: LongText, edition: int, ref: AgentRef) -> None:
         await self._save(ref, markdown, edition, overwrite=False)
 
     @rx.event(background=True)

@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter
 
 from seed_agents.protocol.actions import CancelRun
 from seed_agents.state.connections import connect
-from seed_agents.state.handlers import PROBLEMS, publish, route_id, route_server
+from seed_agents.state.handlers import PROBLEMS, LongText, publish, route_id, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.runs.answers import answer, decide
@@ -49,7 +49,7 @@ class RunsState(rx.State):
             await client.send(CancelRun(run_id=run_id))
 
     @rx.event(background=True)
-    async def signal(self, run_id: str, signal: str, payload: str) -> None:
+    async def signal(self, run_id: str, signal: str, payload: LongText) -> None:
         async with attempt(self, "The run was not answered."):
             await answer(await connect(self, route_server(self)), run_id, signal, payload)
 

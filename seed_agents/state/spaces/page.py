@@ -1,5 +1,6 @@
 """The space that is in play in a tab."""
 
+import asyncio
 from contextlib import suppress
 
 import reflex as rx
@@ -33,9 +34,8 @@ class SpaceState(rx.State):
         """`server_url` is the one that the person saw, in case the space has named another since."""
         with suppress(SignedOut):
             if server_url and server_url == self.space.asks_for:
-                shared_sign_ins().visits.agree(
-                    (await current_sign_in(self)).id, tab_of(self), self.space.asks_for
-                )
+                sign_in = await current_sign_in(self)
+                await asyncio.to_thread(shared_sign_ins().visits.agree, sign_in.id, tab_of(self), server_url)
                 return OnLoadInternalState.on_load_internal
         return None
 

@@ -18,7 +18,7 @@ from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
-from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
+from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish, reporting
 from seed_agents.state.runs.answers import answer, decide
 from seed_agents.state.runs.forest import MOST_LISTED
 from seed_agents.state.runs.tree import Tree
@@ -106,7 +106,7 @@ class TriggersState(rx.State):
             await feed.client.send(a.CancelRun(run_id=run_id))
 
     @rx.event(background=True)
-    async def signal(self, run_id: str, signal: str, payload: str, ref: AgentRef) -> None:
+    async def signal(self, run_id: str, signal: str, payload: LongText, ref: AgentRef) -> None:
         async with reporting(self, "run_problem"), open_agent(self, ref) as feed:
             await answer(feed.client, run_id, signal, payload)
 
