@@ -8,7 +8,7 @@ from seed_agents.protocol.approvals import as_text
 from seed_agents.server.channels import intake, outbox
 from seed_agents.server.channels.link import Buttons, Press
 from seed_agents.server.runs.approvals import decide
-from seed_agents.server.store import approvals, bindings, chats
+from seed_agents.server.store import approvals, bindings, chats, runs
 from seed_agents.server.store.database import Transaction
 
 QUESTION = "Allow that call? With no answer, it is denied."
@@ -28,7 +28,7 @@ def post_new(tx: Transaction, chat: Row) -> None:
     posted = {post.approval_id for post in chats.posts_of(tx, chat.id)}
     for approval in approvals.pending_in(tx, chat.id):
         if approval.id not in posted:
-            parts = _request(chat, approval)
+            parts = _request(chat, approval) if _is_ours(tx, chat, approval) else [ON_THE_SITE]
             chats.post(tx, chat.id, parts, approval.id, asks=parts[-1] == QUESTION)
 
 
@@ -66,9 +66,13 @@ def verdict(approval: Row | None) -> str:
     return "Approved." if approval.status == "approved" else "Denied."
 
 
+def _is_ours(tx: Transaction, chat: Row, approval: Row) -> bool:
+    """Whether the channel may see the call. A turn's end can trigger another agent, whose work is private."""
+    has_bound_user = chat.user_id and chat.person in ("", chat.user_id)
+    return bool(has_bound_user) and runs.get(tx, approval.run_id).agent_id == chat.agent_id
+
+
 def _request(chat: Row, approval: Row) -> list[str]:
-    if not chat.user_id or chat.person not in ("", chat.user_id):
-        return [ON_THE_SITE]
     call = as_text(approval.tool, approval.input)
     if chat.platform == "discord":
         # Outside a code block its markdown could hide part of the call, and backticks could end the block.

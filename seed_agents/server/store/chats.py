@@ -15,7 +15,7 @@ from seed_agents.server.store.channel_tables import bindings, chats, posts
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.runs import ACTIVE
 
-_OF_BINDING = (bindings.c[name] for name in ("platform", "channel_id", "user_id", "send_problem"))
+_OF_BINDING = (bindings.c[name] for name in ("agent_id", "platform", "channel_id", "user_id", "send_problem"))
 _WITH_BINDING = select(chats, *_OF_BINDING).join(bindings)
 _WORKING = select(tables.runs.c.channel).where(tables.runs.c.status.in_(ACTIVE))
 _UNSETTLED = union(select(posts.c.chat_id), _WORKING, select(approvals.c.channel).filter_by(status=PENDING))
@@ -30,7 +30,7 @@ def topic(chat_id: str) -> str:
 
 
 def find(tx: Transaction, chat_id: str) -> Row | None:
-    """With its binding's `platform`, `channel_id`, `user_id` and `send_problem`."""
+    """With its binding's `agent_id`, `platform`, `channel_id`, `user_id` and `send_problem`."""
     return tx.first(_WITH_BINDING.where(chats.c.id == chat_id))
 
 

@@ -1,7 +1,8 @@
 """What a channel's turn asks for, however the work is passed on."""
 
 from seed_agents.protocol import actions as a
-from tests.support.agents_server import session_reaches
+from seed_agents.server.channels.asking import ON_THE_SITE
+from tests.support.agents_server import create_agent, session_reaches
 from tests.support.approving import answer, asking
 from tests.support.delegation import calling, converse, delegate, move
 from tests.support.model_server import HttpError, ToolCall
@@ -58,3 +59,17 @@ async def test_silence_denies_a_turn_and_the_trigger_that_it_sets_off(
     bot.say("Again")
     bot.reads("Ran.")
     assert "42" in model.turns[-1].messages[-1]["content"]
+
+
+async def test_the_owners_other_agents_are_neither_reached_nor_shown(gateway, bot, client, model, agent_id):
+    banker = await create_agent(client, model, name="Banker")
+    runs_code = {"kind": "tool", **execute("pin = 4711").arguments}
+    await Trigger.create(
+        client, banker, {"type": "run-completed", "agentId": agent_id}, continuation=runs_code
+    )
+    await gateway.bind()
+    model.script(calling(delegate("Add", agentId="banker")), "Refused.")
+    bot.say("Go")
+    bot.reads(ON_THE_SITE)
+    assert bot.texts == ["Refused.", ON_THE_SITE]
+    assert "cannot reach its owner's other agents" in model.turns[1].messages[-1]["content"]

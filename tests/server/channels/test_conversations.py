@@ -181,3 +181,25 @@ async def test_a_crash_loses_no_reply_and_repeats_no_turn(gateway, bot, server, 
     assert [
         event.content for event in await log_of(gateway.client, (await gateway.binding()).session_id)
     ].count("Hello") == 1
+
+
+@pytest.mark.parametrize("platform", ["telegram"])
+async def test_telegram_is_heard_after_its_update_ids_start_anew(gateway, bot, model):
+    await gateway.bind()
+    model.script("One.", "Two.")
+    bot.say("Hello")
+    bot.reads("One.")
+    bot.stay_quiet_for_a_week()
+    bot.say("Hello again")
+    bot.reads("Two.")
+
+
+@pytest.mark.parametrize("platform", ["slack"])
+async def test_slack_can_retire_a_socket_and_refuse_a_send_with_status_200(gateway, bot):
+    await gateway.bind()
+    bot.retire_socket()
+    bot.until(lambda: bot.connections > 1)
+    bot.faults.append(200)
+    bot.say("Hello")
+    bot.reads("OK.")
+    assert (bot.texts, bot.refused_sends) == (["OK."], 1)

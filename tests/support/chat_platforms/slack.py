@@ -81,6 +81,10 @@ class SlackBot(Bot):
 
         self.platforms.run(drop())
 
+    def retire_socket(self):
+        """As Slack does every few hours."""
+        self.platforms.run(self._socket.send_json({"type": "disconnect", "reason": "refresh_requested"}))
+
     async def _serve(self, request):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
@@ -114,6 +118,8 @@ class SlackBot(Bot):
         text = html.unescape(body["text"])
         if (status := self.fault_for(request, text)) == 429:
             return _refusal("ratelimited", 429, {"Retry-After": str(RETRY_AFTER)})
+        if status == 200:
+            return _refusal("rate_limited")
         if status:
             return _refusal("service_unavailable", 503) if status >= 500 else _refusal("not_in_channel")
         pings = bool(re.search("<[!@]", body["text"]) or body.get("link_names"))

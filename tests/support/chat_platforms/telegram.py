@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from itertools import count
 
 from aiohttp import web
 
@@ -38,6 +39,7 @@ class TelegramBot(Bot):
         super().__init__(platforms)
         self.token = f"{self.number}:telegram-secret"
         self.updates = []
+        self._update_ids = count(1000)
         self._arrived = asyncio.Event()
         self._poll = None
 
@@ -66,10 +68,22 @@ class TelegramBot(Bot):
 
     def deliver(self, update):
         async def add():
-            self.updates.append(update | {"update_id": next(numbers)})
+            self.updates.append(update | {"update_id": next(self._update_ids)})
             self._arrived.set()
 
         self.platforms.run(add())
+
+    def stay_quiet_for_a_week(self):
+        """The open poll ends empty, and the next update's id has nothing to do with the last."""
+
+        async def end_poll():
+            self._poll = None
+            self._arrived.set()
+
+        self.until(lambda: self._poll)
+        self.platforms.run(end_poll())
+        self.until(lambda: self._poll)
+        self._update_ids = count(1)
 
     def drop_connection(self):
         async def drop():
@@ -112,4 +126,4 @@ class TelegramBot(Bot):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._arrived.wait(), seconds)
             self._poll = None
-        return self.updates[:100]
+        return [update for update in self.updates if update["update_id"] >= offset][:100]

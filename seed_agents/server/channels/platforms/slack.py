@@ -24,6 +24,7 @@ CHECK_SECONDS = 0.5
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 _BAD_TOKEN = {"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"}
 _BAD_TOKEN |= {"not_allowed_token_type"}
+_TOO_FAST = {"ratelimited", "rate_limited"}
 _PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 # It logs a traceback for each reconnection, with the socket's address, which holds a ticket.
@@ -72,7 +73,7 @@ class Slack(Link):
     async def _take(self, socket: AsyncBaseSocketModeClient, request: SocketModeRequest) -> None:
         payload, answer = request.payload, None
         if request.type == "events_api":
-            await self._hear(payload["event"])
+            await self._hear(payload.get("event", {}))
         elif payload.get("type") == "block_actions" and "channel" in payload:
             data = payload["actions"][0].get("value", "")
             press = Press(payload["channel"]["id"], payload["user"]["id"], data)
@@ -87,7 +88,7 @@ class Slack(Link):
                 await self._web.api_call("chat.postEphemeral", json=answer)
 
     async def _hear(self, event: JsonMap) -> None:
-        if event["type"] != "message" or event.get("bot_id") or event.get("subtype") not in _FROM_PEOPLE:
+        if event.get("type") != "message" or event.get("bot_id") or event.get("subtype") not in _FROM_PEOPLE:
             return
         profile = event.get("user_profile", {})
         name = profile.get("display_name") or profile.get("real_name") or event["user"]
@@ -137,9 +138,10 @@ def _trouble_with(refusal: SlackApiError) -> Trouble:
     response = refusal.response
     # For a body that is not JSON, it holds aiohttp's response.
     status = getattr(response, "status_code", 500)
-    if status == 429:
+    code = response.get("error") if status == 200 else None
+    if status == 429 or code in _TOO_FAST:
         return Trouble(link.RATE_LIMITED, wait=float(response.headers.get("Retry-After", 1)))
-    if status != 200 or (code := response.get("error")) in _PASSING:
+    if status != 200 or code in _PASSING:
         return Trouble(link.UNREACHABLE)
     if code in _BAD_TOKEN:
         return Trouble(link.REJECTED)

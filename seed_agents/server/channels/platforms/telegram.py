@@ -73,8 +73,8 @@ class Telegram(Link):
                 self.listener.up()
                 for update in updates:
                     await self._take(update)
-                    offset = update.update_id + 1
-                seconds = POLL_SECONDS
+                # After a quiet week the ids start anew at random, and an old offset could discard updates.
+                offset, seconds = updates[-1].update_id + 1 if updates else None, POLL_SECONDS
 
     async def _take(self, update: Update) -> None:
         if (query := update.callback_query) and query.message:
