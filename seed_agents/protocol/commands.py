@@ -1,6 +1,7 @@
 """The slash commands: what they are, and how typed text is read as one."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from seed_agents.protocol.errors import Malformed
@@ -121,3 +122,10 @@ def _usage(problem: str, *commands: Command) -> Malformed:
     if len(commands) == 1:
         return Malformed(f"{problem} Usage: `{commands[0].usage}`")
     return Malformed("\n".join([problem, "", *(f"- `{each.usage}`: {each.summary}" for each in commands)]))
+
+
+def needs_a_chat(text: str) -> bool:
+    """A mistyped command needs none to be told its usage."""
+    with suppress(Malformed):
+        return parse(text).command in NEED_A_CHAT
+    return False

@@ -19,6 +19,10 @@ class ModelChoice(WireModel):
     reasoning_level: ReasoningLevel | None = None
 
 
+HOSTS_ROLES = "hostsRoles"
+"""In `metadata`: the agent is where spawned built-in roles work, so no new chat defaults to it."""
+
+
 class AgentDefinition(WireModel):
     name: str
     model_provider: str
@@ -35,6 +39,10 @@ class AgentDefinition(WireModel):
     metadata: JsonMap | None = None
     thoroughness: Thoroughness | None = None
     mcp_servers: list[str] | None = None
+
+    @property
+    def hosts_roles(self) -> bool:
+        return bool(self.metadata and self.metadata.get(HOSTS_ROLES))
 
     @property
     def key_names(self) -> list[str]:

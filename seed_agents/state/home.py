@@ -153,9 +153,15 @@ def _agent_to_offer(
     published = [
         routes.agent_url(feed.server.url, agent.id) for feed in feeds for agent in feed.published_agents
     ]
-    latest = [session.agent_href for session in sessions[:1]]
+    for_roles = {
+        routes.agent_url(feed.server.url, agent.id)
+        for feed in feeds
+        for agent in feed.agents.values()
+        if agent.definition.hosts_roles
+    }
     by_href = {agent.href: agent for agent in agents if agent.can_chat}
+    latest = sorted([*(session.agent_href for session in sessions), *by_href], key=for_roles.__contains__)
     return next(
-        (by_href[href] for href in (current.href, *published, *latest, *by_href) if href in by_href),
+        (by_href[href] for href in (current.href, *published, *latest) if href in by_href),
         AgentView(),
     )

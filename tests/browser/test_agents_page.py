@@ -87,6 +87,12 @@ def test_the_four_sections(page, account, product):
     press(page, "Cancel Executor")
     expect(subagent(page, "Dig a pond")).to_contain_text("error")
     stuck.release()
+    press(page, "Set its tools and what asks first")
+    expect(page.get_by_role("heading", name="Built-in roles")).to_be_visible()
+    expect(part(page, "Ask first")).to_be_visible()
+    page.get_by_role("navigation").get_by_role("link", name="New chat").click()
+    expect(page.get_by_placeholder("Message Gardener…")).to_be_visible()
+    page.get_by_role("link", name="Teams and subagents").click()
 
     page.get_by_role("link", name="Model settings").click()
     press(page, "New profile")

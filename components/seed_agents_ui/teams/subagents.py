@@ -19,7 +19,9 @@ def subagent_list(subagents: Any, *, on_cancel: Any) -> rx.Component:
         summary = rx.el.summary(
             agent_avatar(each.name, each.color, 22),
             rx.el.span(
-                rx.el.span(rx.el.strong(rx.el.bdi(each.name)), rx.el.bdi(each.task)),
+                rx.el.span(
+                    rx.el.strong(rx.el.bdi(each.name)), rx.el.bdi(rx.cond(each.title, each.title, each.task))
+                ),
                 rx.el.small(each.line, dir="auto"),
             ),
             tag(each.state, each.state),

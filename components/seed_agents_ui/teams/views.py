@@ -46,6 +46,8 @@ class SubagentView:
     """`queued`, `running`, `done` or `error`."""
     at: int
     href: str
+    title: str = ""
+    """Stands for the task in its row, if it has one."""
     line: str = ""
     """Its latest words, or the start of its result."""
     result: str = ""

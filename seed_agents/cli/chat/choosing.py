@@ -21,6 +21,8 @@ from seed_agents.settings import Settings
 
 T = TypeVar("T")
 RECENT_CHATS = 15
+_OPENING_EVENTS = 2
+"""A continued chat opens with a note, and then the message."""
 _HOW_TO_START = "Start one with `seed-agents` or `seed-agents server`, or name another with --server."
 
 
@@ -67,7 +69,7 @@ async def project_id(client: AgentsClient, health: Health, wanted: str | None) -
 
 
 async def agent(client: AgentsClient, health: Health, wanted: str | None) -> AgentInfo:
-    """By default, the one that was last used or changed."""
+    """By default, the one last talked to, or else last changed."""
     agents = [each for each in (await client.send(a.ListAgents())).agents if each.can_chat]
     if not agents:
         raise LaunchError(
@@ -75,7 +77,9 @@ async def agent(client: AgentsClient, health: Health, wanted: str | None) -> Age
             "Create one on the site, which `seed-agents link` signs you in to."
         )
     if wanted is None:
-        return max(agents, key=lambda each: (each.activity and each.activity.at) or each.updated_at)
+        latest = await first_of_own(client, await recent_chats(client, None, None))
+        talked_to = latest and latest.agent_id
+        return max(agents, key=lambda it: (it.id == talked_to, not it.definition.hosts_roles, it.updated_at))
     if TEAMS in health.extensions:
         named = {each.handle: each.id for each in (await client.send(a.GetRoster())).definitions}
         wanted = named.get(wanted.strip().lower(), wanted)
@@ -83,10 +87,18 @@ async def agent(client: AgentsClient, health: Health, wanted: str | None) -> Age
 
 
 async def recent_chats(client: AgentsClient, agent_id: str | None, project: str | None) -> list[SessionInfo]:
-    action = a.ListSessions(agent_id=agent_id, project_id=project, limit=RECENT_CHATS)
-    if not (sessions := (await client.send(action)).sessions):
-        raise LaunchError("There is no chat to go on with. Start one with `seed-agents chat`.")
-    return sessions
+    action = a.ListSessions(agent_id=agent_id, project_id=project, include_children=False, limit=RECENT_CHATS)
+    return (await client.send(action)).sessions
+
+
+async def first_of_own(client: AgentsClient, chats: list[SessionInfo]) -> SessionInfo | None:
+    """The first that this account began. In a visitor's or a channel's, strangers could read what is sent."""
+    for chat in chats:
+        opening = (await client.send(a.GetSession(session_id=chat.id, before_seq=_OPENING_EVENTS + 1))).events
+        said = next((each.event for each in opening if each.actor == "user"), None)
+        if said and said.meta and said.meta.account_id == client.account_id:
+            return chat
+    return None
 
 
 def _one_of(noun: str, items: Sequence[T], wanted: str, id_and_name: Callable[[T], tuple[str, str]]) -> T:

@@ -87,11 +87,16 @@ class _Chat:
         self.session_id = options.session_id
         if options.latest or options.resume:
             recent = await choosing.recent_chats(self.client, self.agent_id, self.project_id)
-            self.session_id = recent[0].id
-            if options.resume:
+            if options.resume and recent:
                 from seed_agents.cli.chat.keyboard import choose_chat
 
                 self.session_id = await choose_chat(recent)
+            elif own := await choosing.first_of_own(self.client, recent):
+                self.session_id = own.id
+            else:
+                raise LaunchError(
+                    "There is no recent chat of yours to go on with. Start one with `seed-agents chat`."
+                )
         if self.session_id:
             session = (await self.client.send(a.GetSession(session_id=self.session_id, limit=1))).session
             self.agent_id, self.project_id = session.agent_id, session.project_id
@@ -166,9 +171,8 @@ class _Chat:
         await self._stoppable(turn, turn.rejoin(events[-1].seq if events else 0))
 
     def _needs_no_chat(self, text: str) -> bool:
-        if commands.COMMANDS_EXTENSION not in self.health.extensions or not commands.is_command(text):
-            return False
-        return commands.parse(text).command not in commands.NEED_A_CHAT
+        is_served = commands.COMMANDS_EXTENSION in self.health.extensions and commands.is_command(text)
+        return is_served and not commands.needs_a_chat(text)
 
     async def _agent(self) -> str:
         self.agent_id = self.agent_id or (await choosing.agent(self.client, self.health, None)).id

@@ -41,6 +41,10 @@ class SpawnedReply(Reply):
     agent_id: str
 
 
+class RolesAgentReply(Reply):
+    agent_id: str
+
+
 class SubagentsReply(Reply):
     subagents: list[Subagent]
     next_cursor: SubagentCursor | None = None
@@ -115,6 +119,12 @@ class SpawnSubagent(Action[SpawnedReply]):
     """Start it even though the same definition is already at work on the same task."""
     project_id: Name | None = None
     client_request_id: Name | None = None
+
+
+class OpenRolesAgent(Action[RolesAgentReply]):
+    """The agent whose tools and approvals a spawned role has. It is made if there is none yet."""
+
+    project_id: Name | None = None
 
 
 class ListSubagents(Action[SubagentsReply]):

@@ -79,7 +79,21 @@ def _definitions() -> rx.Component:
     empty = rx.cond(
         project.problem,
         "Nothing can be spawned until the settings file is mended.",
-        rx.cond(state.query, "No definition matches.", "No definitions yet. Create an agent above."),
+        rx.cond(
+            state.query,
+            "No definition matches.",
+            rx.cond(
+                project.team,
+                "None of this team’s members exists any more. Clear it under Teams.",
+                "No definitions yet. Create an agent above.",
+            ),
+        ),
+    )
+    roles = rx.text(
+        "Spawned here, a built-in role works in an agent called Built-in roles. ",
+        forms.text_button("Set its tools and what asks first", on_click=state.open_roles_tools),
+        size="1",
+        color_scheme="gray",
     )
     return rx.fragment(
         team_banner(
@@ -92,6 +106,8 @@ def _definitions() -> rx.Component:
             rx.cond(state.notice, note(state.notice, role="status")),
             rx.cond(state.definitions, cards, rx.text(empty, color_scheme="gray")),
             show_more(state.hidden, state.show_more),
+            rx.cond(project.has_projects, roles),
+            forms.problem_note(state.roles_problem),
             action=search_box(state),
             id="definitions",
         ),

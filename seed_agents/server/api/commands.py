@@ -1,13 +1,15 @@
 """Slash commands, sent as an action of their own or as a message."""
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.commands import needs_a_chat
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.teams import DEFAULT_PROJECT
 from seed_agents.server.api import turns
 from seed_agents.server.api.call import Call, check_size
+from seed_agents.server.store import collaborators
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.teams import commands
+from seed_agents.server.teams import commands, roster
 from seed_agents.server.teams.command_log import escaped
 
 
@@ -17,6 +19,10 @@ def run(tx: Transaction, call: Call, action: a.RunCommand) -> JsonMap:
         return commands.run_in_project(tx, call.account, action.project_id, action.text)
     if action.project_id not in (None, call.resource.project_id or DEFAULT_PROJECT):
         raise Refusal("That chat is in another project.")
+    session = call.resource
+    # The answer names the owner's teams and other agents, which are not for this chat's other readers.
+    if (session.visitor or collaborators.has_any(tx, session.agent_id)) and not needs_a_chat(action.text):
+        return commands.run_in_project(tx, call.account, roster.around(tx, session).project.id, action.text)
     message = a.MessageSession(session_id=action.session_id, content=[a.TextPart(text=action.text)])
     return commands.run_in_session(tx, action.session_id, turns.message_events(call, message, [""], []))
 

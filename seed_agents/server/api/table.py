@@ -133,6 +133,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.SetModelProfile: Handler(OWN_ACCOUNT, teams.set_profile, writes=True),
     a.AssignModel: Handler(OWN_ACCOUNT, teams.assign_model, writes=True),
     a.SpawnSubagent: Handler(OWN_ACCOUNT, teams.spawn, writes=True),
+    a.OpenRolesAgent: Handler(OWN_ACCOUNT, teams.roles_agent, writes=True),
     a.ListSubagents: Handler(OWN_ACCOUNT, teams.list_subagents),
     a.ListAgentTools: Handler(READ_AGENT, custom_tools.find_all, then=custom_tools.list_all),
     a.SaveAgentTool: Handler(

@@ -17,9 +17,8 @@ from seed_agents.server.teams.roster import Roster
 
 
 def list_projects(tx: Transaction, call: Call, _action: a.ListProjects) -> JsonMap:
-    return {
-        "projects": [views.project_info(Roster(tx, each)) for each in projects.of_account(tx, call.account)]
-    }
+    found = projects.of_account(tx, call.account)
+    return {"projects": [views.project_info(_as_shown(tx, call, each)) for each in found]}
 
 
 def create_project(tx: Transaction, call: Call, action: a.CreateProject) -> JsonMap:
@@ -48,10 +47,11 @@ async def erase_settings(_call: Call, project: Project) -> JsonMap:
 def get_roster(
     tx: Transaction, call: Call, action: a.GetRoster | a.SetModelProfile | a.AssignModel
 ) -> JsonMap:
-    return views.roster_info(Roster(tx, projects.require(tx, call.account, action.project_id)))
+    return views.roster_info(_as_shown(tx, call, projects.require(tx, call.account, action.project_id)))
 
 
 async def generate(call: Call, action: a.GenerateDefinition) -> JsonMap:
+    call.server.admission.require(call.account, call.account)
     handle, project_id = action.handle, action.project_id
     drafted = await generation.write(
         call.server, call.account, action.purpose, handle=handle, project_id=project_id
@@ -85,6 +85,10 @@ def spawn(tx: Transaction, call: Call, action: a.SpawnSubagent) -> JsonMap:
     return {"runId": run.id, "sessionId": run.session_id, "agentId": run.agent_id}
 
 
+def roles_agent(tx: Transaction, call: Call, action: a.OpenRolesAgent) -> JsonMap:
+    return {"agentId": spawning.host(tx, roster.load(tx, call.account, action.project_id)).id}
+
+
 def list_subagents(tx: Transaction, call: Call, action: a.ListSubagents) -> JsonMap:
     size, project = page_size(action.limit), projects.require(tx, call.account, action.project_id)
     where = [projects.sessions_in(tx, project)] if action.project_id else []
@@ -96,6 +100,10 @@ def list_subagents(tx: Transaction, call: Call, action: a.ListSubagents) -> Json
         if found[size:]
         else None,
     )
+
+
+def _as_shown(tx: Transaction, call: Call, project: Project) -> Roster:
+    return Roster(tx, project, admitted=call.server.admission.lists(call.account))
 
 
 def _definition_reply(tx: Transaction, call: Call, agent_id: str, project_id: str | None) -> JsonMap:

@@ -86,3 +86,8 @@ def _announce_one(tx: Transaction, agent: Row, row: Row) -> None:
 def _tell_invitee(tx: Transaction, row: Row) -> None:
     if row.status == PENDING:
         tx.publish(hint(row.account_id, "agent-invites-changed"))
+
+
+def has_any(tx: Transaction, agent_id: str) -> bool:
+    """An invitation that has not been accepted does not count."""
+    return any(each.status == ACCEPTED for each in of(tx, agent_id))

@@ -26,11 +26,6 @@ def agents_of(tx: Transaction, account: str) -> Sequence[Row]:
     return tx.all(_OWNED, account=account)
 
 
-def handle_of(tx: Transaction, agent_id: str) -> str | None:
-    row = tx.first(_FIND, agent_id=agent_id)
-    return row.handle if row and row.handle != HOST else None
-
-
 def put(tx: Transaction, agent: Row, **values: Any) -> None:
     if tx.first(_FIND, agent_id=agent.id):
         tx.execute(update(personas).filter_by(agent_id=agent.id), **values)

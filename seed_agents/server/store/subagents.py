@@ -45,6 +45,9 @@ def last_line(tx: Transaction, session: Row) -> str | None:
         match cbor.decode(record)["event"]:
             case {"type": "message", "role": "assistant", "content": str(text)} if text.strip():
                 return text.strip().splitlines()[-1]
-            case {"type": "tool_call", "name": str(name)}:
+            case {"type": "tool_call", "name": "call", "input": {"tool": str(name)}} | {
+                "type": "tool_call",
+                "name": str(name),
+            }:
                 return f"Using {name}"
     return None

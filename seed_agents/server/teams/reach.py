@@ -63,6 +63,6 @@ def reach_of(tx: Transaction, roster: Roster, run: Row, team: str | None = None)
     A collaborator can write the prompt, memory and triggers, and read every chat. So all turns of a shared
     agent are confined, the owner's too.
     """
-    shared = any(each.status == collaborators.ACCEPTED for each in collaborators.of(tx, run.agent_id))
+    shared = collaborators.has_any(tx, run.agent_id)
     bounds = None if team == NO_TEAM else roster.checked().team(team) if team else roster.active
     return Reach(roster, run, bounds, confined=bool(run.visitor or run.channel or shared))

@@ -14,7 +14,7 @@ from seed_agents.server.store import personas as stored
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
 from seed_agents.server.teams import projects
-from seed_agents.server.teams.layers import BrokenSettings, folded
+from seed_agents.server.teams.layers import BrokenSettings, Layer, folded
 from seed_agents.server.teams.model_order import ModelOrder, Provider, Resolved
 from seed_agents.server.teams.personas import Persona, personas_of
 from seed_agents.server.teams.projects import Project
@@ -31,10 +31,12 @@ class Roster:
     A broken file counts as empty here. Whatever depends on a team's bounds takes its roster from `load`.
     """
 
-    def __init__(self, tx: Transaction, project: Project) -> None:
+    def __init__(self, tx: Transaction, project: Project, *, admitted: bool = True) -> None:
+        """An account that is not `admitted` has no settings, and sees none of the operator's."""
         self._tx = tx
         self.project = project
-        self.layers = [file.read() for file in project.files]
+        self.admitted = admitted
+        self.layers = [file.read() if admitted else Layer(file.source) for file in project.files]
         self.problem = next((layer.problem for layer in self.layers if layer.problem), None)
 
     def checked(self) -> "Roster":

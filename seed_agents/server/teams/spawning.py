@@ -7,7 +7,7 @@ from sqlalchemy import Row
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.records import AgentDefinition
+from seed_agents.protocol.records import HOSTS_ROLES, AgentDefinition
 from seed_agents.protocol.teams import INHERIT
 from seed_agents.server.api.call import check_size
 from seed_agents.server.api.definitions import draft, stored_form
@@ -64,7 +64,13 @@ def host(tx: Transaction, roster: Roster, model: JsonMap | None = None) -> Row:
     usual = roster.order.resolve(fallback=roster.last_resort or model)
     if usual is None:
         raise Refusal(NO_MODEL)
-    definition = definition_on(usual.choice, name=_HOST_NAME, system_prompt=_HOST_PROMPT, tools=_HOST_GRANTS)
+    definition = definition_on(
+        usual.choice,
+        name=_HOST_NAME,
+        system_prompt=_HOST_PROMPT,
+        tools=_HOST_GRANTS,
+        metadata={HOSTS_ROLES: True},
+    )
     account = roster.project.account
     agent = agents.create(tx, account, **stored_form(tx, account, draft(definition), None))
     personas.put(tx, agent, handle=personas.HOST)

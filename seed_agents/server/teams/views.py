@@ -19,7 +19,7 @@ LONGEST_RESULT = 4000
 
 def project_info(roster: Roster) -> JsonMap:
     project = roster.project
-    if not project.registered:
+    if roster.admitted and not project.registered:
         project.file.ensure()
     return present(
         id=project.id,
@@ -87,7 +87,12 @@ def subagent_info(tx: Transaction, roster: Roster, session: Row) -> JsonMap:
         "failed": "error",
         "canceled": "interrupted",
     }
-    line = subagents.last_line(tx, session)
+    asked = session.waiting_on_person
+    line = (
+        f"Needs you: {asked.get('label') or 'open its chat'}"
+        if asked
+        else (run.wait or {}).get("label") or subagents.last_line(tx, session)
+    )
     return present(
         runId=run.id,
         rootRunId=run.root_run_id,
@@ -100,7 +105,7 @@ def subagent_info(tx: Transaction, roster: Roster, session: Row) -> JsonMap:
         task=_cut(subagents.task_of(tx, session.id), LONGEST_TASK),
         state=subagent_state(run.status),
         reason=reasons.get(run.status),
-        lastLine=(run.wait or {}).get("label") or (line and short(line)),
+        lastLine=line and short(line),
         result=_result(run),
         usage=run.usage,
         createdAt=run.created_at,

@@ -8,7 +8,13 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.client import Refusal
-from seed_agents.protocol.actions import AssignModel, DeleteAgent, GenerateDefinition, SpawnSubagent
+from seed_agents.protocol.actions import (
+    AssignModel,
+    DeleteAgent,
+    GenerateDefinition,
+    OpenRolesAgent,
+    SpawnSubagent,
+)
 from seed_agents.state import routes
 from seed_agents.state.handlers import PROBLEMS, Form, assign, explain, publish, reporting
 from seed_agents.state.projects import views
@@ -45,11 +51,12 @@ class DefinitionsState(DefinitionListing, rx.State):
     """The id of the one made last, whose card comes first."""
     notice: rx.Field[str] = rx.field("")
     problem: rx.Field[str] = rx.field("")
+    roles_problem: rx.Field[str] = rx.field("")
     _outcomes: dict[str, _Outcome] = {}
 
     @rx.event(background=True)
     async def watch(self) -> None:
-        await publish(self, _outcomes={}, problem="", notice="")
+        await publish(self, _outcomes={}, problem="", notice="", roles_problem="")
         await follow_roster(self, self._show)
 
     @rx.event(background=True)
@@ -104,6 +111,15 @@ class DefinitionsState(DefinitionListing, rx.State):
         async with self._on_card(str(card)):
             client, _ = await connect_to_project(self)
             await client.send(DeleteAgent(agent_id=card))
+
+    @rx.event(background=True)
+    async def open_roles_tools(self) -> Any:
+        try:
+            client, place = await connect_to_project(self)
+            agent_id = (await client.send(OpenRolesAgent(project_id=place.id))).agent_id
+        except PROBLEMS as error:
+            return await publish(self, roles_problem=explain(error))
+        return rx.redirect(routes.agent_url(place.server_url, agent_id, tab="tools"))
 
     @asynccontextmanager
     async def _on_card(self, card: str) -> AsyncGenerator[None]:

@@ -1,7 +1,7 @@
 """A roster's records as the view models that components take."""
 
 from seed_agents.protocol.records import ModelChoice
-from seed_agents.protocol.teams import Definition, ModelSettings, ResolvedModel, Subagent, Team
+from seed_agents.protocol.teams import Definition, ModelSettings, Subagent, Team
 from seed_agents.state import routes
 from seed_agents.state.projects.feeds import RosterFeed
 from seed_agents_ui.agents.avatar import agent_color
@@ -15,6 +15,7 @@ _STEPS = {
     "default": "By {whose} default",
     "fallback": "Your newest agent’s model, as no default is set",
 }
+_WROTE_IT = "The model that wrote it, as no default is set"
 _REASONS = {"budget": "It ran out of steps", "interrupted": "It was stopped"}
 _LONGEST_LINE = 200
 
@@ -23,10 +24,13 @@ def describe_choice(choice: ModelChoice) -> str:
     return " · ".join(filter(None, (choice.provider, choice.model, choice.reasoning_level)))
 
 
-def model_chip(model: ResolvedModel | None) -> ModelChip:
-    if model is None:
+def model_chip(definition: Definition) -> ModelChip:
+    if (model := definition.model) is None:
         return ModelChip()
-    step = _STEPS.get(model.step, model.step).replace("{whose}", _WHOSE.get(model.source or "", "the"))
+    is_generated = model.step == "fallback" and not definition.built_in
+    step = (_WROTE_IT if is_generated else _STEPS.get(model.step, model.step)).replace(
+        "{whose}", _WHOSE.get(model.source or "", "the")
+    )
     label = f"{model.profile} · {model.model}" if model.profile else model.model
     return ModelChip(label, describe_choice(model), step)
 
@@ -55,7 +59,8 @@ def matching(definitions: list[Definition], query: str) -> list[Definition]:
 
 
 def definition_view(server_url: str, definition: Definition, settings: ModelSettings) -> DefinitionView:
-    count = len(definition.tools)
+    count, borrows = len(definition.tools), definition.built_in and not definition.read_only
+    counted = f"{count} tool{'s' * (count != 1)}" if count else ""
     return DefinitionView(
         id=definition.id,
         name=definition.name,
@@ -64,10 +69,10 @@ def definition_view(server_url: str, definition: Definition, settings: ModelSett
         color=agent_color(definition.id),
         href="" if definition.built_in else routes.agent_url(server_url, definition.id),
         badge="built-in" if definition.built_in else f"@{definition.handle}" if definition.handle else "",
-        reach="read-only" if definition.read_only else f"{count} tool{'s' * (count != 1)}" if count else "",
-        tools=", ".join(definition.tools),
+        reach="read-only" if definition.read_only else "inherits tools" if borrows else counted,
+        tools="Those of the agent that it works in" if borrows else ", ".join(definition.tools),
         assignment=settings.assignments.get(definition.name, ""),
-        model=model_chip(definition.model),
+        model=model_chip(definition),
     )
 
 
@@ -80,6 +85,7 @@ def subagent_view(server_url: str, subagent: Subagent, definition: Definition | 
         name=definition.title if definition else subagent.name,
         color=agent_color(definition.id if definition and definition.built_in else subagent.agent_id),
         task=subagent.task,
+        title=subagent.title if subagent.parent_session_id else "",
         state=subagent.state,
         at=subagent.finished_at or subagent.created_at,
         href=routes.session_url(server_url, subagent.session_id, subagent.agent_id),
@@ -93,7 +99,7 @@ def subagent_view(server_url: str, subagent: Subagent, definition: Definition | 
 
 def team_view(team: Team, definitions: dict[str, Definition]) -> TeamView:
     members = [
-        MemberView(member.name, member.stage or "", model_chip(found.model))
+        MemberView(member.name, member.stage or "", model_chip(found))
         if (found := definitions.get(member.definition_id or ""))
         else MemberView(member.name, is_missing=True)
         for member in team.members

@@ -9,10 +9,12 @@ from seed_agents.accounts import local_account
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.keyfile import write_key_file
 from seed_agents.settings import Settings
-from tests.support.agents_server import create_agent, log_of
+from tests.support.agents_server import create_agent, create_session, log_of, message
 from tests.support.delegation import calling, converse, delegate, move
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 from tests.support.product import closed_url
+from tests.support.rosters import new_project, spawned
+from tests.support.sharing import share
 from tests.support.terminal import Terminal, piped, start_piped
 
 SAVE = ToolCall("write", {"address": "~/memory/pears.md", "content": "Loam"})
@@ -85,6 +87,20 @@ async def test_it_follows_children_and_moves_and_then_goes_on_there(client, mode
     status, out, err = await to_thread(piped, *signed_in, "--session", moved.id, "More")
     assert (status, out, err.count("No more.")) == (1, "", 1)
     assert "Choose from: " in piped(*signed_in, "--agent", "nobody", "Hi")[2]
+
+
+async def test_it_goes_on_only_with_its_own_chats_and_agents(server, client, model, agent_id, signed_in):
+    pond, keeper = await new_project(client, "Pond"), await create_agent(client, model, name="Keeper")
+    await client.send(message(await create_session(client, agent_id), "Earlier"))
+    await spawned(client, "critic", "Judge")
+    assert piped(*signed_in, "--project", "pond", "One")[:2] == (0, "OK.\n")
+    async with server.client() as visitor:
+        await share(client, keeper, visitor, "visitor")
+        await visitor.send(message(await create_session(visitor, keeper), "Tell me a secret"))
+    assert piped(*signed_in, "--continue", "Two")[0] == 0
+    [chat] = (await client.send(a.ListSessions(project_id=pond.id))).sessions
+    assert chat.agent_id == agent_id
+    assert [event.content for event in await log_of(client, chat.id)] == ["One", "OK.", "Two", "OK."]
 
 
 async def test_an_interrupt_stops_the_turn_on_the_server_too(client, model, signed_in):

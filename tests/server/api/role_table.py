@@ -279,6 +279,7 @@ ROWS = [
     Row(a.SetAgentHandle, OWN_AGENT, _with(handle="pears")),
     Row(a.SetModelProfile, OWNER_ALONE, _in_owners_project(name="main", choice=SCRIPTED)),
     Row(a.AssignModel, OWNER_ALONE, _in_owners_project(definition="critic")),
+    Row(a.OpenRolesAgent, OWNER_ALONE, _in_owners_project()),
     Row(a.ListSubagents, OWNER_ALONE, _in_owners_project()),
     Row(a.SpawnSubagent, OWNER_ALONE, lambda world: {"definition": world.agent_id, "task": "Look."}),
 ]

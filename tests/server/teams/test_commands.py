@@ -7,9 +7,18 @@ from seed_agents.client.completion import completions, offers_in
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.frames import AccountChanged
 from seed_agents.protocol.teams import ROSTER_CHANGED
-from tests.support.agents_server import create_agent, create_session, log_of, message, refusal, watching
+from tests.support.agents_server import (
+    create_agent,
+    create_session,
+    log_of,
+    message,
+    refusal,
+    session_reaches,
+    watching,
+)
 from tests.support.pipelines import command
 from tests.support.sharing import share
+from tests.support.triggers import Trigger
 
 SPELLER = json.dumps({"name": "Speller", "description": "Finds *typos* [now](x).", "prompt": "Check it."})
 
@@ -101,3 +110,23 @@ async def test_only_the_owner_can_run_one(server, client, model, role):
         session_id = await create_session(other, agent_id)
         refused = await refusal(other, message(session_id, "/agent list"))
         assert (refused.status, await log_of(other, session_id)) == (403, [])
+
+
+@pytest.mark.parametrize("role", ["visitor", "reader"])
+async def test_the_action_logs_nothing_where_others_would_read_it(server, client, agent_id, session_id, role):
+    async with server.client() as other:
+        await share(client, agent_id, other, role)
+        chat = await create_session(other, agent_id) if role == "visitor" else session_id
+        reply = await command(client, "/team create crew critic", session_id=chat)
+        assert "now in use" in reply.text
+        assert await log_of(other, chat) == []
+
+
+async def test_a_trigger_runs_none(client, model, agent_id, session_id):
+    source = {"type": "run-completed", "titleMatch": "Hello"}
+    trigger = await Trigger.create(client, agent_id, source, prompt="/team create crew critic")
+    await client.send(message(session_id, "Hello"))
+    [firing] = (await trigger.fired("created")).firings
+    await session_reaches(client, firing.session_id, status="idle")
+    assert model.turns[-1].messages[-1]["content"].startswith("/team create crew critic")
+    assert (await client.send(a.GetRoster())).teams == []

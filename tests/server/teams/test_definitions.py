@@ -8,6 +8,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import ModelChoice
 from seed_agents.protocol.teams import SUBAGENTS_CHANGED
 from tests.support.agents_server import PROVIDER, create_agent, create_session, message, refusal, watching
+from tests.support.approving import ask_first, asking
 from tests.support.delegation import calling, converse, delegate, ended, finish, offered_in, results_in
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall, scripted_model
 from tests.support.rosters import (
@@ -20,6 +21,7 @@ from tests.support.rosters import (
     subagents_of,
     with_team,
 )
+from tests.support.running_code import execute
 
 POET = {
     "name": "Poet",
@@ -159,3 +161,15 @@ async def test_a_reading_role_changes_nothing_and_reports_when_its_rounds_are_sp
     assert (len(model.turns), len(model.titles)) == (8, 1)
     [row] = await subagents_of(client)
     assert (row.state, row.reason, row.result) == ("done", "budget", "So far, nothing.")
+
+
+async def test_a_role_can_be_made_to_ask_before_it_is_first_spawned(client, model, agent_id):
+    host = (await client.send(a.OpenRolesAgent())).agent_id
+    await ask_first(client, host, "execute")
+    model.script(calling(execute("1")))
+    reply = await client.send(a.SpawnSubagent(task="Count"))
+    await asking(client, reply.run_id)
+    [row] = await subagents_of(client)
+    assert (row.agent_id, row.state, row.last_line) == (host, "running", "Needs you: Approve execute?")
+    await client.send(a.CancelRun(run_id=reply.run_id))
+    assert (await subagents_of(client))[0].last_line == "Using execute"

@@ -94,3 +94,20 @@ async def test_global_teams_and_the_operators_folders(tmp_path, model):
             assert (crew.source, crew.shadows, crew.active, len(crew.members)) == ("project", True, True, 1)
             await edit_settings(server, client, {"agents": {"activeTeam": "None"}})
             assert (await spawned(client, "verifier", "Check")).status == "succeeded"
+
+
+async def test_an_account_that_is_not_admitted_sees_no_settings_and_leaves_no_files(tmp_path):
+    with AgentsServer(tmp_path, admit=KeyPair.generate().account_id) as server:
+        (server.data_dir / "settings.json").write_text('{"agents": {"teams": {"crew": ["critic"]}}}')
+        async with server.client() as guest:
+            await guest.send(a.ListProjects())
+            assert (await roster_of(guest)).teams == []
+            for action in (
+                a.CreateProject(name="Mine"),
+                a.GenerateDefinition(purpose="Write verse."),
+                a.RunCommand(text="/team list"),
+                a.SpawnSubagent(task="Dig"),
+                a.OpenRolesAgent(),
+            ):
+                assert (await refusal(guest, action)).status == 403
+        assert not (server.data_dir / "projects" / guest.account_id).exists()
