@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from cachetools import LRUCache
 
-from seed_agents.protocol.errors import SeedAgentsError, Unreachable
+from seed_agents.protocol.errors import Refusal, SeedAgentsError, Unreachable
 from seed_agents.protocol.events import SessionEvent
 from seed_agents.protocol.frames import (
     AccountChanged,
@@ -25,6 +25,7 @@ from seed_agents.protocol.frames import (
 MAX_BACKLOG = 10_000
 QUIET_SECONDS = 1.0
 _RETRY_SECONDS = 1.0
+_TRY_AGAIN = (429, 503)
 
 ReadEvents = Callable[[str, int, int | None], Awaitable[list[SessionEvent]]]
 """Takes a session id and two exclusive bounds on `seq`."""
@@ -102,29 +103,32 @@ class Watcher:
                 return []
         # Some servers read the replay before they register the socket. An event written in between shows as
         # a gap when the next one comes; this finds it when there is no next one.
-        try:
-            missed = await self._read_events(self.id, self.seq, None)
-        except Unreachable:
-            return []
-        if self._backlog:
+        missed = await self._missed(None)
+        if missed is None or self._backlog:
             return []
         self._may_have_missed_last_event = False
         return self._accept(missed)
 
     async def _in_order(self, frame: EventAppended) -> list[Frame]:
-        missed = []
-        if frame.event.seq > self.seq + 1:
-            try:
-                missed = await self._read_events(self.id, self.seq, frame.event.seq)
-            except Unreachable:
-                self._backlog.appendleft(frame)
-                await asyncio.sleep(_RETRY_SECONDS)
-                return []
+        missed = await self._missed(frame.event.seq) if frame.event.seq > self.seq + 1 else []
+        if missed is None:
+            self._backlog.appendleft(frame)
+            await asyncio.sleep(_RETRY_SECONDS)
+            return []
         if frame.event.seq <= self.seq:
             return []
         frames = [*self._accept(missed), frame]
         self.seq = frame.event.seq
         return frames
+
+    async def _missed(self, before_seq: int | None) -> list[SessionEvent] | None:
+        """None if the server cannot say for now."""
+        try:
+            return await self._read_events(self.id, self.seq, before_seq)
+        except (Unreachable, Refusal) as problem:
+            if isinstance(problem, Refusal) and problem.status not in _TRY_AGAIN:
+                raise
+        return None
 
     def _accept(self, events: list[SessionEvent]) -> list[Frame]:
         fresh = [event for event in events if event.seq > self.seq]

@@ -99,7 +99,7 @@ class Storm:
             )
             await asyncio.sleep(self.options.outage)
         # Postgres stops if its own log cannot grow, and its operator then starts it.
-        if self.postgres and not (self.postgres.folder / "postmaster.pid").exists():
+        if self.postgres and not self.postgres.is_running:
             await asyncio.to_thread(self.postgres.start)
         self.figures["full_disks"] += 1
 

@@ -43,6 +43,10 @@ class Postgres:
     def stop(self, mode="fast"):
         self._run("pg_ctl", "stop", "--mode", mode)
 
+    @property
+    def is_running(self):
+        return (self.folder / "postmaster.pid").exists()
+
     def new_database(self):
         """Its URL."""
         name = f"test_{next(self._numbers)}"
@@ -51,7 +55,8 @@ class Postgres:
         return self._url(name)
 
     def close(self):
-        self.stop("immediate")
+        if self.is_running:
+            self.stop("immediate")
         shutil.rmtree(self.folder)
 
     def _url(self, database):

@@ -37,8 +37,10 @@ class Engine:
         async def run_segment(run_id: str, segment: int) -> None:
             self.driving.append((run_id, segment))
             try:
-                while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
-                    pass
+                # The engine's own tables are away or full. Recovery then starts the run again.
+                with suppress(OperationalError):
+                    while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
+                        pass
             finally:
                 self.driving.remove((run_id, segment))
 
@@ -56,7 +58,7 @@ class Engine:
             spare_disk_syncs(pool)
         else:
             pool = None
-        DBOS(
+        dbos = DBOS(
             config={
                 "name": "seed-agents",
                 "application_version": WORKFLOW_VERSION,
@@ -72,6 +74,9 @@ class Engine:
             }
         )
         DBOS.launch()
+        # Only its client has this as an option. Its threads would wait out an outage in naps of up to a
+        # minute, which holds runs up afterwards, and keeps the process from ending meanwhile.
+        dbos._sys_db._retry_connection_errors = False
 
     async def start(self, run_id: str, segment: int) -> None:
         """Starting a segment that has been started before does nothing."""

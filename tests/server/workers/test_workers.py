@@ -2,10 +2,13 @@
 
 import asyncio
 import signal
+from contextlib import aclosing
 
+from seed_agents.client.watcher import Disconnected
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import seal
 from seed_agents.protocol.frames import EventAppended, PartialAppended
+from seed_agents.server.runs.timers import OUTAGE_PAUSE_SECONDS
 from tests.support.agents_server import (
     AgentsServer,
     create_agent,
@@ -185,6 +188,25 @@ async def test_workers_outlast_a_restart_of_postgres(postgres, client, other, mo
     question, answer, *rest = await contents(client, session_id)
     assert (question, rest[0], len(rest)) == ("Q1", "Q2", 2)
     assert answer in ("Half and the rest", "Again")
+
+
+async def test_a_watcher_and_a_shutdown_get_through_an_outage(postgres, tmp_path, model):
+    with AgentsServer(tmp_path, database_url=postgres.new_database()) as alone:
+        async with alone.client() as client:
+            session_id = await create_session(client, await create_agent(client, model))
+            turn, gate = await held_turn(client, model, session_id)
+            await asyncio.to_thread(postgres.stop, "immediate")
+            try:
+                gate.release()
+                async with aclosing(client.watch(f"sessions/{session_id}")) as frames:
+                    assert isinstance(await anext(frames), Disconnected)
+                while "will go on when" not in alone.command.stderr:
+                    await asyncio.sleep(0.05)
+                await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+                await asyncio.to_thread(alone.command.stop)
+            finally:
+                await asyncio.to_thread(postgres.start)
+            await asyncio.gather(turn, return_exceptions=True)
 
 
 async def test_a_run_that_comes_back_to_its_busy_worker_is_answered_once(postgres, tmp_path, model):
