@@ -11,6 +11,7 @@ from seed_agents.settings import is_loopback
 
 # A Seed site mounts the API under one of these, without the `/api` and `/agents` steps.
 _SITE_MOUNTS = ("/hm/api/agents", "/hm/api/apps")
+MAX_URL_CHARACTERS = 2048
 _LOCALHOST = re.compile(r"^(https?://)localhost(?=[:/]|$)")
 
 
@@ -32,7 +33,11 @@ class ServerAddress:
         if url.userinfo:
             raise Malformed("A server's address cannot hold a user name or password.")
         path = url.raw_path.decode().partition("?")[0].rstrip("/")
-        return cls(f"{url.scheme}://{url.netloc.decode()}{'' if path == '/agents' else path}")
+        base = f"{url.scheme}://{url.netloc.decode()}{'' if path == '/agents' else path}"
+        # Measured once escaped, which can make it too long for httpx to read again.
+        if len(base) > MAX_URL_CHARACTERS:
+            raise Malformed(f"A server's address can have at most {MAX_URL_CHARACTERS:,} characters.")
+        return cls(base)
 
     def is_same_as(self, other: "ServerAddress") -> bool:
         """People write this machine's address in two ways."""

@@ -133,7 +133,7 @@ async def weather(options, folder, on_postgres):
             try:
                 await storm.run()
             except BaseException:
-                print(f"The workers' logs end:\n{storm.logs()[-6000:]}", file=sys.stderr)
+                print(f"The workers logged:\n{storm.logs()}", file=sys.stderr)
                 raise
     return dict(sorted(storm.figures.items())) | {"seconds": round(time.monotonic() - began)}
 

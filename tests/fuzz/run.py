@@ -1,6 +1,7 @@
 """Fuzzes each parser, guided by coverage, then looks for inputs whose cost outgrows their size."""
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -95,6 +96,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=3, help="CPU-seconds for each target.")
     parser.add_argument("--seed", type=int, default=1)
     options, failed = parser.parse_args(), False
+    # Or each collection in a child would copy the whole heap, and pass for a slow input.
+    gc.freeze()
     for name in options.targets:
         with TemporaryDirectory() as corpus:
             if not (child := os.fork()):

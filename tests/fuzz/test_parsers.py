@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from seed_agents.client.address import ServerAddress
 from seed_agents.hypermedia.markdown import split_front_matter
 from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.ids import HmId
@@ -29,6 +30,11 @@ def test_an_address_is_written_so_that_it_reads_back(rest):
     address = HmId.parse(f"hm://{KEY.account_id}{rest}")
     again = HmId.parse(str(address))
     assert (str(again), again.version, again.block) == (str(address), address.version, address.block)
+
+
+def test_an_address_that_escaping_makes_too_long_is_refused():
+    with pytest.raises(Malformed, match="at most"):
+        ServerAddress.parse("https://site.test/" + "<" * 30_000)
 
 
 # At this size, time that grows with the square would outlast the test's timeout.

@@ -77,7 +77,8 @@ def _unpack(source: Path, folder: Path) -> None:
                 raise tarfile.ReadError("another kind of archive, or from a newer version")
             archive.extractall(folder, filter=as_ours)
             # The checksum is at the end.
-            archive.fileobj.read()
+            while archive.fileobj.read(2**20):
+                pass
     except (tarfile.TarError, EOFError, BadGzipFile, zlib.error) as error:
         raise LaunchError(f"{source} is not a whole backup of Seed Agents ({error}).") from None
     (folder / MARKER).unlink()

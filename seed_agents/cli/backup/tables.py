@@ -90,5 +90,5 @@ def _copy(tables: list[Table], source: Connection, target: Connection) -> None:
         for link in links:
             [key] = table.primary_key
             pairs = select(key.label("row_key"), link).where(link.is_not(None))
-            if linked := source.execute(pairs).mappings().all():
+            if linked := [row._asdict() for row in source.execute(pairs)]:
                 target.execute(table.update().where(key == bindparam("row_key")), linked)

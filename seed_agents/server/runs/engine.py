@@ -37,10 +37,8 @@ class Engine:
         async def run_segment(run_id: str, segment: int) -> None:
             self.driving.append((run_id, segment))
             try:
-                # The engine's own tables are away or full. Recovery then starts the run again.
-                with suppress(OperationalError):
-                    while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
-                        pass
+                while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
+                    pass
             finally:
                 self.driving.remove((run_id, segment))
 
@@ -88,8 +86,9 @@ class Engine:
         await DBOS.recover_workflows_async(list(dead_workers))
 
     async def has_given_up_on(self, run_id: str, segment: int) -> bool:
+        """Not after an error: steps handle their own, so it means that the engine's tables were away."""
         known = await DBOS.get_workflow_status_async(_workflow_id(run_id, segment))
-        return known is not None and known.status not in ("PENDING", "ENQUEUED", "SUCCESS")
+        return known is not None and known.status not in ("PENDING", "ENQUEUED", "SUCCESS", "ERROR")
 
     async def keep(self) -> None:
         """Forgets workflows that have ended. The store has all that is worth keeping of a run."""

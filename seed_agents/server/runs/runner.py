@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-MOST_LOST_STEPS = 5
+LONGEST_PAUSE_SECONDS = 60
+MOST_LOST_STEPS = 20
 """How often a step is tried whose result the database will not take. Each try may cost a model request."""
 
 
@@ -154,7 +155,8 @@ class Runner:
             # The database is away or its disk is full. That is no fault of the run's, so it waits.
             logger.warning("Run %s will go on when the database works again: %s", run_id, error.orig)
             self._drop_turn(run_id)
-            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+            lost = self._lost_steps[run_id]
+            await asyncio.sleep(min(OUTAGE_PAUSE_SECONDS * 2 ** max(lost - 1, 0), LONGEST_PAUSE_SECONDS))
             return True
 
     async def _take_step(self, run_id: str, segment: int) -> bool:

@@ -84,7 +84,10 @@ async def test_a_run_that_the_engine_gave_up_on_fails_and_frees_the_queue(server
     gate = Gate()
     model.script(Reply("Lost", gate=gate), "A2")
     await interrupt(client, message(session_id, "Q1"), gate, server.kill)
-    assert server.sql("UPDATE workflow_status SET status = 'ERROR' WHERE status = 'PENDING'", engine=True)
+    assert server.sql(
+        "UPDATE workflow_status SET status = 'MAX_RECOVERY_ATTEMPTS_EXCEEDED' WHERE status = 'PENDING'",
+        engine=True,
+    )
     await asyncio.to_thread(server.start)
     await session_reaches(client, session_id, status="idle")
     *_, error, answer = await log_of(client, session_id)

@@ -209,6 +209,19 @@ async def test_a_watcher_and_a_shutdown_get_through_an_outage(postgres, tmp_path
             await asyncio.gather(turn, return_exceptions=True)
 
 
+async def test_a_run_outlives_a_workflow_that_an_outage_broke(postgres, tmp_path, model):
+    with AgentsServer(tmp_path, database_url=postgres.new_database()) as alone:
+        async with alone.client() as client:
+            session_id = await create_session(client, await create_agent(client, model))
+            turn, _ = await held_turn(client, model, session_id, "Again")
+            alone.kill()
+            await asyncio.gather(turn, return_exceptions=True)
+            assert alone.sql("UPDATE workflow_status SET status = 'ERROR'")
+            await asyncio.to_thread(alone.start)
+            await session_reaches(client, session_id, status="idle")
+            assert await contents(client, session_id) == ["Q1", "Again"]
+
+
 async def test_a_run_that_comes_back_to_its_busy_worker_is_answered_once(postgres, tmp_path, model):
     with AgentsServer(tmp_path, database_url=postgres.new_database()) as alone:
         async with alone.client() as client:
