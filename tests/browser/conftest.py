@@ -4,48 +4,17 @@
 Paths given to `page.goto` are relative to the site.
 """
 
-import shutil
-
 import pytest
 from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect, sync_playwright
 
-from seed_agents.accounts import paths
-from seed_agents.client import AgentsClient
-from seed_agents.protocol.words import key_from_words, new_words
+from tests.support.account import Account
 from tests.support.agents_server import create_agent, create_session
+from tests.support.chromium import launch
 from tests.support.product import Product
 from tests.support.sharing import share
 
-ONLY_LOOPBACK = [
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-]
-
 expect.set_options(timeout=15_000)
-
-
-class Account:
-    """A new account, and a way to act as it on the product's server from a sync test."""
-
-    def __init__(self, server_url, portal):
-        self.words = new_words()
-        self.key = key_from_words(self.words)
-        self.id = self.key.account_id
-        self.client = AgentsClient(server_url, self.key)
-        self.run = portal.call
-        """`account.run(async_function, *arguments)`, on the loop that `client` uses."""
-        self.start = portal.start_task_soon
-        """The same without waiting. It returns a future."""
-
-    def send(self, action):
-        return self.run(self.client.send, action)
-
-    def sign_in(self, context, site_url):
-        reply = context.request.post(
-            site_url + paths.WORDS, form={"words": self.words}, headers={"Origin": site_url}
-        )
-        assert reply.ok, reply.text()
 
 
 @pytest.fixture(scope="session")
@@ -62,7 +31,7 @@ def product(tmp_path_factory, site, seed_site, chatgpt, vault):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=ONLY_LOOPBACK)
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 from contextlib import closing
 from io import BytesIO
 
@@ -13,19 +12,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
-from tests.browser.conftest import ONLY_LOOPBACK
+from tests.support.chromium import launch
 from tests.support.host_site import HostSite
 from tests.support.product import Product
 
 
 @pytest.fixture(scope="module")
 def browser():
-    # Playwright's own list of disabled features has storage partitioning in it. This one replaces it.
-    strict = ["--disable-features=Translate", "--test-third-party-cookie-phaseout"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=ONLY_LOOPBACK + strict
-        )
+        yield launch(playwright, "--test-third-party-cookie-phaseout")
 
 
 @pytest.fixture(scope="module")

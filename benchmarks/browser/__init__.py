@@ -1,0 +1,1 @@
+"""The production build in Chromium, with Chainlit as its peer."""
