@@ -1,8 +1,9 @@
-import type { MarkedToken, Token, Tokens } from "marked";
+import type { MarkedToken, Token } from "marked";
 import { type ComponentProps, createContext, memo, useContext, useMemo, useRef } from "react";
 import { CodeBlock } from "./markdown_code";
 import { inline, Maths } from "./markdown_inline";
 import { type MathsToken, type Parsed, parse } from "./markdown_lexer";
+import { Table } from "./markdown_table";
 
 export { CopyButton } from "./copy_button";
 export { CodeBlock };
@@ -22,37 +23,7 @@ function Blocks({ tokens }: { tokens: Token[] }) {
   return tokens.map((token, index) => <Block key={index} token={token} definitions={definitions} />);
 }
 
-const TableRow = memo(
-  ({ cells }: { cells: Tokens.TableCell[]; source: string }) => (
-    <tr>
-      {cells.map(({ header, align, tokens }, index) => {
-        const Cell = header ? "th" : "td";
-        return (
-          <Cell key={index} style={{ textAlign: align ?? undefined }}>
-            {inline(tokens)}
-          </Cell>
-        );
-      })}
-    </tr>
-  ),
-  (a, b) => a.source === b.source,
-);
-
-function Table({ token, definitions }: Drawn & { token: Tokens.Table }) {
-  const row = (cells: Tokens.TableCell[], key?: number) => (
-    <TableRow key={key} cells={cells} source={definitions + cells.map((c) => c.align + c.text).join("|")} />
-  );
-  return (
-    <div className="sa-table">
-      <table>
-        <thead>{row(token.header)}</thead>
-        <tbody>{token.rows.map(row)}</tbody>
-      </table>
-    </div>
-  );
-}
-
-const Block = memo(({ token: any, definitions }: Drawn) => {
+const Block = memo(({ token: any }: Drawn) => {
   const token = any as MarkedToken | MathsToken;
   switch (token.type) {
     case "space":
@@ -69,7 +40,7 @@ const Block = memo(({ token: any, definitions }: Drawn) => {
     case "code":
       return <CodeBlock code={token.text} info={token.lang} />;
     case "table":
-      return <Table token={token} definitions={definitions} />;
+      return <Table token={token} />;
     case "hr":
       return <hr />;
     case "maths":

@@ -1,5 +1,5 @@
 /** Markdown into tokens, with the dialect that chat needs, and without reading a growing text twice. */
-import { Lexer, type Links, Marked, type Token, type TokenizerExtension } from "marked";
+import { Lexer, type Links, Marked, type MarkedToken, type Token, type TokenizerExtension } from "marked";
 import { REFERENCE } from "./seed_address";
 
 export interface MathsToken {
@@ -117,11 +117,26 @@ function openFrom(blocks: Token[]) {
   );
 }
 
+/** A growing table is one open block, but only its last row can change. The others are left out and put back. */
+function lexAfterKnownRows(rest: string, known: Parsed) {
+  const table = known.blocks.at(-1) as MarkedToken | undefined;
+  if (table?.type !== "table" || table.rows.length < 2 || !known.text.endsWith(table.raw)) return;
+  const lines = table.raw.split(/(?<=\n)/);
+  const [head, done] = [lines.slice(0, 2).join(""), lines.slice(2, table.rows.length + 1).join("")];
+  const cut = known.text.length - known.closed.length - table.raw.length + head.length;
+  const tail = lex(rest.slice(0, cut) + rest.slice(cut + done.length), known.links);
+  const grown = tail[known.blocks.length - known.closed.blocks - 1] as MarkedToken | undefined;
+  if (grown?.type !== "table" || !grown.raw.startsWith(head)) return;
+  grown.rows = [...table.rows.slice(0, -1), ...grown.rows];
+  grown.raw = head + done + grown.raw.slice(head.length);
+  return tail;
+}
+
 /** Where `text` continues `before`, only its open blocks are read again. */
 export function parse(text: string, before = NOTHING): Parsed {
   const known = text.startsWith(before.text) ? before : NOTHING;
   const rest = text.slice(known.closed.length);
-  const tail = lex(rest, known.links);
+  const tail = lexAfterKnownRows(rest, known) ?? lex(rest, known.links);
   // A link definition applies to the text above it too.
   if (known !== NOTHING && /^ {0,3}\[.+\]:/m.test(rest)) return parse(text);
 

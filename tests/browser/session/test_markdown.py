@@ -90,14 +90,16 @@ def test_tables_code_and_maths_are_drawn_while_they_stream(chat, model):
 
 
 def test_a_streamed_reply_ends_up_as_the_same_reply_reloaded(chat, model):
-    text = "".join(random.Random(7).choices(PIECES, k=120)) + "\n\nThe end."
-    model.script(Reply(text, chunk=3, rate=250))
+    long_table = "\n\n| n | m |\n|---|--:|\n" + "".join(f"| *{n}* | b |\n" for n in range(65))
+    text = "".join(random.Random(7).choices(PIECES, k=120)) + long_table + "# After\nThe end."
+    model.script(Reply(text, chunk=3, rate=400))
     chat.open().send("Go")
     drawn = []
     for _ in ("streamed", "reloaded"):
         chat.finished("The end.")
         expect(chat.answer.locator(".sa-maths:not(:has(.katex))")).to_have_count(0)
         expect(chat.answer.locator(".hljs-keyword").first).to_be_attached()
+        expect(chat.answer.locator("table").last.locator("em")).to_have_text([str(n) for n in range(65)])
         drawn.append(chat.answer.inner_html())
         chat.page.reload()
     assert drawn[0] == drawn[1]

@@ -1,0 +1,67 @@
+import type { Tokens } from "marked";
+import { memo, useMemo } from "react";
+import { inline } from "./markdown_inline";
+
+type Cells = Tokens.TableCell[];
+
+/** Past this many rows a table is drawn in parts of this size, and the first part sets the columns' widths. */
+const PART_ROWS = 60;
+const COLUMN_CH = { least: 6, most: 40, padding: 4 };
+
+function columnWidths(rows: Cells[]) {
+  return (rows[0] ?? []).map((_, column) => {
+    const longest = Math.max(COLUMN_CH.least, ...rows.map((cells) => cells[column]?.text.length ?? 0));
+    return Math.min(longest, COLUMN_CH.most) + COLUMN_CH.padding;
+  });
+}
+
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+
+/** The lexer hands back the same cells for a row that has not changed. */
+const Row = memo(({ cells, widths }: { cells: Cells; widths?: number[] }) => (
+  <tr>
+    {cells.map(({ header, align, tokens }, index) => {
+      const Cell = header ? "th" : "td";
+      const width = widths && `${((widths[index] ?? 0) / sum(widths)) * 100}%`;
+      return (
+        <Cell key={index} style={{ textAlign: align ?? undefined, width }}>
+          {inline(tokens)}
+        </Cell>
+      );
+    })}
+  </tr>
+));
+
+const Part = memo(
+  ({ rows, widths }: { rows: Cells[]; widths?: number[] }) => (
+    <tbody>
+      {rows.map((cells, index) => (
+        <Row key={index} cells={cells} widths={widths} />
+      ))}
+    </tbody>
+  ),
+  (a, b) =>
+    a.widths === b.widths && a.rows.length === b.rows.length && a.rows.every((row, n) => row === b.rows[n]),
+);
+
+export function Table({ token: { header, rows } }: { token: Tokens.Table }) {
+  const measured = rows.length > PART_ROWS ? columnWidths([header, ...rows.slice(0, PART_ROWS)]).join() : "";
+  const widths = useMemo(() => (measured ? measured.split(",").map(Number) : undefined), [measured]);
+  // Long columns may wrap to half their width before the table scrolls sideways.
+  const least = widths && sum(widths.map((width) => Math.max(width / 2, Math.min(width, 14))));
+  const parts = Array.from({ length: Math.ceil(rows.length / PART_ROWS) }, (_, n) =>
+    rows.slice(n * PART_ROWS, (n + 1) * PART_ROWS),
+  );
+  return (
+    <div className="sa-table">
+      <table data-long={widths && ""} style={{ width: least && `${least}ch` }}>
+        <thead>
+          <Row cells={header} widths={widths} />
+        </thead>
+        {parts.map((part, index) => (
+          <Part key={index} rows={part} widths={widths} />
+        ))}
+      </table>
+    </div>
+  );
+}
