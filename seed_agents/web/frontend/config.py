@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import reflex as rx
@@ -11,6 +12,8 @@ from reflex.config import get_config
 
 from seed_agents.settings import local_origin
 from seed_agents.web.frontend.sources import APP_MODULE, source_roots
+
+_CSS_PLUGIN = Path(__file__).with_name("without_breakpoints.js")
 
 
 def reflex_config(extra_plugins: Iterable[rx.plugins.Plugin] = ()) -> rx.Config:
@@ -22,7 +25,6 @@ def reflex_config(extra_plugins: Iterable[rx.plugins.Plugin] = ()) -> rx.Config:
         cors_allowed_origins=(),
         # The other managers pickle each tab's state, with its Cookie header.
         state_manager_mode=rx.constants.StateManagerMode.MEMORY,
-        frontend_lazy_bundled_libraries=True,
         show_built_with_reflex=False,
         telemetry_enabled=False,
         plugins=[SiteTheme(), SameOrigin(), EmbedScript(), *extra_plugins],
@@ -60,6 +62,18 @@ class SiteTheme(rx.plugins.RadixThemesPlugin):
         from seed_agents_ui.theme import site_theme
 
         return site_theme()
+
+    def get_frontend_dependencies(self, **context: Any) -> tuple[str, ...]:
+        """Reflex would bundle the whole of each. The components that use Radix name it themselves."""
+        return ()
+
+    def get_static_assets(self, **context: Any) -> list[tuple[Path, str]]:
+        return [(Path(_CSS_PLUGIN.name), _CSS_PLUGIN.read_text())]
+
+    def pre_compile(self, **context: Any) -> None:
+        old = '"postcss-import": {},'
+        new = f'{old} "./{_CSS_PLUGIN.name}": {{}},'
+        context["add_modify_task"]("postcss.config.js", lambda script: replace_in_generated(script, old, new))
 
 
 class SameOrigin(rx.plugins.Plugin):
