@@ -95,6 +95,7 @@ def session_list(
             relative_time(session.updated_at),
             href=session.href,
             underline="none",
+            custom_attrs={"prefetch": "intent"},
         )
         toggle = [disclosure(session)] if on_toggle else []
         return rx.el.li(link, *toggle, key=session.href, style={"--sa-depth": session.depth})

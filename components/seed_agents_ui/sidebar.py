@@ -30,6 +30,8 @@ def sidebar_link(*children: Any, href: Any, current: Any = False, **props: Any) 
         underline="none",
         aria_current=rx.cond(current, "page", "false"),
         class_name="sa-sidebar-item",
+        # Its page's code loads when the pointer or the focus comes to it.
+        custom_attrs={"prefetch": "intent"},
         **props,
     )
 

@@ -14,9 +14,12 @@ from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import sidebar as parts
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.browser import DESTINATION
 from seed_agents_ui.dock import dock_toggle
 from seed_agents_ui.sessions import status_dot
 from seed_agents_ui.shell import page_header, shell
+
+_PATH = DESTINATION["pathname"]
 
 
 def frame(content: rx.Component) -> rx.Component:
@@ -45,7 +48,7 @@ def _sidebar() -> rx.Component:
                 rx.icon("network", size=16),
                 "Teams and subagents",
                 href=routes.AGENTS,
-                current=SidebarState.router.url.path == routes.AGENTS,
+                current=_PATH == routes.AGENTS,
             ),
             switcher(),
         ],
@@ -68,7 +71,7 @@ def _sidebar() -> rx.Component:
                 rx.icon("settings", size=16),
                 "Settings",
                 href=routes.SETTINGS,
-                current=SidebarState.router.url.path.startswith(routes.SETTINGS),
+                current=_PATH.startswith(routes.SETTINGS),
             ),
             account_menu(_panel_toggle("sa-account-item")),
         ],
@@ -101,5 +104,5 @@ def _chat(chat: Any) -> rx.Component:
 
 def _link(item: Any, *children: rx.Component) -> rx.Component:
     return parts.sidebar_link(
-        *children, href=item.href, current=item.id == SidebarState.open_id, key=item.href
+        *children, href=item.href, current=item.href.startswith(f"{_PATH}?"), key=item.href
     )

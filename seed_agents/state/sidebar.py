@@ -23,7 +23,6 @@ class SidebarState(rx.State):
     servers: rx.Field[list[ServerView]] = rx.field(default_factory=list)
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
     chats: rx.Field[list[SessionView]] = rx.field(default_factory=list)
-    open_id: rx.Field[str] = rx.field("")
 
     @rx.event(background=True)
     async def watch(self) -> None:
@@ -42,7 +41,6 @@ class SidebarState(rx.State):
                 servers=servers,
                 agents=views.agent_views(feeds),
                 chats=views.session_views(feeds, PAGE_SIZE, project=project),
-                open_id=route_id(self),
             )
 
         await follow(self, show)

@@ -14,6 +14,16 @@ USES_LOCATION = VarData(
     hooks={"const sa_location = useLocation();": None}, imports={"react-router": "useLocation"}
 )
 """For a var whose code reads `sa_location`, the page's address as it changes."""
+DESTINATION = rx.Var(
+    "(sa_navigation.location ?? sa_location)",
+    _var_data=VarData.merge(
+        USES_LOCATION,
+        VarData(
+            hooks={"const sa_navigation = useNavigation();": None}, imports={"react-router": "useNavigation"}
+        ),
+    ),
+).to(dict[str, str])
+"""The `pathname` and `search` that the page has or is on its way to. It changes with the click."""
 
 
 def module(name: str) -> str:

@@ -24,6 +24,7 @@ from seed_agents.state.agent.tools.tab import ToolsState
 from seed_agents.state.agent.triggers.tab import TriggersState
 from seed_agents.state.signing.authors import AuthorsState
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.browser import DESTINATION
 from seed_agents_ui.servers import server_notice
 from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, tab_bar
 
@@ -48,6 +49,9 @@ AGENT_WATCHERS = [AgentState.watch, AuthorsState.watch, *(tab.watch for tab in T
 _role_label = rx.cond(AgentState.access.role == "chatter", "Visitor", AgentState.access.role.title())
 _is_current = AgentState.router.url.path.split("/").contains(AgentState.ref["id"]) & AgentState.ref["id"]
 _stage = rx.cond(_is_current, AgentState.stage, "loading")
+_asked_tab = rx.Var(f'new URLSearchParams({DESTINATION["search"]}).get("tab")').to(str)
+# The bar shows a click a round trip before the state knows of it.
+_tab = rx.cond(rx.Var.create(list(TABS)).contains(_asked_tab), _asked_tab, AgentState.tab)
 
 
 def agent_title_or(default: str) -> rx.Var[str]:
@@ -86,7 +90,7 @@ def _ready() -> rx.Component:
     problem = rx.cond(AgentState.problem, AgentState.problem, AgentState.tab_problem)
     return rx.fragment(
         header,
-        tab_bar({name: (name.title(), f"{agent.href}&tab={name}") for name in names}, current=AgentState.tab),
+        tab_bar({name: (name.title(), f"{agent.href}&tab={name}") for name in names}, current=_tab),
         server_notice(rx.cond(problem, f"{problem} Trying again…", "")),
-        rx.cond(AgentState.filled == f"{agent.id} {AgentState.tab}", content, page_body(placeholder())),
+        rx.cond(AgentState.filled == f"{agent.id} {_tab}", content, page_body(placeholder())),
     )
