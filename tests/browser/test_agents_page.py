@@ -85,7 +85,7 @@ def test_the_four_sections(page, account, product):
     expect(subagent(page, "")).to_have_count(1)
     assert len(account.send(a.ListSubagents()).subagents) == 3
     press(page, "Cancel Executor")
-    expect(subagent(page, "Dig a pond")).to_contain_text("error")
+    expect(subagent(page, "Dig a pond")).to_contain_text("It was stoppederror")
     stuck.release()
     press(page, "Set its tools and what asks first")
     expect(page.get_by_role("heading", name="Built-in roles")).to_be_visible()

@@ -93,7 +93,7 @@ def _definitions() -> rx.Component:
         "Spawned here, a built-in role works in an agent called Built-in roles. ",
         forms.text_button("Set its tools and what asks first", on_click=state.open_roles_tools),
         size="1",
-        color_scheme="gray",
+        color="var(--gray-11)",
     )
     return rx.fragment(
         team_banner(

@@ -31,13 +31,16 @@ def place_picker() -> rx.Component:
     return rx.cond(ProjectsState.projects.length() > 1, picker)
 
 
-def project_body(*sections: rx.Component) -> rx.Component:
-    """The page's `on_load` includes `RosterState.watch`."""
+def project_body(*sections: rx.Component, is_known: Any = False) -> rx.Component:
+    """The page's `on_load` includes `RosterState.watch`.
+
+    While `is_known`, the sections need no roster, so they stay as it loads and keep what was typed in them.
+    """
     settings = rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2")
     unreachable = f"{RosterState.problem} This page keeps trying."
     broken = forms.problem_note(rx.cond(project.problem, project.problem, ""))
     content = rx.match(
-        RosterState.stage,
+        rx.cond((RosterState.stage == "loading") & is_known, "ready", RosterState.stage),
         ("ready", rx.fragment(broken, *sections, scroll_to_hash())),
         ("no_server", empty_state("server", "Add an agents server", "Agents live on a server.", settings)),
         ("unreachable", empty_state("cloud-off", "Server unreachable", unreachable, settings)),

@@ -21,7 +21,9 @@ def project_screen() -> rx.Component:
     content = rx.cond(
         project.has_projects, rx.fragment(_sheet(), _new_project()), needs_our_server("Projects")
     )
-    return rx.fragment(settings_header(routes.PROJECT, place_picker()), project_body(content))
+    return rx.fragment(
+        settings_header(routes.PROJECT, place_picker()), project_body(content, is_known=project.has_projects)
+    )
 
 
 def _name_form(

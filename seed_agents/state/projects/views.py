@@ -79,7 +79,8 @@ def definition_view(server_url: str, definition: Definition, settings: ModelSett
 def subagent_view(server_url: str, subagent: Subagent, definition: Definition | None) -> SubagentView:
     result = subagent.result or ""
     tokens = subagent.usage and subagent.usage.total
-    facts = (_REASONS.get(subagent.reason or ""), tokens and f"{tokens:,} tokens")
+    why = _REASONS.get(subagent.reason or "")
+    facts = (why, tokens and f"{tokens:,} tokens")
     return SubagentView(
         run_id=subagent.run_id,
         name=definition.title if definition else subagent.name,
@@ -89,7 +90,7 @@ def subagent_view(server_url: str, subagent: Subagent, definition: Definition | 
         state=subagent.state,
         at=subagent.finished_at or subagent.created_at,
         href=routes.session_url(server_url, subagent.session_id, subagent.agent_id),
-        line=(result or subagent.last_line or "")[:_LONGEST_LINE].translate(
+        line=(result or subagent.last_line or why or "")[:_LONGEST_LINE].translate(
             {ord(mark): None for mark in "*`#"}
         ),
         result=result,
