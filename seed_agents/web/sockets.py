@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from seed_agents.accounts import shared_sign_ins
-from seed_agents.web.throttle import Allowance, visitor_of
+from seed_agents.web.throttle import Allowance, VisitorAllowances, visitor_of
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ SIGNED_IN = Limits(tabs=64, message_size=1_000_000, burst=300, per_second=50)
 SIGNED_OUT = Limits(tabs=64, message_size=32_000, burst=30, per_second=2)
 """Tabs are counted for each network address."""
 MOST_SIGNED_OUT = 2000
+ARRIVAL_BURST = 100
+ARRIVALS_PER_SECOND = 2
+"""Of tabs that are signed out, from one network address."""
 # A large message counts as several, which bounds the bytes that a tab can send as well.
 _SIZE_OF_ONE = 32_000
 
@@ -36,6 +39,7 @@ class SocketLimits:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._open = Counter[str]()
+        self._arrivals = VisitorAllowances(ARRIVAL_BURST, ARRIVALS_PER_SECOND)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
@@ -47,7 +51,8 @@ class SocketLimits:
             limits, most = SIGNED_IN, {sign_in.id: SIGNED_IN.tabs}
         else:
             limits, most = SIGNED_OUT, {visitor_of(connection): SIGNED_OUT.tabs, "all": MOST_SIGNED_OUT}
-        if any(self._open[group] >= count for group, count in most.items()):
+        is_full = any(self._open[group] >= count for group, count in most.items())
+        if is_full or not (sign_in or self._arrivals.take(connection)):
             return await WebSocketClose()(scope, receive, send)
         self._open.update(most.keys())
         try:

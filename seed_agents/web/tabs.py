@@ -26,7 +26,8 @@ _Address = Annotated[str, Field(max_length=16_384)]
 class _Page(BaseModel):
     pathname: _Address = ""
     asPath: Annotated[_Address, Field(pattern="^/")] = "/"
-    query: dict[str, _Address] = {}
+    query: dict[str, _Address | list[_Address]] = {}
+    """On the "not found" page, it also holds the parts of the path."""
 
 
 class _Event(BaseModel):

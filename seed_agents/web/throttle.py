@@ -1,6 +1,7 @@
 """How often one visitor may do something. Each process counts for itself."""
 
 import time
+from functools import partial
 
 from cachetools import LRUCache
 from starlette.requests import HTTPConnection
@@ -33,20 +34,28 @@ def visitor_of(connection: HTTPConnection) -> str:
     return network_of(connection.client.host if connection.client else "")
 
 
+class VisitorAllowances:
+    def __init__(self, burst: int, per_second: float) -> None:
+        self._fresh = partial(Allowance, burst, per_second)
+        self._allowances = LRUCache[str, Allowance](50_000)
+
+    def take(self, connection: HTTPConnection) -> bool:
+        return self._allowances.setdefault(visitor_of(connection), self._fresh()).take()
+
+
 class SignInThrottle:
     """Signing in needs no sign-in, and costs a key derivation or a row."""
 
     def __init__(self, settings: Settings) -> None:
         self._is_hosted = not settings.on_loopback
-        self._allowances = LRUCache[str, Allowance](50_000)
+        self._allowances = VisitorAllowances(SIGN_IN_BURST, SIGN_INS_PER_SECOND)
 
     def refusal(self, connection: HTTPConnection) -> Response | None:
         path = connection.scope["path"]
         is_counted = path.startswith("/auth/") and path not in (paths.STATUS, paths.SIGN_OUT)
         if not (self._is_hosted and is_counted and connection.scope["type"] == "http"):
             return None
-        fresh = Allowance(SIGN_IN_BURST, SIGN_INS_PER_SECOND)
-        if self._allowances.setdefault(visitor_of(connection), fresh).take():
+        if self._allowances.take(connection):
             return None
         text = "Too many sign-ins have come from your network. Try again in a minute."
         return PlainTextResponse(text, 429, {"retry-after": "60", "cache-control": "no-store"})

@@ -2,11 +2,14 @@
 
 import httpx
 import pytest
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from seed_agents.accounts import paths, shared_sign_ins
 from seed_agents.database import connect
 from seed_agents.state import connections
+from seed_agents.web import sockets
 from seed_agents.web.edge import edge
 from seed_agents.web.ready import READY
 from seed_agents.web.throttle import SIGN_IN_BURST
@@ -89,6 +92,20 @@ async def test_the_site_is_ready_while_its_database_answers(app, monkeypatch):
     gone = connect(closed_url().replace("http", "postgresql+psycopg"))
     monkeypatch.setattr(shared_sign_ins(), "engine", gone)
     assert (await browser_of(app).get(READY)).status_code == 503
+
+
+def test_signed_out_tabs_arrive_at_a_limited_rate(app, monkeypatch):
+    monkeypatch.setattr(sockets, "ARRIVAL_BURST", 2)
+    monkeypatch.setattr(sockets, "ARRIVALS_PER_SECOND", 0)
+    limited = sockets.SocketLimits(behind_the_edge)
+
+    def arrive(address):
+        with TestClient(limited, client=(address, 1)).websocket_connect("/_event/") as socket:
+            return socket.receive_json()["path"]
+
+    assert [arrive(each) for each in ("192.0.2.1", "192.0.2.1", "192.0.2.2")] == ["/_event/"] * 3
+    with pytest.raises(WebSocketDisconnect):
+        arrive("192.0.2.1")
 
 
 async def test_a_site_that_does_not_know_of_its_proxy_refuses_it(visitor):
