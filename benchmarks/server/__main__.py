@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 
-from benchmarks.histories import new_agent
 from benchmarks.model import running_model
-from benchmarks.processes import ProcessTree
 from benchmarks.server.rows import ROWS, Figures, Subject
 from benchmarks.table import figure, print_table, ratio
+from seed_agents.cli.supervisor import interrupt_on_sigterm
 from seed_agents.client import AgentsClient, KeyPair
 from tests.support.product import Command, free_ports
 
@@ -19,6 +18,7 @@ PATIENCE_SECONDS = 300
 
 def main() -> None:
     options = _options()
+    interrupt_on_sigterm()
     with ExitStack() as stack:
         model_url = stack.enter_context(running_model())
         servers = [(options.url, options.pid) if options.url else _start_ours(stack)]
@@ -28,9 +28,7 @@ def main() -> None:
         for url, pid in servers:
             client = AgentsClient(url, KeyPair.generate())
             stack.callback(runner.run, client.aclose())
-            subjects.append(
-                Subject(client, runner.run(new_agent(client, model_url)), pid and ProcessTree(pid))
-            )
+            subjects.append(runner.run(Subject.warmed_up(client, model_url, pid)))
         columns = ["Server", "Ours", "Peer", "Ratio", "Target"] if options.peer else ["Server", "Ours"]
         print_table(columns, _measured(runner, subjects, options.rows or list(ROWS)))
 

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import cycle, islice
 from statistics import median
 from typing import Any
@@ -11,13 +13,13 @@ from typing import Any
 import aiohttp
 
 from benchmarks import model
-from benchmarks.histories import new_session, tool_history
+from benchmarks.histories import chat_history, new_agent, new_session, tool_history
 from benchmarks.processes import ProcessTree
 from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import seal
 from seed_agents.protocol.frames import PartialAppended
-from tests.support.agents_server import message, watching
+from tests.support.agents_server import Watch, message, watching
 
 READS, CONNECTIONS = 3000, 16
 EVENTS, LONG_READS = 2000, 40
@@ -35,6 +37,13 @@ class Subject:
     agent_id: str
     tree: ProcessTree | None
     _long_session: str | None = field(default=None, init=False)
+
+    @classmethod
+    async def warmed_up(cls, client: AgentsClient, model_url: str, pid: int | None) -> "Subject":
+        """It has had a few turns, so that no row pays for loading code."""
+        agent_id = await new_agent(client, model_url)
+        await chat_history(client, agent_id, events=10)
+        return cls(client, agent_id, ProcessTree(pid) if pid else None)
 
     async def long_session(self) -> str:
         self._long_session = self._long_session or await tool_history(self.client, self.agent_id, EVENTS)
@@ -87,11 +96,14 @@ async def first_token_after_history(subject: Subject) -> Figures:
 
 
 async def streams(subject: Subject) -> Figures:
-    sessions = [await new_session(subject.client, subject.agent_id) for _ in range(CHATS)]
-    began = time.perf_counter()
-    chats = asyncio.gather(*(_chat(subject, each) for each in sessions))
-    cpu = await subject.cpu_ms(chats, per=CHATS * TOKENS / 1000)
-    return {"tokens": cpu, "chats": time.perf_counter() - began}
+    client = subject.client
+    sessions = [await new_session(client, subject.agent_id) for _ in range(CHATS)]
+    async with AsyncExitStack() as held:
+        watches = [await held.enter_async_context(watching(client, f"sessions/{each}")) for each in sessions]
+        began = time.perf_counter()
+        chats = asyncio.gather(*map(partial(_chat, client), sessions, watches))
+        cpu = await subject.cpu_ms(chats, per=CHATS * TOKENS / 1000)
+        return {"tokens": cpu, "chats": time.perf_counter() - began}
 
 
 async def memory(subject: Subject) -> Figures:
@@ -139,12 +151,10 @@ async def _ms_to_first_token(client: AgentsClient, session_id: str) -> float:
     return waited * 1000
 
 
-async def _chat(subject: Subject, session_id: str) -> None:
+async def _chat(client: AgentsClient, session_id: str, watch: Watch) -> None:
     expected, heard = model.streamed_text(TOKENS).strip(), ""
-    async with watching(subject.client, f"sessions/{session_id}") as watch:
-        asking = message(session_id, model.stream(TOKENS, TOKENS_PER_SECOND))
-        turn = asyncio.create_task(subject.client.send(asking))
-        while len(heard) < len(expected):
-            heard += _text_in(await watch.until(_text_in))
-        await turn
+    turn = asyncio.create_task(client.send(message(session_id, model.stream(TOKENS, TOKENS_PER_SECOND))))
+    while len(heard) < len(expected):
+        heard += _text_in(await watch.until(_text_in))
+    await turn
     assert heard.strip() == expected, "The reply came changed."
