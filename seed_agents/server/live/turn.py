@@ -8,10 +8,9 @@ from uuid import uuid4
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server import beat
 from seed_agents.server.live.hub import Hub, Notice
 from seed_agents.server.live.replies import PATCH, REASONING, TEXT, Source
-
-BATCH_SECONDS = 0.05
 
 
 class LiveTurn:
@@ -32,13 +31,14 @@ class LiveTurn:
 
     def start_reply(self) -> None:
         self._partial_id, self._numbers = str(uuid4()), count()
-        self._phase = "thinking"
+        self._phase, self._due = "thinking", 0
         self._sent: dict[str, list[str]] = {TEXT: [], REASONING: []}
         self._unsent: dict[str, list[str]] = {}
 
     def add_text(self, delta: str) -> None:
         if self._phase != "responding":
             self.show("responding")
+            self._due = 0
         self._add(TEXT, delta)
 
     def add_reasoning(self, delta: str) -> None:
@@ -67,19 +67,18 @@ class LiveTurn:
         for kind, delta in patch.items():
             self._sent[kind].append(delta)
         if patch:
+            self._due = beat.current() + 1
             self._send(patch)
 
     def _add(self, kind: str, delta: str) -> None:
         self._unsent.setdefault(kind, []).append(delta)
-        if self._timer is None:
-            self._tick()
-
-    def _tick(self) -> None:
-        """Send at once after a quiet spell, then once per interval for as long as tokens keep coming."""
-        busy = bool(self._unsent)
-        self.flush()
-        if busy:
-            self._timer = asyncio.get_running_loop().call_later(BATCH_SECONDS, self._tick)
+        if self._timer:
+            return
+        # One frame a beat. Text that is the first of its beat goes at once.
+        if beat.current() < self._due:
+            self._timer = asyncio.get_running_loop().call_later(beat.seconds_until(self._due), self.flush)
+        else:
+            self.flush()
 
     def _send(self, patch: JsonMap) -> None:
         self._hub.tell(PATCH, self._source, self._partial_id, next(self._numbers), patch)

@@ -7,6 +7,7 @@ from typing import Any
 import httpx2
 
 from seed_agents.net import Policy, httpx2_transport
+from seed_agents.server.models.bursts import Bursts
 from seed_agents.server.models.diagnosis import not_a_model_api, without_key
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
@@ -63,6 +64,8 @@ class _ProviderTransport(httpx2.AsyncBaseTransport):
         streamed = request.method == "POST" and response.is_success
         limit = _MAX_STREAM_BYTES if streamed else _MAX_DOCUMENT_BYTES
         response.stream = _Limited(response.stream, limit, endpoint)
+        if streamed:
+            response.stream = Bursts(response.stream, response.extensions["network_stream"])
         return response
 
     async def _send(self, request: httpx2.Request, credentials: dict[str, str]) -> httpx2.Response:

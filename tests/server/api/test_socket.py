@@ -135,9 +135,12 @@ async def test_whenever_one_subscribes_the_deltas_add_up_to_the_reply(client, mo
 
 
 async def test_the_first_token_goes_alone_and_the_rest_in_batches(client, model, session_id, opened):
-    model.script(Reply("ab" * 2000, chunk=2))
+    model.script(Reply("ab" * 2000, chunk=2, gate=(gate := Gate(after=2))))
     async with opened(f"sessions/{session_id}") as socket:
-        await client.send(message(session_id, "Hello"))
+        turn = asyncio.create_task(client.send(message(session_id, "Hello")))
+        await socket.until(lambda _: socket.text)
+        gate.release()
+        await turn
         await socket.until_seq(2)
     deltas = [patch["textDelta"] for patch in socket.patches if "textDelta" in patch]
     assert (deltas[0], socket.text) == ("ab", "ab" * 2000)

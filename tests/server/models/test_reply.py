@@ -26,7 +26,6 @@ async def test_text_streams_and_usage_is_counted_once(provider):
     chat = Chat(provider, Reply(text, chunk=3, input_tokens=20, cached_tokens=100, output_tokens=9))
     response = await chat.reply()
     assert response.text == "".join(chat.text) == text
-    assert len(chat.text) > 10
     assert cut_short(response) is None
     assert usage_of(response) == Usage(input=20, output=9, cache_read=100, total=129)
     assert "Be brief." in json.dumps(chat.sent)

@@ -1,14 +1,17 @@
 """Every other provider, over Chat Completions: pydantic-ai writes the request, `ChatStream` reads."""
 
+from collections.abc import AsyncIterator
 from typing import Any
 
+from openai import AsyncStream, NotGiven, Omit
 from openai.resources.chat import AsyncCompletions
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.deepseek import DeepSeekProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+from pydantic_core import to_json
 
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.vendors.chat_stream import DETAILS, ChatStream
@@ -25,11 +28,17 @@ def build(endpoint: Endpoint, name: str) -> Model:
 
 
 class _Completions(AsyncCompletions):
-    async def create(self, *, messages: Any, extra_body: Any = None, **options: Any) -> Any:  # type: ignore
-        # The SDK walks `messages` against their type hints, which is most of the cost of a long chat's
-        # request and changes nothing in plain JSON. It leaves `extra_body` alone.
-        return await super().create(
-            messages=[], extra_body={**(extra_body or {}), "messages": messages}, **options
+    async def create(self, *, extra_body: Any, extra_headers: Any, timeout: Any, **fields: Any) -> Any:  # type: ignore # noqa: ASYNC109
+        # The SDK would walk the fields against their type hints, which changes nothing in plain JSON, and
+        # then use a slower encoder. That is most of the cost of a long chat's request.
+        body = {name: value for name, value in fields.items() if not isinstance(value, Omit | NotGiven)}
+        return await self._post(
+            "/chat/completions",
+            content=to_json(body | (extra_body or {})),
+            options={"headers": extra_headers},
+            cast_to=object,
+            stream=True,
+            stream_cls=AsyncStream[object],
         )
 
 
@@ -49,7 +58,30 @@ class _CompatibleModel(OpenAIChatModel):
     ) -> Any:
         return ChatStream(model_request_parameters, self, self._endpoint, response.response)
 
+    async def _map_user_message(self, message: ModelRequest) -> AsyncIterator[Any]:
+        memo = self._memo_on(message)
+        if not memo:
+            memo += [item async for item in super()._map_user_message(message)]
+        for item in memo:
+            yield dict(item)
+
     def _map_model_response(self, message: ModelResponse) -> Any:
+        memo = self._memo_on(message)
+        if not memo:
+            memo.append(self._with_details(message))
+        return memo[0] and dict(memo[0])
+
+    def _memo_on(self, message: ModelMessage) -> list[Any]:
+        """Where a message keeps its wire form, so that a long chat is not mapped again at each turn.
+
+        It is emptied if the message has changed, as one does when a call's result arrives.
+        """
+        version = [self, *(getattr(part, "content", None) for part in message.parts)]
+        if vars(message).get("_wire_version") != version:
+            vars(message).update(_wire_version=version, _wire_form=[])
+        return vars(message)["_wire_form"]
+
+    def _with_details(self, message: ModelResponse) -> Any:
         mapped: Any = super()._map_model_response(message)
         details = [each for part in message.parts for each in (part.provider_details or {}).get(DETAILS, [])]
         if mapped and details:
