@@ -1,6 +1,7 @@
 """Settings that the web process and the agents server share, read from `SEED_AGENTS_*` variables."""
 
 import re
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal
@@ -63,6 +64,7 @@ def is_postgres(url: str) -> bool:
     return url.startswith("postgresql+psycopg://")
 
 
+@lru_cache
 def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback

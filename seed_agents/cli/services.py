@@ -21,6 +21,7 @@ from seed_agents.cli.checks import (
     load_settings,
 )
 from seed_agents.cli.logs import configure_logs
+from seed_agents.cli.memory import spare_memory
 from seed_agents.settings import Settings, WebSettings, local_origin
 
 SITE_PORT = 3000
@@ -71,6 +72,7 @@ class Service(ABC):
         os.environ.update(self.environment)
         # Nearly all that loading makes is kept, so collecting it, now or later, only wastes time.
         gc.disable()
+        spare_memory()
         configure_logs(self.settings)
         with self.claim() as listener, failures_explained(self.title, self.settings), self._app() as app:
             # Imported here so that the supervising process never loads it.

@@ -96,10 +96,20 @@ def _canonical(value: Any, depth: int) -> Any:
     if depth >= MAX_DEPTH:
         raise Malformed(f"The value is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, dict):
+        if _all_ascii(value):
+            # The usual case. Here characters are bytes, so no key needs encoding to find its place.
+            return {key: _canonical(value[key], depth + 1) for key in sorted(sorted(value), key=len)}
         return {well_formed(key): _canonical(value[key], depth + 1) for key in sorted(value, key=_key_order)}
     if isinstance(value, list | tuple):
         return [_canonical(item, depth + 1) for item in value]
     raise Malformed(f"A {type(value).__name__} cannot be written as DAG-CBOR.")
+
+
+def _all_ascii(keys: dict[Any, Any]) -> bool:
+    try:
+        return "".join(keys).isascii()
+    except TypeError:
+        return False
 
 
 def _key_order(key: Any) -> tuple[int, bytes]:

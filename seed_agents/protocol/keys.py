@@ -4,8 +4,9 @@ import os
 from functools import cached_property, lru_cache
 
 import base58
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.exceptions import CryptoError
+from nacl.signing import VerifyKey
 
 from seed_agents.protocol.errors import Malformed
 
@@ -61,7 +62,8 @@ def principal_of(account_id: str) -> bytes:
 
 def verify(principal: bytes, signature: bytes, data: bytes) -> bool:
     try:
-        Ed25519PublicKey.from_public_bytes(principal[len(_ED25519_PREFIX) :]).verify(signature, data)
-    except InvalidSignature:
+        # libsodium takes half of OpenSSL's time.
+        VerifyKey(principal[len(_ED25519_PREFIX) :]).verify(data, signature)
+    except CryptoError:
         return False
     return True

@@ -30,7 +30,8 @@ async def dispatch(server: Server, envelope: Envelope) -> JsonMap:
     if server.storage.most_bytes and type(action) in TAKING_ROOM:
         await _require_room(handler, call, action)
     request = await _prepared(handler, action)
-    transact = server.db.write if handler.writes else server.db.read
+    read = server.db.glance if handler.brief else server.db.read
+    transact = server.db.write if handler.writes else read
     outcome = await transact(_once, handler, call, action, request)
     if handler.then:
         outcome = await handler.then(call, outcome)
@@ -77,8 +78,8 @@ def _once(tx: Transaction, handler: Handler, call: Call, action: Action[Any], re
 
 
 def _idempotency_key(call: Call, action: Action[Any]) -> receipts.Key | None:
-    declared = {"client_request_id", "client_message_id"} & type(action).model_fields.keys()
-    if not declared or (key := getattr(action, declared.pop())) is None:
+    fields = vars(action)
+    if (key := fields.get("client_request_id", fields.get("client_message_id"))) is None:
         return None
     digest = sha256(cbor.encode(call.envelope.action)).digest()
     return receipts.Key(call.account, type(action).__name__, key, digest)

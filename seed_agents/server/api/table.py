@@ -44,6 +44,8 @@ class Handler:
     _: KW_ONLY
     writes: bool = False
     """It has an effect, in `run` or in `then`, so its envelope is good only once."""
+    brief: bool = False
+    """It only reads a page of rows by index, so it may run on the event loop."""
     prepare: Callable[[Any], Any] | None = None
     """For slow work on the action alone. It runs first, and `run` gets its result in place of the action."""
     then: Callable[[Call, Any], Awaitable[JsonMap]] | None = None
@@ -68,7 +70,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.SetSecret: Handler(OWN_ACCOUNT, account.set_secret, writes=True),
     a.SetModelProvider: Handler(OWN_ACCOUNT, account.set_provider, writes=True),
     a.DeleteModelProvider: Handler(OWN_ACCOUNT, account.delete_provider, writes=True),
-    a.ListModelProviders: Handler(READ_AGENT, account.list_providers),
+    a.ListModelProviders: Handler(READ_AGENT, account.list_providers, brief=True),
     a.ListProviderModels: Handler(READ_AGENT, account.find_endpoint, then=account.fetch_models),
     a.StartProviderOAuth: Handler(OWN_ACCOUNT, _unchanged, writes=True, then=logins.start),
     a.SubmitProviderOAuthCode: Handler(OWN_ACCOUNT, _unchanged, writes=True, then=logins.submit),
@@ -85,9 +87,9 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     ),
     a.ImportSigningIdentity: Handler(OWN_ACCOUNT, identities.import_key, writes=True),
     a.DeleteSigningIdentity: Handler(OWN_ACCOUNT, identities.delete, writes=True),
-    a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all),
+    a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all, brief=True),
     a.CreateAgent: Handler(OWN_ACCOUNT, agents.create, writes=True, prepare=draft, then=agents.fetch_embeds),
-    a.GetAgent: Handler(READ_AGENT, agents.get),
+    a.GetAgent: Handler(READ_AGENT, agents.get, brief=True),
     a.UpdateAgent: Handler(WRITE_AGENT, agents.update, writes=True, prepare=draft),
     a.DeleteAgent: Handler(OWN_AGENT, agents.delete, writes=True, then=agents.erase_files),
     a.ListAgentCollaborators: Handler(READ_AGENT, sharing.list_all),
@@ -101,11 +103,13 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     ),
     a.SetVisitorPolicy: Handler(OWN_AGENT, sharing.set_visitor_policy, writes=True),
     # An invitee has no access to the agent yet. These look among the caller's own invitations.
-    a.ListAgentInvites: Handler(OWN_ACCOUNT, sharing.list_invites),
+    a.ListAgentInvites: Handler(OWN_ACCOUNT, sharing.list_invites, brief=True),
     a.AcceptAgentInvite: Handler(OWN_ACCOUNT, sharing.accept, writes=True),
     a.DeclineAgentInvite: Handler(OWN_ACCOUNT, sharing.decline, writes=True),
     a.CreateSession: Handler(Access(Level.CHAT, "agent_id"), sessions.create, writes=True),
-    a.ListSessions: Handler(Access(Level.READ, "agent_id", "parent_session_id"), sessions.list_page),
+    a.ListSessions: Handler(
+        Access(Level.READ, "agent_id", "parent_session_id"), sessions.list_page, brief=True
+    ),
     a.GetSession: Handler(READ_SESSION, sessions.get, then=sessions.inline_embeds),
     a.GetSessionEvent: Handler(READ_SESSION, sessions.get_event),
     a.UpdateSession: Handler(WRITE_SESSION, sessions.update, writes=True),
@@ -120,7 +124,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.SignalRun: Handler(Access(Level.WRITE, "run_id"), journals.signal, writes=True),
     a.DecideApproval: Handler(Access(Level.WRITE, "run_id"), approvals.answer, writes=True),
     a.SetAskFirst: Handler(WRITE_AGENT, approvals.set_ask_first, writes=True),
-    a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run),
+    a.GetRun: Handler(Access(Level.READ, "run_id"), turns.get_run, brief=True),
     a.GetRunJournal: Handler(Access(Level.READ, "run_id"), journals.get),
     a.ListRuns: Handler(Access(Level.READ, "root_run_id", "session_id", "agent_id"), turns.list_runs),
     a.ListProjects: Handler(OWN_ACCOUNT, teams.list_projects),

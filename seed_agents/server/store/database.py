@@ -116,6 +116,14 @@ class Database:
     ) -> asyncio.Future[T]:
         return self._loop.run_in_executor(self._readers, self._transact, "read", work, args, kwargs)
 
+    async def glance(
+        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A read of a few rows by index. On SQLite it waits for no one, and is cheaper than a thread."""
+        if self.post:
+            return await self.read(work, *args, **kwargs)
+        return self._transact("read", work, args, kwargs)
+
     def write(
         self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> asyncio.Future[T]:
@@ -147,7 +155,12 @@ class Database:
     @contextmanager
     def _transaction(self, mode: str) -> Iterator[Transaction]:
         with self._engine.begin() as connection:
-            connection.exec_driver_sql(_OPENINGS[self._engine.name, mode])
+            opening = _OPENINGS[self._engine.name, mode]
+            if opening == _OPENINGS["sqlite", "read"]:
+                # It takes no lock, so there is no error for SQLAlchemy to translate.
+                connection.connection.cursor().execute(opening)
+            else:
+                connection.exec_driver_sql(opening)
             yield Transaction(connection, self)
 
     def _transact(self, mode: str, work: Callable[..., T], args: tuple, kwargs: dict) -> T:

@@ -1,0 +1,20 @@
+"""Keeps a long-running process small."""
+
+import ctypes
+import platform
+import sys
+
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_OWN_MAPPING_FROM_BYTES = 1024 * 1024
+
+
+def spare_memory() -> None:
+    """Call it before loading the app or starting threads."""
+    # httpx would load its command line, and with it rich and pygments. It is written to do without.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        # A heap for each thread keeps what that thread frees, and Python runs one thread at a time anyway.
+        mallopt(_M_ARENA_MAX, 1)
+        # Left alone, this rises to 32 MiB, and large replies then leave holes that are never given back.
+        mallopt(_M_MMAP_THRESHOLD, _OWN_MAPPING_FROM_BYTES)

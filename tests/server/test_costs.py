@@ -1,0 +1,131 @@
+"""What the hot paths cost, in counts. docs/performance.md has the times."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
+from pydantic_ai.models.openai import OpenAIChatModel
+from sqlalchemy import Engine, event
+
+from seed_agents.protocol import actions as a
+from seed_agents.protocol.envelope import Signer, open_envelope, seal
+from seed_agents.protocol.frames import PartialAppended
+from seed_agents.protocol.keys import KeyPair
+from seed_agents.server import beat
+from seed_agents.server.api.dispatch import dispatch
+from seed_agents.server.models import bursts, close_connections
+from seed_agents.server.server import Server
+from seed_agents.server.settings import ServerSettings
+from seed_agents.server.teams import projects
+from tests.support.agents_server import definition, message, provider_for, watching
+from tests.support.model_chat import ONE_OF_EACH_API, Chat
+from tests.support.model_server import Reply
+
+NOT_LOADED_AT_START = {
+    *("aiohttp", "alembic", "anthropic", "ddgs", "discord", "google.genai", "mcp", "openai", "PIL"),
+    *("psycopg", "pydantic_ai", "pygments", "reflex", "rich", "slack_sdk", "telegram", "trafilatura"),
+}
+
+
+@pytest.fixture(autouse=True)
+async def _close_connections():
+    yield
+    await close_connections()
+
+
+@contextmanager
+def counted_queries():
+    seen = []
+
+    def note(_connection, _cursor, statement, *_):
+        seen.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield seen
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+
+async def test_a_read_takes_a_few_queries_however_much_it_lists(tmp_path, model):
+    settings = ServerSettings(data_dir=tmp_path)
+    settings.server_dir.mkdir()
+    parts, signer = Server(settings), Signer(KeyPair.generate())
+
+    def send(action):
+        return dispatch(parts, open_envelope(seal(action.to_wire(), signer)))
+
+    try:
+        await parts.db.write(projects.settle_in, settings)
+        await send(provider_for(model))
+        for number in range(10):
+            agent_id = (await send(a.CreateAgent(definition=definition(name=f"A{number}"))))["agentId"]
+            session_id = (await send(a.CreateSession(agent_id=agent_id)))["sessionId"]
+        for action, most in [
+            (a.ListAgents(), 2),
+            (a.GetAgent(agent_id=agent_id), 2),
+            (a.ListSessions(), 3),
+            (a.GetSession(session_id=session_id), 8),
+        ]:
+            with counted_queries() as queries:
+                await send(action)
+            assert 0 < len(queries) <= most, queries
+    finally:
+        await parts.background.cancel()
+        parts.db.close()
+
+
+async def test_a_thousand_tokens_take_one_small_frame_a_beat(client, model, session_id):
+    model.script(Reply("word " * 1000, chunk=5, rate=2000))
+    async with watching(client, f"sessions/{session_id}") as watch:
+        began = time.monotonic()
+        await client.send(message(session_id, "Go on."))
+        await watch.until(lambda frame: isinstance(frame, PartialAppended) and frame.patch.done)
+        beats = (time.monotonic() - began) / beat.SECONDS
+    frames = [each for each in watch.seen if isinstance(each, PartialAppended) and each.patch.text_delta]
+    assert "".join(frame.patch.text_delta for frame in frames) == "word " * 1000
+    assert len(frames) <= beats + 3
+    assert sum(len(json.dumps(frame.to_wire())) for frame in frames) <= 5000 + 200 * len(frames)
+
+
+@pytest.mark.parametrize("provider", ONE_OF_EACH_API)
+async def test_a_vendors_sdk_gets_a_few_pieces_a_beat(provider):
+    chat = Chat(provider, "Loaded.", Reply("word " * 200, chunk=5, rate=1000))
+    await chat.reply()
+    began = time.monotonic()
+    await chat.reply()
+    beats = (time.monotonic() - began) / beat.SECONDS
+    assert "".join(chat.text) == "word " * 200
+    assert 1 < len(chat.text) <= 2 * (bursts.PROMPT_READS + beats + 2)
+
+
+async def test_a_turn_maps_only_the_messages_that_are_new_or_changed(monkeypatch):
+    mapped = []
+    for name in ("_map_user_message", "_map_model_response"):
+        original = getattr(OpenAIChatModel, name)
+        monkeypatch.setattr(
+            OpenAIChatModel, name, lambda self, it, original=original: mapped.append(it) or original(self, it)
+        )
+    chat = Chat("custom")
+    for _ in range(100):
+        chat.messages += [ModelResponse([TextPart("Yes.")]), ModelRequest([UserPromptPart("More")])]
+    await chat.reply()
+    earlier = chat.sent["messages"]
+    mapped.clear()
+    chat.messages[2].parts[0].content = "Changed"
+    await chat.reply()
+    assert len(mapped) == 3
+    assert chat.sent["messages"][:-2] == [*earlier[:3], {"role": "user", "content": "Changed"}, *earlier[4:]]
+
+
+def test_starting_the_server_loads_nothing_that_only_some_requests_need():
+    program = (
+        "import sys, seed_agents.cli.commands, seed_agents.cli.memory as memory; memory.spare_memory();"
+        "import seed_agents.server.app, seed_agents.cli.http_server; print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert NOT_LOADED_AT_START.isdisjoint(loaded.stdout.split())
