@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test faults fuzz lint browser bench bench-server bench-browser soak wheel lock
+.PHONY: run dev test faults fuzz lint browser bench bench-server bench-start bench-browser soak wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -33,11 +33,14 @@ lint: $(INSTALLED) $(NPM_TOOLS)
 browser: $(INSTALLED)
 	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
 
-bench: bench-server bench-browser
+bench: bench-server bench-start bench-browser
 
 # ARGS can name rows and a peer: see docs/performance.md.
 bench-server: $(INSTALLED)
 	@$(BIN)/python -m benchmarks.server $(ARGS)
+
+bench-start: $(INSTALLED)
+	@$(BIN)/python -m benchmarks.start
 
 bench-browser: browser
 	@$(BIN)/python -m benchmarks.browser $(ARGS)
