@@ -11,7 +11,7 @@ from uuid import uuid4
 import reflex as rx
 from reflex.event import Event
 from reflex.istate.manager.token import BaseStateToken
-from reflex.middleware import Middleware
+from reflex.middleware.middleware import Middleware
 from reflex.state import BaseState, StateUpdate
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import Scope

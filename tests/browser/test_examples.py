@@ -38,11 +38,17 @@ def gallery(browser, example, page_errors):
         context.on("weberror", lambda event: page_errors.append(event.error))
         context.on("request", lambda request: asked.append(request))
         page = context.new_page()
-        page.goto(example.url + GALLERY)
+        open_live(page, example.url + GALLERY)
         yield page
         fetched = [each.url for each in asked if each.resource_type in ("fetch", "xhr")]
         assert [each.url for each in asked if not each.url.startswith((example.url, "data:"))] == []
         assert fetched == []
+
+
+def open_live(page, url):
+    """A prerendered page shows its buttons before they work. Reflex saves the tab's token once they do."""
+    page.goto(url)
+    page.wait_for_function("() => sessionStorage.token")
 
 
 def visit(page, title):
@@ -209,7 +215,7 @@ def test_the_host_keeps_its_state_as_someone_signs_in_chats_and_signs_out(
 ):
     page = new_page(base_url=example.url)
     order, panel = page.get_by_role("link", name="Order"), page.frame_locator(".sa-dock iframe")
-    page.goto("/")
+    open_live(page, "/")
     button(page, "Add Peas").click()
     expect(order).to_have_text("Order 1")
     button(page, "Ask").click()
