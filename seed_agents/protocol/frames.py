@@ -62,6 +62,8 @@ class Hint(WireModel):
     reason: str
     agent_id: str | None = None
     session_id: str | None = None
+    path: str | None = None
+    """Our server only: the one memory file that was written, or the file or folder that was deleted."""
     activity: Activity | None = None
     session: SessionInfo | None = None
 

@@ -50,7 +50,8 @@ class InvitesReply(Reply):
 
 
 class ListAgents(Action[AgentsReply]):
-    pass
+    without_prompts: bool | None = None
+    """Our server then leaves each system prompt empty. Others ignore it."""
 
 
 class CreateAgent(Action[AgentIdReply]):

@@ -118,6 +118,8 @@ class ListSessions(Action[SessionsReply]):
     include_children: bool | None = None
     limit: int | None = None
     cursor: SessionCursor | None = None
+    without_prompts: bool | None = None
+    """As in `ListAgents`, for the agents that come with the sessions."""
 
 
 class GetSession(Action[GetSessionReply]):

@@ -18,16 +18,21 @@ from seed_agents.server.store.rows import present
 from seed_agents.server.triggers import mentions
 
 
-def as_seen_by(tx: Transaction, call: Call, agent: Row) -> JsonMap:
+def as_seen_by(tx: Transaction, call: Call, agent: Row, *, with_prompt: bool = True) -> JsonMap:
     standing = standing_on(tx, call.account, agent)
-    return agents.info(agent, standing and standing.role)
+    return agents.info(agent, standing and standing.role, with_prompt=with_prompt)
 
 
-def list_all(tx: Transaction, call: Call, _action: a.ListAgents) -> JsonMap:
+def list_all(tx: Transaction, call: Call, action: a.ListAgents) -> JsonMap:
     roles = collaborators.shared_with(tx, call.account)
     found = [*agents.owned_by(tx, call.account), *(agents.among(tx, roles) if roles else ())]
     found.sort(key=lambda agent: (-agent.updated_at, agent.id))
-    reply = {"agents": [agents.info(agent, roles.get(agent.id, "owner")) for agent in found]}
+    reply = {
+        "agents": [
+            agents.info(agent, roles.get(agent.id, "owner"), with_prompt=not action.without_prompts)
+            for agent in found
+        ]
+    }
     is_listed = call.server.admission.lists(call.account)
     return reply if is_listed else reply | {"notAdmitted": how_to_get_in(call.account)}
 

@@ -57,6 +57,8 @@ EXTENSIONS = [
     "waiting-on-person",
     "memory-ranges",
     "memory-versions",
+    "memory-paths",
+    "without-prompts",
     TEAMS,
     CHANNELS,
     PRIVATE_VISITOR_CHATS,

@@ -42,7 +42,9 @@ def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
     their_agents = agents.among(tx, {session.agent_id for session in shown})
     return present(
         sessions=[sessions.info(session) for session in shown],
-        agents=[as_seen_by(tx, call, agent) for agent in their_agents],
+        agents=[
+            as_seen_by(tx, call, agent, with_prompt=not action.without_prompts) for agent in their_agents
+        ],
         nextCursor={"updatedBefore": shown[-1].updated_at, "idBefore": shown[-1].id}
         if found[size:]
         else None,

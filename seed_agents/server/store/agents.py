@@ -9,7 +9,7 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.hub import Notice, change, hint, public_topic
-from seed_agents.server.store import collaborators
+from seed_agents.server.store import collaborators, roster_versions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.store.tables import agents
@@ -42,13 +42,17 @@ def owned_by(tx: Transaction, account: str) -> Sequence[Row]:
 
 def create(tx: Transaction, account: str, **values: Any) -> Row:
     stamps = {"created_at": tx.now, "updated_at": tx.now}
+    values = _with_outline(values)
     agent = tx.one(insert(agents).returning(agents), id=str(uuid4()), account=account, **stamps, **values)
+    roster_versions.renew(tx, account)
     tx.publish(hint(account, "agent-created", agent.id))
     return agent
 
 
 def replace(tx: Transaction, agent_id: str, **values: Any) -> Row:
+    values = _with_outline(values)
     agent = tx.one(update(agents).filter_by(id=agent_id).returning(agents), updated_at=tx.now, **values)
+    roster_versions.renew(tx, agent.account)
     tx.publish(change_notice(agent))
     tx.publish(hint(agent.account, "agent-updated", agent.id))
     collaborators.tell_invitees(tx, agent.id)
@@ -59,14 +63,21 @@ def remove(tx: Transaction, agent: Row) -> None:
     """Its sessions, their events and its runs go with it."""
     collaborators.tell_invitees(tx, agent.id)
     tx.execute(delete(agents).filter_by(id=agent.id))
+    roster_versions.renew(tx, agent.account)
     tx.publish(hint(agent.account, "agent-deleted", agent.id))
 
 
-def info(agent: Row, role: str | None) -> JsonMap:
+def _with_outline(values: dict[str, Any]) -> dict[str, Any]:
+    if "definition" not in values:
+        return values
+    return values | {"outline": cbor.encode(cbor.decode(values["definition"]) | {"systemPrompt": []})}
+
+
+def info(agent: Row, role: str | None, *, with_prompt: bool = True) -> JsonMap:
     return present(
         id=agent.id,
         account=agent.account,
-        definition=cbor.Encoded(agent.definition),
+        definition=cbor.Encoded(agent.definition if with_prompt else agent.outline),
         stateDir=f"agents/{agent.id}",
         status="idle",
         accessRole=role,

@@ -61,8 +61,11 @@ def live_in(tx: Transaction, session_id: str) -> Sequence[Row]:
 
 def live_scripts(tx: Transaction, agent_id: str) -> Sequence[Row]:
     """Their ids and their roots', oldest first."""
-    ids = select(runs.c.id, runs.c.root_run_id).filter_by(agent_id=agent_id, kind="workflow")
-    return tx.all(ids.where(runs.c.status.in_(LIVE)).order_by(runs.c.created_at))
+    ids = select(runs.c.id, runs.c.root_run_id, runs.c.created_at).filter_by(
+        agent_id=agent_id, kind="workflow"
+    )
+    # Asked for this order, SQLite would go through all the agent's runs to get it.
+    return sorted(tx.all(ids.where(runs.c.status.in_(LIVE))), key=lambda run: run.created_at)
 
 
 def executing(tx: Transaction) -> Sequence[Row]:

@@ -10,6 +10,9 @@ from sqlmodel import Field, SQLModel
 
 from seed_agents.protocol import cbor
 
+_RECENCY = ("updated_at", "id")
+_OF_VISITOR, _IN_PROJECT, _OF_SUBAGENT = "visitor IS NOT NULL", "project_id IS NOT NULL", "run_id IS NOT NULL"
+
 
 class Cbor(TypeDecorator[Any]):
     """Any wire value. JSON columns would lose bytes and links."""
@@ -22,6 +25,10 @@ class Cbor(TypeDecorator[Any]):
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
         return None if value is None else cbor.decode(value)
+
+
+def partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
 class Table(SQLModel):
@@ -101,6 +108,8 @@ class Agent(Stamped, table=True):
     account: str = Field(index=True)
     definition: bytes
     """Encoded as it goes on the wire, with the prompt as blocks."""
+    outline: bytes
+    """The same with an empty prompt, which is most of what a definition costs to send and decode."""
     prompt: str
     """The markdown that the model reads."""
     model_choice: dict = Field(sa_type=Cbor)
@@ -121,19 +130,16 @@ class Collaborator(Stamped, table=True):
 
 class Session(Stamped, table=True):
     __table_args__ = (
-        Index("ix_session_account_recency", "account", "updated_at", "id"),
-        Index("ix_session_agent_recency", "agent_id", "updated_at", "id"),
-        Index(
-            "ix_session_visitor_recency",
-            *("agent_id", "visitor", "updated_at", "id"),
-            sqlite_where=text("visitor IS NOT NULL"),
-            postgresql_where=text("visitor IS NOT NULL"),
-        ),
-        Index(
-            "ix_session_subagents",
-            *("account", "created_at", "id"),
-            sqlite_where=text("run_id IS NOT NULL"),
-            postgresql_where=text("run_id IS NOT NULL"),
+        # With the parent, children are passed over, and the rest counted, without reading their rows.
+        Index("ix_session_account_recency", "account", *_RECENCY, "parent_session_id"),
+        Index("ix_session_agent_recency", "agent_id", *_RECENCY, "parent_session_id"),
+        partial_index("ix_session_visitor_recency", "agent_id", "visitor", *_RECENCY, where=_OF_VISITOR),
+        partial_index("ix_session_project_recency", "account", "project_id", *_RECENCY, where=_IN_PROJECT),
+        partial_index("ix_session_subagents", "account", "created_at", "id", where=_OF_SUBAGENT),
+        partial_index(
+            "ix_session_project_subagents",
+            *("account", "project_id", "created_at", "id"),
+            where=f"{_IN_PROJECT} AND {_OF_SUBAGENT}",
         ),
     )
 
@@ -197,10 +203,12 @@ class Aside(Table, table=True):
 
 class Run(Stamped, table=True):
     __table_args__ = (
-        Index("ix_run_session_turn", "session_id", "turn"),
+        Index("ix_run_session_recency", "session_id", "created_at", "turn"),
         Index("ix_run_session_status", "session_id", "status"),
         Index("ix_run_agent_recency", "agent_id", "created_at"),
         Index("ix_run_parent_status", "parent_run_id", "status"),
+        Index("ix_run_status_recency", "status", "agent_id", "created_at"),
+        partial_index("ix_run_visitor_recency", "agent_id", "visitor", "created_at", where=_OF_VISITOR),
     )
 
     id: str = Field(primary_key=True)
@@ -217,7 +225,7 @@ class Run(Stamped, table=True):
     kind: str
     origin: str
     title: str
-    status: str = Field(index=True)
+    status: str
     source_text: str | None
     child_run_count: int | None
     wait: dict | None = Field(sa_type=Cbor)

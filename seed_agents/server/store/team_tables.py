@@ -35,6 +35,12 @@ class Persona(Table, table=True):
     """A model that nobody chose for it. While the agent still has that one, it inherits."""
 
 
+class RosterVersion(Table, table=True):
+    account: str = Field(primary_key=True)
+    token: str
+
+
+roster_versions = metadata.tables["rosterversion"]
 projects = metadata.tables["project"]
 project_homes = metadata.tables["projecthome"]
 personas = metadata.tables["persona"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from sqlalchemy import Row
 
@@ -67,7 +66,7 @@ def personas_of(agents: Sequence[Row]) -> list[Persona]:
     for agent in agents:
         if agent.handle == HOST:
             continue
-        title, description, tools = _facts(agent.definition)
+        title, description, tools = _facts(agent.outline)
         plain = slug(title)
         choices = (plain, f"{plain or 'agent'}-{agent.id[:4]}")
         name = agent.handle or next((each for each in choices if each and each not in taken), agent.id)
@@ -83,9 +82,7 @@ def short(text: str) -> str:
     return line if len(line) <= LONGEST_DESCRIPTION else line[: LONGEST_DESCRIPTION - 1].rstrip() + "…"
 
 
-@lru_cache(512)
 def _facts(encoded: bytes) -> tuple[str, str, tuple[str, ...]]:
-    """Remembered, because every model request lists the definitions, and a prompt is slow to decode."""
     definition = cbor.decode(encoded)
     described = definition.get("metadata", {}).get("description")
     tools = tuple(sorted(grants_of(definition.get("tools"))))

@@ -1,7 +1,7 @@
 """One project's definitions, teams and models, as they stand in one transaction."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,9 +14,10 @@ from seed_agents.server.store import personas as stored
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers
 from seed_agents.server.teams import projects
+from seed_agents.server.teams.cast import Cast, cast_of
 from seed_agents.server.teams.layers import BrokenSettings, Layer, folded
 from seed_agents.server.teams.model_order import ModelOrder, Provider, Resolved
-from seed_agents.server.teams.personas import Persona, personas_of
+from seed_agents.server.teams.personas import Persona
 from seed_agents.server.teams.projects import Project
 from seed_agents.server.teams.roles import DEFAULT_OWNER
 from seed_agents.server.teams.stages import stages_of
@@ -55,21 +56,21 @@ class Roster:
         return None
 
     @cached_property
-    def agents(self) -> list[Row]:
-        return list(stored.agents_of(self._tx, self.project.account))
+    def _cast(self) -> Cast:
+        return cast_of(self._tx, self.project.account)
 
-    @cached_property
+    @property
+    def agents(self) -> Sequence[Row]:
+        return self._cast.agents
+
+    @property
     def personas(self) -> list[Persona]:
-        return personas_of(self.agents)
-
-    @cached_property
-    def _by_name(self) -> dict[str, Persona]:
-        return {name: persona for persona in self.personas for name in persona.names}
+        return self._cast.personas
 
     def find(self, name: str) -> Persona | None:
         """By name or id, or else by a title that only one has."""
         wanted = folded(name).removeprefix("@")
-        if exact := self._by_name.get(wanted):
+        if exact := self._cast.by_name.get(wanted):
             return exact
         titled = [each for each in self.personas if folded(each.title) == wanted]
         return titled[0] if len(titled) == 1 else None
@@ -129,7 +130,7 @@ class Roster:
     def within(self, team: Team | None) -> list[Persona]:
         if team is None:
             return self.personas
-        return [self._by_name[each.definition_id] for each in team.members if each.definition_id]
+        return [self._cast.by_name[each.definition_id] for each in team.members if each.definition_id]
 
     def choose(self, name: str | None, team: Team | None, choices: list[Persona]) -> Persona:
         """Who gets a task, out of `choices`. A refusal tells nothing of the definitions outside them."""
@@ -159,7 +160,7 @@ class Roster:
 
     @cached_property
     def order(self) -> ModelOrder:
-        usual = {agent.model_choice["provider"]: agent.model_choice["model"] for agent in self.agents}
+        usual = self._cast.usual_models
         rows = providers.all(self._tx, self.project.account)
         return ModelOrder(self.layers, [Provider(row.name, row.type, usual.get(row.name)) for row in rows])
 

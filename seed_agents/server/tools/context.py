@@ -111,8 +111,9 @@ class ToolContext:
     def approved(self) -> ToolContext:
         return replace(self, asks_for=frozenset())
 
-    def memory_changed(self) -> None:
-        self.server.hub.publish(hint(self.agent.account, "agent-memory-changed", self.agent.id))
+    def memory_changed(self, path: str | None = None) -> None:
+        where = {"path": path} if path else {}
+        self.server.hub.publish(hint(self.agent.account, "agent-memory-changed", self.agent.id, **where))
 
 
 Handler = Callable[[ToolContext, JsonMap], Awaitable[JsonMap]]

@@ -58,7 +58,7 @@ async def save(
 
 async def delete(context: ToolContext, path: str) -> bool:
     if existed := await asyncio.to_thread(context.memory.delete, path):
-        context.memory_changed()
+        context.memory_changed("/".join(parts_of(path)))
     return existed
 
 
@@ -77,7 +77,7 @@ async def download(
 async def move_in(context: ToolContext, draft: Path, path: str, if_version: str | None) -> JsonMap:
     await context.server.storage.require(context.agent.account, (await asyncio.to_thread(draft.stat)).st_size)
     entry = await asyncio.to_thread(context.memory.move_in, draft, path, if_version)
-    context.memory_changed()
+    context.memory_changed(entry["path"])
     return entry
 
 

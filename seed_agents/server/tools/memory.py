@@ -13,6 +13,7 @@ import stat
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from hashlib import blake2s
 from pathlib import Path
 from typing import BinaryIO
@@ -168,8 +169,13 @@ def file_parts(path: str) -> list[str]:
 
 
 def media_type(name: str) -> str | None:
-    # Only the suffix, since the function would read a name such as `data:x` or `plan #2.txt` as a URL.
-    return mimetypes.guess_type(f"file.{name.rpartition('.')[2]}", strict=False)[0] if "." in name else None
+    # Only the suffix, since `mimetypes` would read a name such as `data:x` or `plan #2.txt` as a URL.
+    return _type_of_suffix(name.rpartition(".")[2]) if "." in name else None
+
+
+@lru_cache(256)
+def _type_of_suffix(suffix: str) -> str | None:
+    return mimetypes.guess_type(f"file.{suffix}", strict=False)[0]
 
 
 @contextmanager

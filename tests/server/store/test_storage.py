@@ -2,6 +2,7 @@ import pytest
 
 import seed_agents.server.api.table  # noqa: F401 (it loads every module that defines tables)
 from seed_agents.database import open_database, sqlite_url
+from seed_agents.protocol import cbor
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.store import agents
 from seed_agents.server.store.database import MIGRATIONS, Database
@@ -18,7 +19,7 @@ async def test_a_failed_write_leaves_nothing_and_tells_nobody(tmp_path):
     db, told = Database(sqlite_url(tmp_path / "store.db"), Hub()), []
 
     def fail_late(tx):
-        agents.create(tx, "someone", definition=b"", prompt="", model_choice={})
+        agents.create(tx, "someone", definition=cbor.encode({}), prompt="", model_choice={})
         tx.after_commit(told.append, "created")
         raise LookupError
 
