@@ -6,6 +6,7 @@ from seed_agents.protocol.channels import PLATFORM_LABELS
 from seed_agents.state import routes
 from seed_agents.state.channels.form import BindingFormState
 from seed_agents.state.channels.lists import ChannelsState
+from seed_agents.state.long_lists import rows_var
 from seed_agents_ui import forms
 from seed_agents_ui.channels.dialog import bind_dialog
 from seed_agents_ui.channels.lists import gateway_list, named_agents
@@ -19,7 +20,7 @@ _ON_BINDINGS = {"on_edit": BindingFormState.edit, "on_unbind": ChannelsState.unb
 
 def named_agents_section() -> rx.Component:
     listed = named_agents(
-        ChannelsState.agents,
+        rows_var(ChannelsState, "agents"),
         on_bind=BindingFormState.open,
         on_delete=ChannelsState.delete_agent,
         **_ON_BINDINGS,
@@ -32,7 +33,7 @@ def named_agents_section() -> rx.Component:
     return section(
         "Named agents",
         "They answer in Telegram, Discord, Slack or KakaoTalk.",
-        _once_read(rx.cond(ChannelsState.agents, listed, none)),
+        _once_read(rx.cond(ChannelsState.agents_now, listed, none)),
         action=_gateway_link("Gateway"),
         id="named-agents",
     )
@@ -40,7 +41,7 @@ def named_agents_section() -> rx.Component:
 
 def gateway_screen() -> rx.Component:
     advice = rx.cond(
-        ChannelsState.bindable,
+        ChannelsState.bindable_now,
         "Bind one, and an agent answers what is written there.",
         "Create an agent first, then bind it to a channel here.",
     )
@@ -57,7 +58,7 @@ def gateway_screen() -> rx.Component:
                 "Channels",
                 "Where your agents answer, and how each connection is doing.",
                 _once_read(listed),
-                action=rx.cond(ChannelsState.bindable, bind),
+                action=rx.cond(ChannelsState.bindable_now, bind),
             ),
             padding_top="var(--space-5)",
         ),
@@ -88,7 +89,7 @@ def _once_read(content: rx.Component) -> rx.Component:
         rx.match(ChannelsState.status, ("ready", content), ("not-offered", not_offered), waiting),
         bind_dialog(
             BindingFormState.form,
-            agents=ChannelsState.bindable,
+            agents=rows_var(ChannelsState, "bindable"),
             platforms=PLATFORM_LABELS,
             advice=BindingFormState.advice,
             credentials=BindingFormState.credentials,

@@ -10,6 +10,8 @@ from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import account_menu, signed_in_only, with_names_from_page_server
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
+from seed_agents.state.finder import FinderState
+from seed_agents.state.long_lists import rows_var
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import sidebar as parts
@@ -36,6 +38,12 @@ def _sidebar() -> rx.Component:
         on_click=CreateAgentState.open_on(""),
         class_name="sa-icon-button",
     )
+    more = parts.sidebar_button(
+        rx.icon("search", size=16),
+        f"{SidebarState.more_agents} more…",
+        on_click=FinderState.open(False),
+        data_leaves="",
+    )
     return parts.sidebar(
         head=[
             parts.sidebar_link(
@@ -56,10 +64,11 @@ def _sidebar() -> rx.Component:
             parts.sidebar_section(
                 "Agents",
                 _listed(SidebarState.agents, _agent, "Your agents will be listed here."),
+                rx.cond(SidebarState.more_agents, more),
                 action=create,
             ),
             parts.sidebar_section(
-                "Chats", _listed(SidebarState.chats, _chat, "Your chats will be listed here.")
+                "Chats", _listed(rows_var(SidebarState, "chats"), _chat, "Your chats will be listed here.")
             ),
         ],
         foot=[

@@ -11,7 +11,9 @@ from seed_agents.screens.servers import servers_menu
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
+from seed_agents.state.finder import FinderState
 from seed_agents.state.home import HomeState
+from seed_agents.state.long_lists import rows_var
 from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.sidebar import SidebarState
@@ -21,19 +23,19 @@ from seed_agents_ui import forms
 from seed_agents_ui.agents.lists import agent_list, agents_menu
 from seed_agents_ui.providers import provider_picker
 from seed_agents_ui.servers import server_health, server_notice
-from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, section
+from seed_agents_ui.shell import empty_state, icon_button, page_body, page_header, placeholder, section
 
 _server = HomeState.server
+_find = FinderState.open(False)
 _create = CreateAgentState.open_on(_server.url)
 
 
 def index_screen() -> rx.Component:
     greeting = rx.heading("What shall we work on?", as_="h2", size="6", align="center")
     ready = rx.fragment(_new_chat(greeting, place="index"), recent_chats())
+    menu = agents_menu("Agents", SidebarState.agents, more=SidebarState.more_agents, on_more=_find)
     return rx.fragment(
-        page_header(
-            agents_menu("Agents", SidebarState.agents), rx.spacer(), servers_menu(), _create_button()
-        ),
+        page_header(menu, rx.spacer(), servers_menu(), _create_button()),
         notice(routes.INDEX),
         page_body(invites_section(), this_site(), by_stage(routes.INDEX, ready)),
     )
@@ -55,10 +57,14 @@ def server_screen() -> rx.Component:
         rx.icon("key-round", size=14), "Accounts", size="1", on_click=AccountsState.open(_server.url)
     )
     about = rx.cond(_server.status == "online", _server.detail, _server.url)
+    more = forms.quiet_button(
+        f"{HomeState.more_agents} more…", size="1", on_click=_find, justify_self="center"
+    )
     agents = section(
         "Agents",
         about,
         rx.cond(HomeState.agents, agent_list(HomeState.agents)),
+        rx.cond(HomeState.more_agents, more),
         action=rx.flex(accounts, providers, gap="var(--space-2)"),
     )
     no_server = empty_state(
@@ -147,7 +153,7 @@ def _new_chat(*above: rx.Component, place: Any) -> rx.Component:
 def recent_chats(**list_props: Any) -> rx.Component:
     return chats_section(
         "Recent chats",
-        HomeState.sessions,
+        rows_var(HomeState, "sessions"),
         has_more=HomeState.has_more,
         loading_more=HomeState.loading_more,
         on_more=HomeState.load_more,
@@ -169,7 +175,8 @@ def agent_picker() -> rx.Component:
         quiet=True,
         style={"--sa-select-width": "min(320px, 50vw)"},
     )
-    return rx.cond(HomeState.agents.length() > 1, picker)
+    find = icon_button("search", "Find an agent", on_click=FinderState.open(True))
+    return rx.fragment(rx.cond(HomeState.agents.length() > 1, picker), rx.cond(HomeState.more_agents, find))
 
 
 def _first_run() -> rx.Component:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from seed_agents.client import SeedAgentsError
 from seed_agents.protocol.model import describe
 from seed_agents.state import routes
+from seed_agents.state.long_lists import LongList
 
 PROBLEMS = (SeedAgentsError, ValidationError)
 """What a handler catches and shows. Anything else is a bug."""
@@ -37,7 +38,9 @@ async def publish(state: rx.State, other: type[rx.State] | None = None, /, **val
 def assign(state: rx.State, /, **values: Any) -> None:
     """Skips the vars that are unchanged, as Reflex would send them again."""
     for name, value in values.items():
-        if getattr(state, name) != value:
+        if isinstance(value, LongList):
+            assign(state, **value.vars_in(state, name))
+        elif state.get_value(name) != value:
             setattr(state, name, value)
 
 

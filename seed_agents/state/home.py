@@ -5,13 +5,14 @@ from typing import Literal
 
 import reflex as rx
 
-from seed_agents.client import SeedAgentsError, ServerAddress
+from seed_agents.client import SeedAgentsError
 from seed_agents.state import routes
 from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow, server_feeds
 from seed_agents.state.directory.window import PAGE_SIZE, behind
 from seed_agents.state.handlers import publish, route_is, route_server
+from seed_agents.state.long_lists import LongList, rows_in
 from seed_agents.state.projects.choice import stored_choice
 from seed_agents.state.projects.places import chosen_among
 from seed_agents_ui.agents.avatar import AgentView
@@ -33,13 +34,16 @@ class HomeState(rx.State):
     server: rx.Field[ServerView] = rx.field(default_factory=ServerView)
     """Where a provider or an agent is added."""
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
+    """A shortlist."""
+    more_agents: rx.Field[int] = rx.field(0)
     agent: rx.Field[AgentView] = rx.field(default_factory=AgentView)
     """Whom a new chat is with."""
     only: rx.Field[AgentView] = rx.field(default_factory=AgentView)
     """The one agent whose chats are listed, if the panel's address names one."""
     missing: rx.Field[str] = rx.field("")
     """Why it names one in vain."""
-    sessions: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    sessions_held: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    sessions_now: rx.Field[list[SessionView | int]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
     _rows: int = PAGE_SIZE
@@ -62,7 +66,7 @@ class HomeState(rx.State):
     async def load_more(self) -> None:
         with suppress(SeedAgentsError):
             async with server_feeds(self) as feeds:
-                await publish(self, _rows=len(self.sessions) + PAGE_SIZE)
+                await publish(self, _rows=len(rows_in(self, "sessions")) + PAGE_SIZE)
                 await self._show(feeds)
 
     def _route(self) -> str:
@@ -76,14 +80,14 @@ class HomeState(rx.State):
         # The panel has no switcher, so it lists every project's chats.
         project = None if self._route() == routes.PANEL else chosen_among(feeds, self._project_key)
         if self._route() == routes.SERVER:
-            feeds = _at(route_server(self), feeds)
+            feeds = views.at(route_server(self), feeds)
         agents, named = views.agent_views(feeds), self._named_agent()
-        only = _agent_named(named, _at(route_server(self), feeds) or feeds, agents)
+        only = _agent_named(named, views.at(route_server(self), feeds) or feeds, agents)
         working = [feed for feed in feeds if not feed.problem]
         unsettled = [feed for feed in working if not feed.is_settled]
         if named and not only.id and unsettled:
             return
-        listing = _at(only.server_url, feeds) if only.id else feeds
+        listing = views.at(only.server_url, feeds) if only.id else feeds
         windows = {feed: feed.windows(only.id, views.project_on(feed, project)) for feed in listing}
         # A server that is down is read as deep as the others when it is back.
         short = behind([window for own in windows.values() for window in own], self._rows)
@@ -95,6 +99,8 @@ class HomeState(rx.State):
             return  # Or whichever agent came first would be offered in place of the space's default.
         sessions = views.session_views(listing, self._rows + 1, only.id, project)
         stage = _stage(feeds)
+        offered = _agent_to_offer([only] if only.id else agents, self.agent, sessions, feeds)
+        listed = views.shortlist(agents, feeds, {offered.id, only.id})
         await publish(
             self,
             page=self._route(),
@@ -102,21 +108,15 @@ class HomeState(rx.State):
             problem=" ".join(feed.problem for feed in feeds if feed.problem),
             server=views.server_view(max(feeds, key=_readiness)) if feeds else ServerView(),
             not_admitted=next((feed.not_admitted for feed in feeds if feed.not_admitted), ""),
-            agents=agents,
-            agent=_agent_to_offer([only] if only.id else agents, self.agent, sessions, feeds),
+            agents=listed,
+            more_agents=len(agents) - len(listed),
+            agent=offered,
             only=only,
             missing=_MISSING if named and not only.id and stage != "unavailable" else "",
-            sessions=sessions[: self._rows],
+            sessions=LongList(sessions[: self._rows]),
             has_more=len(sessions) > self._rows or any(window.cursor for _, window in live),
             loading_more=bool(loading),
         )
-
-
-def _at(url: str, feeds: list[ServerFeed]) -> list[ServerFeed]:
-    with suppress(SeedAgentsError):
-        address = ServerAddress.parse(url)
-        return [feed for feed in feeds if feed.server.address.is_same_as(address)]
-    return []
 
 
 def _agent_named(agent_id: str, feeds: list[ServerFeed], agents: list[AgentView]) -> AgentView:

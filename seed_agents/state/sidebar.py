@@ -8,6 +8,7 @@ from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow
 from seed_agents.state.directory.window import PAGE_SIZE
 from seed_agents.state.handlers import publish, route_id
+from seed_agents.state.long_lists import LongList
 from seed_agents.state.projects.choice import ProjectsState, stored_choice
 from seed_agents.state.projects.places import chosen_among, places
 from seed_agents_ui.agents.avatar import AgentView
@@ -22,7 +23,9 @@ class SidebarState(rx.State):
     """The best of the servers' statuses, or `none`."""
     servers: rx.Field[list[ServerView]] = rx.field(default_factory=list)
     agents: rx.Field[list[AgentView]] = rx.field(default_factory=list)
-    chats: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    more_agents: rx.Field[int] = rx.field(0)
+    chats_held: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    chats_now: rx.Field[list[SessionView | int]] = rx.field(default_factory=list)
 
     @rx.event(background=True)
     async def watch(self) -> None:
@@ -35,12 +38,16 @@ class SidebarState(rx.State):
             await publish(self, ProjectsState, projects=places(feeds), current=project)
             servers = [views.server_view(feed) for feed in feeds]
             statuses = {server.status for server in servers}
+            everyone = views.agent_views(feeds)
+            open_ids = {route_id(self), self.router.url.query_parameters.get("agent", "")}
+            agents = views.shortlist(everyone, feeds, open_ids)
             await publish(
                 self,
                 status=next((best for best in _BEST_FIRST if best in statuses), "none"),
                 servers=servers,
-                agents=views.agent_views(feeds),
-                chats=views.session_views(feeds, PAGE_SIZE, project=project),
+                agents=agents,
+                more_agents=len(everyone) - len(agents),
+                chats=LongList(views.session_views(feeds, PAGE_SIZE, project=project)),
             )
 
         await follow(self, show)

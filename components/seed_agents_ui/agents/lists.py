@@ -8,21 +8,19 @@ from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import StyledDiv
 
 
-class _Styled(StyledDiv):
+class AgentLists(StyledDiv):
     _stylesheet = "agent_lists.css"
 
 
-def agents_menu(title: Any, agents: Any, *first: rx.Component) -> rx.Component:
-    """A page's title, which opens a menu of the `first` items and `agents`."""
+def agent_entry(agent: Any) -> list[rx.Component]:
+    return [agent_avatar(agent.name, agent.color), rx.el.bdi(agent.name), rx.el.small(agent.server_label)]
+
+
+def agents_menu(title: Any, agents: Any, *first: rx.Component, more: Any, on_more: Any) -> rx.Component:
+    """A page's title, which opens a menu of the `first` items and `agents`. `more` are not among them."""
 
     def entry(agent: Any) -> rx.Component:
-        return rx.menu.item(
-            agent_avatar(agent.name, agent.color),
-            rx.el.bdi(agent.name),
-            rx.el.small(agent.server_label),
-            text_value=agent.name,
-            on_select=rx.redirect(agent.href),
-        )
+        return rx.menu.item(*agent_entry(agent), text_value=agent.name, on_select=rx.redirect(agent.href))
 
     button = rx.el.button(title, rx.icon("chevron-down", size=14), type="button")
     menu = rx.menu.root(
@@ -30,12 +28,16 @@ def agents_menu(title: Any, agents: Any, *first: rx.Component) -> rx.Component:
         rx.menu.content(
             *first,
             rx.cond(agents, rx.foreach(agents, entry), rx.menu.item("No agents yet", disabled=True)),
+            rx.cond(
+                more,
+                rx.menu.item(rx.icon("search", size=16, margin="2px"), f"{more} more…", on_select=on_more),
+            ),
             variant="soft",
             class_name="sa-agents-menu",
         ),
         modal=False,
     )
-    return _Styled.create(rx.el.h1(menu, class_name="sa-page-title"), class_name="sa-agents-title")
+    return AgentLists.create(rx.el.h1(menu, class_name="sa-page-title"), class_name="sa-agents-title")
 
 
 def agent_list(agents: Any) -> rx.Component:
@@ -48,4 +50,4 @@ def agent_list(agents: Any) -> rx.Component:
             key=agent.href,
         )
 
-    return _Styled.create(rx.foreach(agents, card), class_name="sa-agent-list")
+    return AgentLists.create(rx.foreach(agents, card), class_name="sa-agent-list")

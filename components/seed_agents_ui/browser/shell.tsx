@@ -23,7 +23,7 @@ export function Shell({ children, className = "", ...props }: HTMLAttributes<HTM
     const options = { signal: listening.signal };
     const close = () => setOpen(false);
     const leaves = (target: EventTarget | null) =>
-      target === shell || (target as Element).closest("a, [data-dock-toggle]");
+      target === shell || (target as Element).closest("a, [data-dock-toggle], [data-leaves]");
     shell.addEventListener("click", (event) => leaves(event.target) && close(), options);
     shell.addEventListener("keydown", (event) => event.key === "Escape" && close(), options);
     matchMedia("(max-width: 800px)").addEventListener("change", close, options);

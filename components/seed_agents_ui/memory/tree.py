@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -57,7 +58,7 @@ class MemoryIndex:
         self.items = {item.path: item for item in items}
         self._partial = partial
         self._folder_sizes = Counter[str]()
-        self._files = [item for item in self.items.values() if not item.is_folder]
+        self._files = sum(not item.is_folder for item in self.items.values())
         for item in list(self.items.values()):
             for folder in ("", *folders_above(item.path)):
                 self._folder_sizes[folder] += item.size
@@ -67,6 +68,31 @@ class MemoryIndex:
         self._children = defaultdict[str, list[MemoryItem]](list)
         for item in self._ordered:
             self._children[item.path.rpartition("/")[0]].append(item)
+
+    def put(self, item: MemoryItem) -> None:
+        """Adds or replaces a file, with any folders above it that are missing."""
+        self.remove(item.path)
+        above = (MemoryItem(folder, is_folder=True) for folder in folders_above(item.path))
+        for new in (*(folder for folder in above if folder.path not in self.items), item):
+            self.items[new.path] = new
+            for listed in self._lists_with(new):
+                insort(listed, new, key=_order)
+            self._count(new, 1)
+
+    def remove(self, path: str) -> None:
+        """Of a file. The folders above it stay."""
+        if old := self.items.pop(path, None):
+            for listed in self._lists_with(old):
+                del listed[bisect_left(listed, _order(old), key=_order)]
+            self._count(old, -1)
+
+    def _lists_with(self, item: MemoryItem) -> tuple[list[MemoryItem], ...]:
+        return self._ordered, self._children[item.path.rpartition("/")[0]]
+
+    def _count(self, item: MemoryItem, sign: int) -> None:
+        self._files += sign * (not item.is_folder)
+        for folder in ("", *folders_above(item.path)):
+            self._folder_sizes[folder] += sign * item.size
 
     def tree(self, view: MemoryView | None = None, *, reveal: str = "") -> MemoryTree:
         """`reveal` is a path whose row must be among those given, whatever the view was."""
@@ -85,7 +111,7 @@ class MemoryIndex:
             window = _window(view.around, len(shown))
         rows = list(map(self._row, shown[window]))
         size = self._folder_sizes[""]
-        return MemoryTree(view, rows, window.start, len(shown), len(self._files), size, self._partial)
+        return MemoryTree(view, rows, window.start, len(shown), self._files, size, self._partial)
 
     def _beneath(self, folder: str, expanded: set[str]) -> Iterator[MemoryItem]:
         for item in self._children.get(folder, ()):

@@ -70,7 +70,8 @@ async def project_id(client: AgentsClient, health: Health, wanted: str | None) -
 
 async def agent(client: AgentsClient, health: Health, wanted: str | None) -> AgentInfo:
     """By default, the one last talked to, or else last changed."""
-    agents = [each for each in (await client.send(a.ListAgents())).agents if each.can_chat]
+    listed = await client.send(a.ListAgents(without_prompts=True))
+    agents = [each for each in listed.agents if each.can_chat]
     if not agents:
         raise LaunchError(
             f"This account has no agent on {client.address.name}. "
@@ -87,7 +88,13 @@ async def agent(client: AgentsClient, health: Health, wanted: str | None) -> Age
 
 
 async def recent_chats(client: AgentsClient, agent_id: str | None, project: str | None) -> list[SessionInfo]:
-    action = a.ListSessions(agent_id=agent_id, project_id=project, include_children=False, limit=RECENT_CHATS)
+    action = a.ListSessions(
+        agent_id=agent_id,
+        project_id=project,
+        include_children=False,
+        limit=RECENT_CHATS,
+        without_prompts=True,
+    )
     return (await client.send(action)).sessions
 
 

@@ -5,6 +5,7 @@ import reflex as rx
 from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.sessions import AgentSessionsState
+from seed_agents.state.long_lists import rows_var
 from seed_agents_ui import forms
 from seed_agents_ui.shell import page_body
 
@@ -15,7 +16,7 @@ def sessions_tab() -> rx.Component:
         rx.cond(can_chat, new_chat(AgentState.agent, AgentState.agent.href)),
         chats_section(
             "Chats",
-            AgentSessionsState.sessions,
+            rows_var(AgentSessionsState, "sessions"),
             has_more=AgentSessionsState.has_more,
             loading_more=AgentSessionsState.loading_more,
             on_more=AgentSessionsState.load_more(AgentState.ref),

@@ -7,6 +7,7 @@ import reflex as rx
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.triggers.tab import NEW, TriggersState
 from seed_agents.state.identity import Identity
+from seed_agents.state.long_lists import rows_var
 from seed_agents_ui import forms
 from seed_agents_ui.shell import empty_state, item, item_list, page_body, placeholder, section
 from seed_agents_ui.triggers import firing_history, trigger_form, trigger_list, trigger_switch, webhook_card
@@ -52,8 +53,8 @@ def _list() -> rx.Component:
         "Triggers",
         "They set the agent to work on a schedule, or when something happens.",
         rx.cond(
-            TriggersState.rows,
-            trigger_list(TriggersState.rows, on_switch=_switch, read_only=~_can_write),
+            rows_var(TriggersState, "rows"),
+            trigger_list(rows_var(TriggersState, "rows"), on_switch=_switch, read_only=~_can_write),
             empty_state("zap", "No triggers yet", nothing),
         ),
         action=rx.cond(_can_write, new),

@@ -7,6 +7,7 @@ from seed_agents.screens.chats import new_chat
 from seed_agents.screens.sign_in import account_menu
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
+from seed_agents.state.finder import FinderState
 from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
 from seed_agents.state.spaces.page import SpaceState
@@ -45,7 +46,13 @@ def _filter() -> rx.Component:
         rx.icon("layers", size=16, margin="2px"), "All agents", on_select=rx.redirect(routes.PANEL)
     )
     chosen = rx.fragment(agent_avatar(_only.name, _only.color), rx.el.bdi(_only.name))
-    return agents_menu(rx.cond(_only.id, chosen, "All agents"), HomeState.agents, everyone)
+    return agents_menu(
+        rx.cond(_only.id, chosen, "All agents"),
+        HomeState.agents,
+        everyone,
+        more=HomeState.more_agents,
+        on_more=FinderState.open(False),
+    )
 
 
 def _chats() -> rx.Component:
@@ -55,7 +62,7 @@ def _chats() -> rx.Component:
         "Your chats will be listed here.",
     )
     return rx.cond(
-        HomeState.sessions.bool() | HomeState.has_more,
+        HomeState.sessions_now.bool() | HomeState.has_more,
         rx.cond(_only.id, home.recent_chats(show_agent=False), home.recent_chats()),
         nothing_yet,
     )

@@ -8,6 +8,7 @@ from seed_agents.screens.roster.parts import needs_our_server, place_picker, pro
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.identity import Identity
+from seed_agents.state.long_lists import rows_var
 from seed_agents.state.projects.definitions import DefinitionsState
 from seed_agents.state.projects.roster import RosterState
 from seed_agents.state.projects.subagents import SubagentsState
@@ -146,7 +147,7 @@ def _teams() -> rx.Component:
         " in a chat, and they run it as a pipeline: plan → implement → test → review.",
     )
     form = team_form(
-        state.candidates,
+        rows_var(state, "candidates"),
         busy=state.creating,
         problem=state.form_problem,
         created=state.created,

@@ -1,7 +1,7 @@
 """One agent, as one sign-in sees it."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
@@ -22,6 +22,8 @@ AgentRef = dict[str, str]
 """An agent's `server` and `id`. Handlers take one, as a late event may arrive when the tab shows another."""
 
 _AGENT_HINTS = ("agent-updated", "agent-deleted", *ACCESS_HINTS)
+MEMORY_CHANGED = "agent-memory-changed"
+_MOST_PATHS = 20
 
 
 class AgentFeed(RereadingFeed):
@@ -35,6 +37,8 @@ class AgentFeed(RereadingFeed):
         self.refused = False
         self.heard = Counter[str]()
         """How often each hint has come. A reconnection, after which anything may differ, counts as ""."""
+        self.memory_paths = deque[str | None](maxlen=_MOST_PATHS)
+        """What the latest hints about memory named. None is anything."""
         self.sessions = SessionWindow(agent_id)
         self.recent = SessionWindow(agent_id, any_depth=True)
         """The latest sessions at any depth, which show a parent's work without its children being read."""
@@ -60,6 +64,10 @@ class AgentFeed(RereadingFeed):
                 await self.client.send(UpdateAgent(agent_id=self.agent_id, definition=changed))
             ).agent
         self.changes.announce()
+
+    def memory_changed(self, path: str | None) -> None:
+        self.heard[MEMORY_CHANGED] += 1
+        self.memory_paths.append(path)
 
     def children_of(self, session_id: str) -> SessionWindow:
         if session_id not in self.children:
@@ -89,6 +97,9 @@ class AgentFeed(RereadingFeed):
                 self.heard[""] += 1
             case AgentChanged():
                 self.reread("agent")
+            case AccountChanged(value=Hint(reason=reason, path=path)) if reason == MEMORY_CHANGED:
+                self.memory_changed(path)
+                self.changes.announce()
             case AccountChanged(value=Hint(reason=reason)):
                 self.heard[reason] += 1
                 if reason in _AGENT_HINTS:

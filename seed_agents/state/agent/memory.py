@@ -11,8 +11,8 @@ from seed_agents.client.versions import require_version
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.signing import now_ms
 from seed_agents.state import file_urls
-from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
-from seed_agents.state.agent.memory_listing import CHANGED, current_listing
+from seed_agents.state.agent.feed import MEMORY_CHANGED, AgentFeed, AgentRef, open_agent
+from seed_agents.state.agent.memory_listing import current_listing
 from seed_agents.state.agent.memory_paths import download_path, linked_path, typed_path, typed_url
 from seed_agents.state.agent.page import AgentState, follow_tab
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id
@@ -33,7 +33,7 @@ class MemoryState(rx.State):
 
     @rx.event(background=True)
     async def watch(self) -> None:
-        await follow_tab(self, "memory", self._show, CHANGED)
+        await follow_tab(self, "memory", self._show, MEMORY_CHANGED)
 
     @rx.event(background=True)
     async def look(self, view: dict, ref: AgentRef) -> None:
@@ -127,7 +127,7 @@ async def _add(feed: AgentFeed, action: a.WriteAgentMemoryFile | a.DownloadAgent
     await require_version(feed.client, target)
     reply = await feed.client.send(cast("a.Action[a.MemoryEntryReply]", action))
     # The page opens the file at once, perhaps before the server's own hint has come.
-    feed.heard[CHANGED] += 1
+    feed.memory_changed(reply.entry.path)
     return MemoryOutcome(path=reply.entry.path)
 
 

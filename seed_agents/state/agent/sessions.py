@@ -13,13 +13,15 @@ from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.directory import views
 from seed_agents.state.directory.window import SessionWindow, newest
 from seed_agents.state.handlers import PROBLEMS, publish, reporting
+from seed_agents.state.long_lists import LongList, rows_in
 from seed_agents_ui.sessions import SessionView
 
 _MOST_URGENT_FIRST = ("waiting", "streaming", "error")
 
 
 class AgentSessionsState(rx.State):
-    sessions: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    sessions_held: rx.Field[list[SessionView]] = rx.field(default_factory=list)
+    sessions_now: rx.Field[list[SessionView | int]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
     problem: rx.Field[str] = rx.field("")
@@ -35,7 +37,7 @@ class AgentSessionsState(rx.State):
         with suppress(*PROBLEMS):
             async with open_agent(self, ref) as feed:
                 async with self:
-                    self._expanded ^= {str(session_id)} & {row.id for row in self.sessions}
+                    self._expanded ^= {str(session_id)} & {row.id for row in rows_in(self, "sessions")}
                 await self._show(feed)
 
     @rx.event(background=True)
@@ -47,7 +49,7 @@ class AgentSessionsState(rx.State):
 
     async def _show(self, feed: AgentFeed) -> None:
         rows = list(_rows(feed, feed.sessions, self._expanded, _statuses_beneath(feed), depth=0))
-        await publish(self, sessions=rows, has_more=feed.sessions.cursor is not None)
+        await publish(self, sessions=LongList(rows), has_more=feed.sessions.cursor is not None)
 
 
 def _rows(

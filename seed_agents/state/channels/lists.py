@@ -11,16 +11,21 @@ from seed_agents.state.channels.feed import BindingsFeed, join_bindings
 from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
+from seed_agents.state.long_lists import LongList
 from seed_agents.state.projects.choice import connect_to_chosen_server
 from seed_agents_ui.channels.views import BindingView, Choice, NamedAgentView
+
+_NONE = LongList([])
 
 
 class ChannelsState(rx.State):
     status: rx.Field[str] = rx.field("loading")
     """Or `ready`, or `not-offered` on a server without the extension."""
-    agents: rx.Field[list[NamedAgentView]] = rx.field(default_factory=list)
+    agents_held: rx.Field[list[NamedAgentView]] = rx.field(default_factory=list)
+    agents_now: rx.Field[list[NamedAgentView | int]] = rx.field(default_factory=list)
     bindings: rx.Field[list[BindingView]] = rx.field(default_factory=list)
-    bindable: rx.Field[list[Choice]] = rx.field(default_factory=list)
+    bindable_held: rx.Field[list[Choice]] = rx.field(default_factory=list)
+    bindable_now: rx.Field[list[Choice | int]] = rx.field(default_factory=list)
     unread: rx.Field[str] = rx.field("")
     """Why the lists cannot be read."""
     problem: rx.Field[str] = rx.field("")
@@ -35,7 +40,9 @@ class ChannelsState(rx.State):
                         async for _ in changes:
                             await publish(self, **_shown(feed))
         except PROBLEMS as error:
-            await publish(self, status="loading", agents=[], bindings=[], bindable=[], unread=explain(error))
+            await publish(
+                self, status="loading", agents=_NONE, bindings=[], bindable=_NONE, unread=explain(error)
+            )
 
     @rx.event(background=True)
     async def unbind(self, binding_id: str) -> None:
@@ -52,8 +59,8 @@ def _shown(feed: BindingsFeed) -> dict[str, Any]:
     named_first = sorted(feed.agents, key=lambda agent: not agent.handle)
     return {
         "status": "loading" if not feed.loaded else "ready" if feed.is_offered else "not-offered",
-        "agents": views.agent_views(feed),
+        "agents": LongList(views.agent_views(feed)),
         "bindings": views.binding_views(feed),
-        "bindable": [Choice(agent.id, agent.title) for agent in named_first],
+        "bindable": LongList([Choice(agent.id, agent.title) for agent in named_first]),
         "unread": feed.problem,
     }

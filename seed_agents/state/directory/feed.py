@@ -3,9 +3,15 @@
 import asyncio
 from contextlib import suppress
 
-from seed_agents.client import AgentsClient, SeedAgentsError
-from seed_agents.protocol.actions import ListAgentInvites, ListAgents, ListModelProviders, ListProjects
-from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
+from seed_agents.client import AgentsClient, Refusal, SeedAgentsError
+from seed_agents.protocol.actions import (
+    GetAgent,
+    ListAgentInvites,
+    ListAgents,
+    ListModelProviders,
+    ListProjects,
+)
+from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint, Subscribed
 from seed_agents.protocol.health import TEAMS, Health
 from seed_agents.protocol.records import AgentInfo, Invite, ProviderInfo, SessionInfo
 from seed_agents.protocol.teams import PROJECTS_CHANGED, ROSTER_CHANGED, Project
@@ -17,12 +23,13 @@ from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Changes
 
 _SLOW_SECONDS = 5
+_MOST_READ_SINGLY = 5
+_OF_ONE_AGENT = ("agent-created", "agent-updated", "agent-deleted")
+_OF_ANY_AGENT = ("agent-collaborators-changed", "agent-invites-changed")
 _STALE_AFTER = {
-    "agent-created": ["agents"],
-    "agent-updated": ["agents"],
-    "agent-deleted": ["agents", "sessions"],
-    "agent-collaborators-changed": ["agents", "sessions"],
-    "agent-invites-changed": ["invites", "agents", "sessions"],
+    "agent-deleted": ["sessions"],
+    "agent-collaborators-changed": ["sessions"],
+    "agent-invites-changed": ["invites", "sessions"],
     "model-provider-changed": ["providers"],
     PROJECTS_CHANGED: ["projects", "sessions"],
     ROSTER_CHANGED: ["projects"],
@@ -43,6 +50,9 @@ class ServerFeed(RereadingFeed):
         self.server = server
         self.changes = changes
         self._own_agents: dict[str, AgentInfo] = {}
+        """Their prompts may be left out."""
+        self._stale_agents: set[str | None] = {None}
+        """None stands for all of them."""
         self._published: list[PublishedAgent] = []
         """The space's, and then those that were looked for."""
         self._to_run = asyncio.Queue[PublishedAgent]()
@@ -131,10 +141,19 @@ class ServerFeed(RereadingFeed):
 
     def _hear(self, frame: Frame) -> None:
         match frame:
-            case AgentChanged():
-                self.reread("agents")
-            case AccountChanged(value=Hint(reason=reason)) if reason in _STALE_AFTER:
-                self.reread(*_STALE_AFTER[reason])
+            case Subscribed():
+                self._reread_agent(None)
+            case AgentChanged(value=agent):
+                self._reread_agent(agent.id)
+            case AccountChanged(value=Hint(reason=reason, agent_id=agent_id)):
+                if reason in (*_OF_ONE_AGENT, *_OF_ANY_AGENT):
+                    self._reread_agent(agent_id if reason in _OF_ONE_AGENT else None)
+                if reason in _STALE_AFTER:
+                    self.reread(*_STALE_AFTER[reason])
+
+    def _reread_agent(self, agent_id: str | None) -> None:
+        self._stale_agents.add(agent_id)
+        self.reread("agents")
 
     async def _read(self, parts: set[str]) -> None:
         # The read goes on, but the page stops waiting for it.
@@ -146,10 +165,33 @@ class ServerFeed(RereadingFeed):
             notice.cancel()
         needs_assistant = self.server.is_embedded and "providers" in parts and not self._own_agents
         if needs_assistant and await create_assistant(self.client, self.providers):
-            await self._read_agents()
+            await self._list_agents()
 
     async def _read_agents(self) -> None:
-        listed = await self.client.send(ListAgents())
+        stale, self._stale_agents = self._stale_agents, set()
+        try:
+            if None in stale or len(stale) > _MOST_READ_SINGLY:
+                await self._list_agents()
+            else:
+                await asyncio.gather(*map(self._read_agent, filter(None, stale)))
+        except SeedAgentsError:
+            self._stale_agents |= stale
+            raise
+
+    async def _read_agent(self, agent_id: str) -> None:
+        try:
+            agent = (await self.client.send(GetAgent(agent_id=agent_id))).agent
+        except Refusal as refusal:
+            if refusal.status not in (403, 404):
+                raise
+            self._own_agents.pop(agent_id, None)
+        else:
+            # A public agent that the account only visits is announced here too.
+            if agent_id in self._own_agents or agent.account == self.client.account_id:
+                self._own_agents[agent_id] = agent
+
+    async def _list_agents(self) -> None:
+        listed = await self.client.send(ListAgents(without_prompts=True))
         self._own_agents = {agent.id: agent for agent in listed.agents}
         self.not_admitted = listed.not_admitted or ""
 

@@ -1,9 +1,12 @@
 """Feeds as the view models that components take."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from heapq import nlargest
 
+from seed_agents.client import SeedAgentsError, ServerAddress
 from seed_agents.protocol.records import AgentInfo, SessionInfo
 from seed_agents.state import routes
 from seed_agents.state.directory.feed import ServerFeed
@@ -13,18 +16,32 @@ from seed_agents_ui.projects import ProjectView
 from seed_agents_ui.servers import ServerView
 from seed_agents_ui.sessions import SessionView
 
+SHORTLIST = 12
 _LONGEST_VERSION = 40
+_agent_url = lru_cache(8192)(routes.agent_url)
+"""Each change of a chat goes through every agent, and quoting is most of what that costs."""
 
 
-def agent_view(server_url: str, agent: AgentInfo) -> AgentView:
+def at(url: str, feeds: list[ServerFeed]) -> list[ServerFeed]:
+    with suppress(SeedAgentsError):
+        address = ServerAddress.parse(url)
+        return [feed for feed in feeds if feed.server.address.is_same_as(address)]
+    return []
+
+
+def agent_view(
+    server_url: str, agent: AgentInfo, server_label: str = "", has_namesake: bool = False
+) -> AgentView:
     return AgentView(
         id=agent.id,
         server_url=server_url,
         name=agent.definition.name,
         model=agent.definition.model,
         color=agent_color(agent.id),
-        href=routes.agent_url(server_url, agent.id),
+        href=_agent_url(server_url, agent.id),
         can_chat=agent.can_chat,
+        server_label=server_label,
+        has_namesake=has_namesake,
     )
 
 
@@ -34,15 +51,34 @@ def agent_views(feeds: list[ServerFeed]) -> list[AgentView]:
         name for feed in feeds for name in {each.definition.name.casefold() for each in feed.agents.values()}
     )
     views = [
-        replace(
-            agent_view(feed.server.url, agent),
+        agent_view(
+            feed.server.url,
+            agent,
             server_label=feed.server.label if len(feeds) > 1 else "",
             has_namesake=servers_with[agent.definition.name.casefold()] > 1,
         )
         for feed in feeds
         for agent in feed.agents.values()
     ]
-    return sorted(views, key=lambda view: (view.name.casefold(), view.server_url, view.id))
+    return sorted(views, key=name_order)
+
+
+def name_order(view: AgentView) -> tuple[str, ...]:
+    return view.name.casefold(), view.server_url, view.id
+
+
+def shortlist(
+    views: list[AgentView], feeds: list[ServerFeed], wanted_ids: Collection[str]
+) -> list[AgentView]:
+    """Those wanted, a space's, and then those last used or changed. They keep their order."""
+    used = {agent.id: agent.updated_at for feed in feeds for agent in feed.agents.values()}
+    for session in (each for feed in feeds for each in feed.sessions.sessions.values()):
+        used[session.agent_id] = max(used.get(session.agent_id, 0), session.updated_at)
+    published = {agent.id for feed in feeds for agent in feed.published_agents}
+    best = nlargest(
+        SHORTLIST, views, key=lambda view: (view.id in wanted_ids, view.id in published, used[view.id])
+    )
+    return sorted(best, key=name_order)
 
 
 def status_of(session: SessionInfo) -> str:
@@ -73,8 +109,9 @@ def session_views(
 ) -> list[SessionView]:
     windows = {feed: feed.windows(agent_id, project_on(feed, project)) for feed in feeds}
     owners = [feed for feed in feeds for _ in windows[feed]]
+    agents = {feed: feed.agents for feed in feeds}
     return [
-        session_view(owners[index].server.url, session, owners[index].agents.get(session.agent_id))
+        session_view(owners[index].server.url, session, agents[owners[index]].get(session.agent_id))
         for index, session in newest([window for feed in feeds for window in windows[feed]], count)
     ]
 

@@ -91,6 +91,7 @@ class SessionWindow:
             project_id=self.project_id,
             cursor=cursor,
             limit=limit,
+            without_prompts=True,
         )
         try:
             return await client.send(read)

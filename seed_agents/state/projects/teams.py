@@ -8,6 +8,7 @@ import reflex as rx
 from seed_agents.client import Refusal
 from seed_agents.protocol.commands import TEAM_CREATE, TEAM_DELETE
 from seed_agents.state.handlers import Form, publish, reporting
+from seed_agents.state.long_lists import LongList
 from seed_agents.state.projects import views
 from seed_agents.state.projects.choice import run_command, use_team
 from seed_agents.state.projects.roster import Chosen, follow_roster
@@ -21,7 +22,8 @@ class _NewTeam(Form):
 
 class TeamsState(rx.State):
     teams: rx.Field[list[TeamView]] = rx.field(default_factory=list)
-    candidates: rx.Field[list[str]] = rx.field(default_factory=list)
+    candidates_held: rx.Field[list[str]] = rx.field(default_factory=list)
+    candidates_now: rx.Field[list[str | int]] = rx.field(default_factory=list)
     creating: rx.Field[bool] = rx.field(False)
     created: rx.Field[str] = rx.field("")
     problem: rx.Field[str] = rx.field("")
@@ -36,7 +38,7 @@ class TeamsState(rx.State):
                 await publish(
                     self,
                     teams=[views.team_view(team, by_id) for team in feed.teams],
-                    candidates=[each.name for each in roles_first],
+                    candidates=LongList([each.name for each in roles_first]),
                 )
 
         await publish(self, problem="", form_problem="")

@@ -41,7 +41,7 @@ class Creation:
         """Returns the agent that has the key after all. Else the key goes, unless labelled `keep_for`."""
         if not (asked := self._asked_for_key) or not (key := await self._key(client, "")):
             return None
-        for agent in (await client.send(a.ListAgents())).agents:
+        for agent in (await client.send(a.ListAgents(without_prompts=True))).agents:
             if key in agent.definition.key_names:
                 self._asked_for_key = None
                 return agent.id

@@ -46,8 +46,8 @@ async def test_open_folders_are_read_when_the_whole_list_is_cut_short(server, cl
         for number in range(count):
             (root / folder / str(number)).touch()
     listing = Listing(client, agent_id)
-    await listing.update(1, [])
+    await listing.update((1, 0), [], [])
     assert listing.index.tree().partial
     assert "b/c/0" not in listing.index.items
-    await listing.update(1, ["b", "b/c", "b/c/0", "gone"])
+    await listing.update((1, 0), [], ["b", "b/c", "b/c/0", "gone"])
     assert "b/c/0" in listing.index.items

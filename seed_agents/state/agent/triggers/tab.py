@@ -19,6 +19,7 @@ from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
 from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish, reporting
+from seed_agents.state.long_lists import LongList
 from seed_agents.state.runs.answers import answer, decide
 from seed_agents.state.runs.forest import MOST_LISTED
 from seed_agents.state.runs.tree import Tree
@@ -40,7 +41,8 @@ HINTS = ("trigger-created", "trigger-updated", "trigger-deleted", "session-creat
 
 
 class TriggersState(rx.State):
-    rows: rx.Field[list[TriggerRow]] = rx.field(default_factory=list)
+    rows_held: rx.Field[list[TriggerRow]] = rx.field(default_factory=list)
+    rows_now: rx.Field[list[TriggerRow | int]] = rx.field(default_factory=list)
     problem: rx.Field[str] = rx.field("")
     asked_for: rx.Field[str] = rx.field("")
     """The `trigger` of the address that the vars below were read for."""
@@ -55,12 +57,14 @@ class TriggersState(rx.State):
     saving: rx.Field[bool] = rx.field(False)
     saves: rx.Field[int] = rx.field(0)
     _saved: TriggerInfo | None = None
+    _names: dict[str, str] | None = None
+    """Read once for each address."""
     _previewed: TriggerDraft | None = None
 
     @rx.event(background=True)
     async def watch(self) -> None:
         asked_for = self._in_address()
-        await publish(self, problem="", run_problem="", form_problem=FormProblem())
+        await publish(self, problem="", run_problem="", form_problem=FormProblem(), _names=None)
         await follow_tab(self, "triggers", lambda feed: self._show(feed, asked_for), *HINTS)
 
     @rx.event
@@ -130,7 +134,7 @@ class TriggersState(rx.State):
             self.preview = views.preview_of(self._previewed, self._saved, now_ms())
 
     async def _show(self, feed: AgentFeed, asked_for: str) -> None:
-        triggers, names = await asyncio.gather(_triggers_of(feed), _agent_names(feed))
+        triggers, names = await asyncio.gather(_triggers_of(feed), self._agent_names(feed))
         rows = {each: views.row_of(feed.client.address.url, triggers[each], names) for each in triggers}
         saved = triggers.get(asked_for)
         shown = await _details_of(feed, saved, names) if saved or asked_for == NEW else {}
@@ -139,22 +143,26 @@ class TriggersState(rx.State):
             # A save can end after the person has gone elsewhere.
             if self._in_address() != asked_for:
                 return
-        await publish(self, rows=[*rows.values()], asked_for=asked_for, opened=opened, _saved=saved, **shown)
+        await publish(
+            self, rows=LongList([*rows.values()]), asked_for=asked_for, opened=opened, _saved=saved, **shown
+        )
         async with self:
             self._refresh_preview()
+
+    async def _agent_names(self, feed: AgentFeed) -> dict[str, str]:
+        """The agents whose runs this person can have a trigger watch."""
+        names = self.get_value("_names") if feed.role == "owner" else {}
+        if names is None:
+            listed = (await feed.client.send(a.ListAgents(without_prompts=True))).agents
+            names = {each.id: each.definition.name for each in listed if each.account == feed.agent.account}
+            await publish(self, _names=names)
+        own = {feed.agent_id: feed.agent.definition.name}
+        return own | names | own
 
 
 async def _triggers_of(feed: AgentFeed) -> dict[str, TriggerInfo]:
     reply = await feed.client.send(a.ListAgentTriggers(agent_id=feed.agent_id))
     return {each.id: each for each in sorted(reply.triggers, key=lambda each: each.created_at)}
-
-
-async def _agent_names(feed: AgentFeed) -> dict[str, str]:
-    """The agents whose runs this person can have a trigger watch."""
-    others = (await feed.client.send(a.ListAgents())).agents if feed.role == "owner" else []
-    return {
-        each.id: each.definition.name for each in (feed.agent, *others) if each.account == feed.agent.account
-    }
 
 
 async def _details_of(feed: AgentFeed, saved: TriggerInfo | None, names: dict[str, str]) -> dict[str, Any]:
