@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test faults fuzz lint browser bench bench-server bench-start bench-browser soak wheel lock
+.PHONY: run dev test faults fuzz lint browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -33,7 +33,7 @@ lint: $(INSTALLED) $(NPM_TOOLS)
 browser: $(INSTALLED)
 	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
 
-bench: bench-server bench-start bench-browser
+bench: bench-server bench-start bench-browser bench-wide
 
 # ARGS can name rows and a peer: see docs/performance.md.
 bench-server: $(INSTALLED)
@@ -44,6 +44,12 @@ bench-start: $(INSTALLED)
 
 bench-browser: browser
 	@$(BIN)/python -m benchmarks.browser $(ARGS)
+
+bench-wide: browser
+	@$(BIN)/python -m benchmarks.wide $(ARGS)
+
+bench-queries: $(INSTALLED)
+	@$(BIN)/python -m benchmarks.wide.queries $(ARGS)
 
 soak: browser
 	$(BIN)/python -m tests.soak $(ARGS)

@@ -1,0 +1,1 @@
+"""Every feature at its usual size and at ten times that. See docs/performance.md."""
