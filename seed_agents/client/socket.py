@@ -176,7 +176,9 @@ class SharedSocket:
         answer: asyncio.Future[ErrorFrame | None] = asyncio.get_running_loop().create_future()
         self._pending = (watcher, answer)
         await socket.send(seal(action.to_wire(), self._signer))
-        return await asyncio.wait_for(answer, _ANSWER_SECONDS)
+        # Python 3.11's `wait_for` drops a cancellation that comes with the answer.
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            return await answer
 
 
 def _decode(message: str | bytes) -> Any:

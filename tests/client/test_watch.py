@@ -191,3 +191,12 @@ async def test_half_an_emoji_at_a_cut_becomes_text_that_can_be_passed_on(peer, c
         await peer.push({"_": "appendPartial", "key": KEY, "partialId": "p", "patch": patch})
         [frame] = await until(frames, PartialAppended)
     assert frame.patch.activity.output_tail == "? and 🌱"
+
+
+async def test_a_watch_that_ends_as_it_begins_leaves_nothing_running(client):
+    before = asyncio.all_tasks()
+    async with aclosing(client.watch(KEY)) as frames:
+        assert isinstance(await anext(frames), Subscribed)
+        [subscribing] = [each for each in asyncio.all_tasks() - before if "_subscribe_watchers" in repr(each)]
+    await asyncio.wait([subscribing])
+    assert subscribing.cancelled()
