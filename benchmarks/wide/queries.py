@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import event, text
 from sqlalchemy.exc import NoResultFound
 
@@ -29,6 +30,7 @@ from seed_agents.server.runs import deletion
 from seed_agents.server.store import agents, chats, events, firings, runs, sessions, subagents, triggers
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.tables import sessions as session_table
+from seed_agents.settings import PostgresUrl
 from tests.support.postgres import Postgres
 
 Query = Callable[[], object]
@@ -179,7 +181,9 @@ def main() -> None:
         )
         sizes = (Size(), Size().times(10))
         stores = [(sqlite_url(folder / f"{size.sessions}.db"), size) for size in sizes]
-        stores += [(postgres.new_database(), size) for size in sizes]
+        stores += [
+            (TypeAdapter(PostgresUrl).validate_python(postgres.new_database()), size) for size in sizes
+        ]
         counts = [asyncio.run(work_in(url, size, explained)) for url, size in stores]
     rows = {name: [each[name] for each in counts] for name in counts[0]}
     growing = {name: row for name, row in rows.items() if grows(*row[:2]) or grows(*row[2:])}

@@ -1,13 +1,13 @@
 """A question and its streamed answer, for programs that want text and not frames."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from seed_agents.client.watcher import Disconnected
-from seed_agents.protocol.actions import GetSession, MessageSession, TextPart
+from seed_agents.protocol.actions import EventReply, GetSession, GetSessionEvent, MessageSession, TextPart
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent
 from seed_agents.protocol.frames import EventAppended, Frame, PartialAppended, Patch, SessionChanged
@@ -62,6 +62,15 @@ class Answer:
         return rest
 
 
+async def uncut(frame: Frame, send: Callable[[GetSessionEvent], Awaitable[EventReply]]) -> Frame:
+    """For `Answer`. A server cuts a large event short, and that must not pass for the whole reply."""
+    match frame:
+        case EventAppended(event=SessionEvent(truncated=True, event=Message()) as cut) if cut.actor != "user":
+            whole = await send(GetSessionEvent(session_id=cut.session_id, seq=cut.seq))
+            return EventAppended(key=frame.key, event=whole.event)
+    return frame
+
+
 async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenerator[str]:
     message = MessageSession(
         session_id=session_id, content=[TextPart(text=text)], client_message_id=str(uuid4())
@@ -83,7 +92,7 @@ async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenera
                 if arriving.done():
                     frame = arriving.result()
                     seen = frame.event.seq if isinstance(frame, EventAppended) else seen
-                    if piece := answer.read(frame):
+                    if piece := answer.read(await uncut(frame, client.send)):
                         yield piece
                     arriving = asyncio.ensure_future(anext(frames))
         finally:
@@ -92,7 +101,7 @@ async def ask(client: "AgentsClient", session_id: str, text: str) -> AsyncGenera
             await asyncio.gather(arriving, sending, return_exceptions=True)
     # A server may say that the session is idle before it sends the last events.
     for event in (await client.send(GetSession(session_id=session_id, after_seq=seen))).events:
-        if piece := answer.read(EventAppended(key="", event=event)):
+        if piece := answer.read(await uncut(EventAppended(key="", event=event), client.send)):
             yield piece
     if answer.error:
         raise Refusal(answer.error, 502)

@@ -9,7 +9,7 @@ from uuid import uuid4
 from seed_agents.cli.chat.questions import Question, questions_of
 from seed_agents.cli.chat.screen import Screen
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
-from seed_agents.client.conversation import Answer, wait_until_idle
+from seed_agents.client.conversation import Answer, uncut, wait_until_idle
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import EventAppended, Frame, RunChanged, Subscribed
@@ -123,7 +123,7 @@ class Turn:
                             self._connected.clear()
                             self._screen.note("The connection was lost. Trying again…")
                         elif isinstance(frame, EventAppended):
-                            reached = frame.event.seq
+                            reached, frame = frame.event.seq, await self._uncut(frame)
                         # Behind `_catch_up`, a piece belongs to a reply that has been shown whole.
                         if reached >= self._seen:
                             self._show(frame)
@@ -133,7 +133,10 @@ class Turn:
         """A server may say that the work is over before it has sent the last events."""
         reply = await self._read(a.GetSession(session_id=self.session_id, after_seq=self._seen))
         for event in reply.events:
-            self._show(EventAppended(key="", event=event))
+            self._show(await self._uncut(EventAppended(key="", event=event)))
+
+    async def _uncut(self, frame: Frame) -> Frame:
+        return await uncut(frame, self._read)
 
     async def _roots(self) -> list[RunInfo]:
         """Newest first."""

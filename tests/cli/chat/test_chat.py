@@ -155,3 +155,11 @@ async def test_a_terminal_takes_up_a_question_that_a_pipe_could_not_answer(
     assert model.turns[-1].messages[-1]["content"] == "One\ntwo"
     read = a.ReadAgentMemoryFile(agent_id=agent_id, path="pears.md")
     assert (await client.send(read)).file.content == "Loam"
+
+
+async def test_a_reply_that_the_server_cuts_short_comes_whole_and_once(client, model, session_id, signed_in):
+    reply = " ".join(f"row {number}" for number in range(12_000))
+    model.script(*[Reply(reply, chunk=4000)] * 2)
+    assert "".join([piece async for piece in client.ask(session_id, "Go on")]) == reply
+    assert (await client.send(a.GetSession(session_id=session_id, limit=1))).events[0].truncated
+    assert await to_thread(piped, *signed_in, "--session", session_id, "Again") == (0, f"{reply}\n", "")
