@@ -4,12 +4,14 @@ import time
 from dataclasses import dataclass
 
 from sqlalchemy import Engine
-from sqlmodel import Session, col, delete, select
+from sqlmodel import delete, select
 
-from seed_agents.accounts.tables import PreferencesRow, ServerRow, in_turn
+from seed_agents.accounts.tables import PreferencesRow, ServerRow, in_turn, lookup
 from seed_agents.protocol.errors import Refusal
 
 MOST_SERVERS = 20
+_SERVERS = lookup(ServerRow, "account_id").order_by("created_at")
+_PREFERENCES = lookup(PreferencesRow, "account_id")
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,10 @@ class ServerLists:
         self._engine = engine
 
     def read(self, account_id: str) -> ServerList:
-        urls = select(ServerRow.url).filter_by(account_id=account_id).order_by(col(ServerRow.created_at))
-        with Session(self._engine) as session:
-            preferences = session.get(PreferencesRow, account_id)
-            return ServerList(list(session.exec(urls)), preferences.default_server if preferences else "")
+        with self._engine.connect() as connection:
+            preferences = connection.execute(_PREFERENCES, {"account_id": account_id}).first()
+            urls = [row.url for row in connection.execute(_SERVERS, {"account_id": account_id})]
+        return ServerList(urls, preferences.default_server if preferences else "")
 
     def add(self, account_id: str, url: str) -> None:
         with in_turn(self._engine) as session:

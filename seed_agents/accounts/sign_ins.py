@@ -12,14 +12,14 @@ from functools import cache
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, Row
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, delete, or_, select
 from starlette.requests import cookie_parser
 
 from seed_agents.accounts.browsers import browser_name
 from seed_agents.accounts.notices import Notices
-from seed_agents.accounts.tables import SignInRow, VisitRow, in_turn, open_accounts
+from seed_agents.accounts.tables import SignInRow, VisitRow, in_turn, lookup, open_accounts
 from seed_agents.accounts.tokens import cipher_for, stored_id
 from seed_agents.accounts.visits import Visit, Visits
 from seed_agents.protocol.capability import read_capability
@@ -34,6 +34,7 @@ GUEST_LIFETIME = timedelta(days=7)
 RECHECK_SECONDS = 30.0
 """How soon a watcher learns that a sign-in has expired. Of a sign-out, it is told."""
 _ENDED = "ended"
+_BY_ID = lookup(SignInRow, "id")
 
 
 @dataclass(frozen=True)
@@ -183,9 +184,9 @@ class SignIns:
                 async with asyncio.timeout(RECHECK_SECONDS):
                     await due.wait()
 
-    def _live_row(self, sign_in_id: str) -> SignInRow | None:
-        with Session(self.engine) as session:
-            row = session.get(SignInRow, sign_in_id)
+    def _live_row(self, sign_in_id: str) -> Row | None:
+        with self.engine.connect() as connection:
+            row = connection.execute(_BY_ID, {"id": sign_in_id}).first()
         return row if row and _is_alive(row) else None
 
     def _live_rows(self, account_id: str) -> list[SignInRow]:
@@ -222,7 +223,7 @@ def _delete_where(session: Session, condition: ColumnElement[bool]) -> list[str]
     return list(session.scalars(delete(SignInRow).where(condition).returning(col(SignInRow.id))))
 
 
-def _is_alive(row: SignInRow) -> bool:
+def _is_alive(row: SignInRow | Row) -> bool:
     return row.created_at > _oldest_alive(framed.lifetime if (framed := _framed(row)) else LIFETIME)
 
 
@@ -231,7 +232,7 @@ def _listed(row: SignInRow) -> Listed:
     return Listed(row.id, row.browser, row.created_at, _framed(row), own_key)
 
 
-def _framed(row: SignInRow) -> Framed | None:
+def _framed(row: SignInRow | Row) -> Framed | None:
     return None if row.host is None else Framed(row.host, row.parent_id, row.guest_of)
 
 

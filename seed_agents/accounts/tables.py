@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import JSON, Engine
+from sqlalchemy import JSON, Engine, Select, bindparam
 from sqlalchemy.orm import registry
 from sqlmodel import Field, Session, SQLModel
 
@@ -100,6 +100,12 @@ class SeedNodeRow(Table, table=True):
 
     account_id: str = Field(primary_key=True)
     url: str
+
+
+def lookup(table: type[Table], *keys: str) -> Select:
+    """For the reads that every event makes, where the ORM costs several times as much as the query."""
+    rows = Table.metadata.tables[str(table.__tablename__)].select()
+    return rows.filter_by(**{key: bindparam(key) for key in keys})
 
 
 @contextmanager

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import sqlalchemy
 from sqlalchemy import Engine
 from sqlmodel import Session, col, delete, select
 
 from seed_agents.accounts.tables import VisitRow as Row
-from seed_agents.accounts.tables import in_turn
+from seed_agents.accounts.tables import in_turn, lookup
 
 MOST_TABS = 100
 """For one sign-in. Nothing says that a tab has closed for good, so the oldest make room."""
 _LONGEST_LINK = 2000
+_OF_TAB = lookup(Row, "sign_in_id", "tab")
 
 
 def clean_link(link: str) -> str:
@@ -33,8 +35,8 @@ class Visits:
         self._engine = engine
 
     def of(self, sign_in_id: str, tab: str) -> Visit:
-        with Session(self._engine) as session:
-            row = session.get(Row, (sign_in_id, tab))
+        with self._engine.connect() as connection:
+            row = connection.execute(_OF_TAB, {"sign_in_id": sign_in_id, "tab": tab}).first()
         return _visit(row) if row else Visit()
 
     def enter(self, sign_in_id: str, tab: str, link: str) -> Visit:
@@ -67,5 +69,5 @@ class Visits:
             session.exec(delete(Row).filter_by(sign_in_id=sign_in_id).where(surplus))
 
 
-def _visit(row: Row) -> Visit:
+def _visit(row: Row | sqlalchemy.Row) -> Visit:
     return Visit(row.link, frozenset(row.agreed))
