@@ -59,8 +59,10 @@ class Changes:
 
     def __init__(self) -> None:
         self.listeners: set[asyncio.Event] = set()
+        self.count = 0
 
     def announce(self) -> None:
+        self.count += 1
         for listener in self.listeners:
             listener.set()
 

@@ -172,13 +172,14 @@ class SessionState(rx.State):
     async def _follow(self, session: SessionRef, feed: SessionFeed) -> None:
         conversation = f"{feed.client.account_id} {feed.client.address.url} {feed.session_id}"
         viewer = Viewer(feed, conversation)
-        shown = {}
+        shown, heard = {}, None
         page = {"session": session, "conversation": conversation, "notice": "", "asking_to_delete": False}
         with tabs.showing(self, viewer):
-            changes = each_change(feed.changes, viewer.requests, pause=_SECONDS_BETWEEN_PATCHES)
+            changes = each_change(feed.changes, feed.growth, viewer.requests, pause=_SECONDS_BETWEEN_PATCHES)
             async with aclosing(changes):
                 async for _ in changes:
-                    view = page | _view_of(feed)
+                    view = shown if heard == feed.changes.count else page | _view_of(feed)
+                    heard = feed.changes.count
                     async with self:
                         for name in (name for name in view if view[name] != shown.get(name)):
                             setattr(self, name, view[name])

@@ -48,9 +48,9 @@ class RawTab:
     async def send(self, name, payload=None):
         await self.emit(self.event(name, payload or {}))
 
-    async def until(self, text):
+    async def until(self, text, seconds=30):
         """Reads up to the next message that holds `text`."""
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(seconds):
             while True:
                 message = await self.socket.recv()
                 if message == "2":

@@ -34,6 +34,8 @@ class SessionFeed:
     def __init__(self, client: AgentsClient, session_id: str) -> None:
         self.client, self.session_id = client, session_id
         self.changes = Changes()
+        self.growth = Changes()
+        """More of a reply or of a tool's output, which only the transcript needs to hear of."""
         self.log, self.live = Log(), LiveTurn()
         self.session: SessionInfo | None = None
         self.agent: AgentInfo | None = None
@@ -246,7 +248,7 @@ class SessionFeed:
     def _announce_in_batch(self) -> None:
         def announce() -> None:
             self._batch = None
-            self.changes.announce()
+            self.growth.announce()
 
         self._batch = self._batch or asyncio.get_running_loop().call_later(BATCH_SECONDS, announce)
 
