@@ -14,7 +14,10 @@ client = AsyncOpenAI(base_url=os.environ["MODEL_URL"], api_key="none")
 async def show_history() -> None:
     """In one frame, which is how Chainlit resumes a stored thread."""
     messages = json.loads(Path("history.json").read_text())  # noqa: ASYNC240
-    steps = [cl.Message(text, type=f"{role}_message").to_dict() for role, text in messages]
+    steps = [
+        {"id": f"m{n}", "name": role, "type": f"{role}_message", "output": text, "createdAt": "2026-01-01"}
+        for n, (role, text) in enumerate(messages)
+    ]
     if steps:
         thread = {"id": cl.context.session.thread_id, "steps": steps, "elements": [], "metadata": {}}
         await cl.context.emitter.resume_thread(thread)

@@ -40,7 +40,9 @@ class _Moment(threading.Event):
 def bundles(site: Site) -> Figures:
     with site.page() as page:
         traffic = Traffic(page)
-        page.goto(site.index, wait_until="networkidle")
+        page.goto(site.index)
+        site.box(page).wait_for()
+        page.wait_for_timeout(_SETTLING_MS)
         first = [traffic.gzipped_kb(".js"), traffic.gzipped_kb(".css")]
     with site.page() as page:
         traffic = Traffic(page)

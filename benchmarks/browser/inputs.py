@@ -16,7 +16,7 @@ DELAY_SECONDS = 0.1
 """Added to each round trip."""
 CLICKS = ("an agent's tab", "a chat", "a dialog", "Send")
 _ROUNDS = 3
-_TAB_IS_FILLED = ":has(.sa-tab-bar [aria-current=page][href$={}]):not(:has(main .rt-Skeleton))"
+_TAB_IS_FILLED = "body:has(.sa-tab-bar [aria-current=page][href$={}]):not(:has(main .rt-Skeleton))"
 
 
 def clicking(site: FullPage, *, delayed: bool) -> Figures:

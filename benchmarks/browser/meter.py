@@ -13,7 +13,8 @@ from playwright.sync_api import Page, Response, WebSocket
 WATCH_SCRIPT = Path(__file__).with_name("watch.js")
 MARK = "FINI"
 """Ends a text whose paint is waited for. `watch.js` looks for it."""
-_TASKS = "disabled-by-default-devtools.timeline"
+_CATEGORIES = ["disabled-by-default-devtools.timeline", "blink.user_timing"]
+_THREAD_MARK = "measured thread"
 
 
 @dataclass
@@ -29,32 +30,25 @@ def main_thread(page: Page) -> Iterator[Work]:
     """The result is filled in when the block ends. If the block fails, the page is closed."""
     work, browser = Work(), page.context.browser
     assert browser
-    browser.start_tracing(page=page, categories=[_TASKS])
+    browser.start_tracing(categories=_CATEGORIES)
     try:
         yield work
+        page.evaluate("(name) => void performance.mark(name)", _THREAD_MARK)
     except BaseException:
         # A trace cannot end while the page is too busy to hand in its part.
         page.context.close()
         raise
     finally:
         trace = browser.stop_tracing()
-    events = main_thread_events(json.loads(trace)["traceEvents"])
+    events = _of_marked_thread(json.loads(trace)["traceEvents"])
     tasks = [event.get("tdur", 0) for event in events if event["name"] == "RunTask"]
     work.cpu_seconds, work.longest_task_ms = sum(tasks) / 1e6, max(tasks) / 1e3
 
 
-def main_thread_events(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A trace holds every process, and Chromium draws parts of its own window in renderers too."""
-    frames = []
-    for event in events:
-        if event["name"] == "TracingStartedInBrowser":
-            frames += event["args"]["data"]["frames"]
-        elif event["name"] == "FrameCommittedInBrowser":
-            frames.append(event["args"]["data"])
-    process = [frame["processId"] for frame in frames if frame["url"].startswith("http")][-1]
-    ours = [event for event in events if event["pid"] == process]
-    thread = next(event["tid"] for event in ours if event["args"].get("name") == "CrRendererMain")
-    return [event for event in ours if event["tid"] == thread]
+def _of_marked_thread(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A trace holds every thread of every process."""
+    marked = next((event["pid"], event["tid"]) for event in events if event["name"] == _THREAD_MARK)
+    return [event for event in events if (event["pid"], event["tid"]) == marked]
 
 
 @dataclass

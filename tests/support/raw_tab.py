@@ -48,7 +48,7 @@ class RawTab:
     async def send(self, name, payload=None):
         await self.emit(self.event(name, payload or {}))
 
-    async def until(self, text, seconds=30):
+    async def until(self, text, seconds: float | None = 30):
         """Reads up to the next message that holds `text`."""
         async with asyncio.timeout(seconds):
             while True:
