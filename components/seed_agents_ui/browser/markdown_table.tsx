@@ -6,23 +6,24 @@ type Cells = Tokens.TableCell[];
 
 /** Past this many rows a table is drawn in parts of this size, and the first part sets the columns' widths. */
 const PART_ROWS = 60;
-const COLUMN_CH = { least: 6, most: 40, padding: 4 };
+const EM = { perCharacter: 0.65, padding: 2, wrapping: 14 };
 
+/** In em. A column of longer texts has 0: those wrap, and share what the others leave. */
 function columnWidths(rows: Cells[]) {
   return (rows[0] ?? []).map((_, column) => {
-    const longest = Math.max(COLUMN_CH.least, ...rows.map((cells) => cells[column]?.text.length ?? 0));
-    return Math.min(longest, COLUMN_CH.most) + COLUMN_CH.padding;
+    // Later rows may be a little longer, as when they are numbered.
+    const characters = 2 + Math.max(4, ...rows.map((cells) => cells[column]?.text.length ?? 0));
+    const width = Math.ceil(characters * EM.perCharacter + EM.padding);
+    return width > EM.wrapping ? 0 : width;
   });
 }
-
-const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
 /** The lexer hands back the same cells for a row that has not changed. */
 const Row = memo(({ cells, widths }: { cells: Cells; widths?: number[] }) => (
   <tr>
     {cells.map(({ header, align, tokens }, index) => {
       const Cell = header ? "th" : "td";
-      const width = widths && `${((widths[index] ?? 0) / sum(widths)) * 100}%`;
+      const width = widths?.[index] ? `${widths[index]}em` : undefined;
       return (
         <Cell key={index} style={{ textAlign: align ?? undefined, width }}>
           {inline(tokens)}
@@ -47,14 +48,13 @@ const Part = memo(
 export function Table({ token: { header, rows } }: { token: Tokens.Table }) {
   const measured = rows.length > PART_ROWS ? columnWidths([header, ...rows.slice(0, PART_ROWS)]).join() : "";
   const widths = useMemo(() => (measured ? measured.split(",").map(Number) : undefined), [measured]);
-  // Long columns may wrap to half their width before the table scrolls sideways.
-  const least = widths && sum(widths.map((width) => Math.max(width / 2, Math.min(width, 14))));
+  const least = widths?.reduce((sum, width) => sum + (width || EM.wrapping), 0);
   const parts = Array.from({ length: Math.ceil(rows.length / PART_ROWS) }, (_, n) =>
     rows.slice(n * PART_ROWS, (n + 1) * PART_ROWS),
   );
   return (
     <div className="sa-table">
-      <table data-long={widths && ""} style={{ width: least && `${least}ch` }}>
+      <table data-long={widths && ""} style={{ width: least && `${least}em` }}>
         <thead>
           <Row cells={header} widths={widths} />
         </thead>
