@@ -13,7 +13,7 @@ from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import TimeoutError as TooSlow
 from playwright.sync_api import sync_playwright
 
-from benchmarks.browser import chats, inputs, service
+from benchmarks.browser import chats, inputs, viewers
 from benchmarks.browser.peer import running_chainlit
 from benchmarks.browser.sites import FullPage, Panel, Site
 from benchmarks.table import figure, print_table, ratio
@@ -51,7 +51,6 @@ _CLICKS = [
 ]
 _IDLE = [(f"traffic in {chats.IDLE_SECONDS} s", "B", "heartbeats")]
 _PASTE = [("CPU, 40 kB", "s", ""), ("CPU, 160 kB (too long to send)", "s", "")]
-_START = [("ready", "s", "3 s"), ("CPU", "s", "")]
 _VIEWERS = [("web process's CPU", "cores", "1 core"), ("last viewer's lag", "s", "")]
 _TOKENS = f"{chats.STREAM_TOKENS:,} tokens at {chats.STREAM_RATE}/s"
 _DELAY = f"{inputs.DELAY_SECONDS * 1000:.0f} ms"
@@ -64,8 +63,7 @@ MEASUREMENTS = [
     Measurement("stream", "The same after 2,000 events", partial(chats.streaming, events=2000), _STREAM),
     Measurement("idle", "Idle on 2,000 events", chats.idling, _IDLE, OURS),
     Measurement("clicks", "Click", partial(inputs.clicking, delayed=False), _CLICKS, SITE),
-    Measurement("start", "Warm start", service.starting, _START, SITE),
-    Measurement("viewers", f"{service.VIEWERS} viewers of a reply", service.viewing, _VIEWERS, SITE),
+    Measurement("viewers", f"{viewers.VIEWERS} viewers of a reply", viewers.viewing, _VIEWERS, SITE),
     *(
         Measurement("large", f"100 kB {kind} in 5 s", partial(chats.large_reply, kind=kind), _LARGE, OURS)
         for kind in chats.LARGE_REPLIES

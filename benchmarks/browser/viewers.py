@@ -1,10 +1,8 @@
-"""The web process: how soon it is ready, and what many viewers of one reply cost it."""
+"""What many viewers of one reply cost the web process."""
 
 import asyncio
 import time
 from contextlib import AsyncExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from benchmarks.browser.chats import PATIENCE_SECONDS, Figures
@@ -14,21 +12,10 @@ from benchmarks.model import TOKEN_CHARACTERS, streamed_text
 from benchmarks.processes import ProcessTree
 from tests.support.agents_server import message
 from tests.support.model_server import Reply
-from tests.support.product import Product
 from tests.support.raw_tab import cookie_for, raw_tab
 
 VIEWERS = 200
 _TOKENS, _RATE = 2000, 200
-
-
-def starting(_: FullPage) -> Figures:
-    """The second start, which finds its database made."""
-    with TemporaryDirectory() as folder:
-        with Product(Path(folder)):
-            pass
-        began = time.monotonic()
-        with Product(Path(folder)) as product:
-            return [time.monotonic() - began, ProcessTree(product.process.pid).cpu_seconds()]
 
 
 def viewing(site: FullPage) -> Figures:
