@@ -17,6 +17,7 @@ from benchmarks.browser import chats, inputs, viewers
 from benchmarks.browser.peer import running_chainlit
 from benchmarks.browser.sites import FullPage, Panel, Site
 from benchmarks.table import figure, print_table, ratio
+from seed_agents.cli.supervisor import interrupt_on_sigterm
 from tests.support.chromium import launch
 from tests.support.model_server import scripted_model
 from tests.support.product import Product
@@ -85,6 +86,7 @@ def main() -> None:
         parser.error(f"no such rows: {', '.join(sorted(unknown))}")
     chosen = [each for each in MEASUREMENTS if {"all", each.group} & set(options.rows)]
 
+    interrupt_on_sigterm()
     with ExitStack() as held:
         folder = Path(held.enter_context(TemporaryDirectory()))
         product = held.enter_context(Product(folder / "data"))
