@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seed_agents.accounts import SignIns
 from seed_agents.settings import Settings
@@ -64,7 +64,14 @@ def mounted_edge(app: ASGIApp, ours: Territory, built: Path) -> ASGIApp:
             return await app(scope, receive, send)
         is_named = settings.answers_to(Headers(scope=scope).get("host", ""))
         answer = edge if is_named and not is_from_elsewhere(settings, scope) else closed
-        return await answer(scope, receive, send)
+
+        async def send_for_this_path_only(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # It would bind the host's whole domain, so it is the host's to send.
+                del MutableHeaders(scope=message)["strict-transport-security"]
+            await send(message)
+
+        return await answer(scope, receive, send_for_this_path_only)
 
     return dispatch
 

@@ -30,7 +30,8 @@ def go_public(server):
     mount(app, server=os.environ[server])
     start()
     client = TestClient(app.api_transformer[0](app._api), "https://shop.example")
-    print("Serving:", client.get("/auth/status").text)
+    status = client.get("/auth/status")
+    print("Serving:", status.text, "HSTS:", status.headers.get("strict-transport-security"))
 
 def start():
     get_config().plugins[-1].post_compile(app=app)
@@ -63,7 +64,7 @@ _PANEL_ONLY = """
 """
 HOSTS = {
     "go_public('LOCAL')": "must not trust everyone who reaches it",
-    "go_public('HOSTED')": 'Serving: {"signedIn":false}',
+    "go_public('HOSTED')": 'Serving: {"signedIn":false} HSTS: None',
     "mount(app); start()": "has no agents server. Start one with `seed-agents server`",
     "mount(app); mount(app)": "Refused: Seed Agents is already mounted",
     "mount(app, panel=False, pages=False)": "nothing to mount",
