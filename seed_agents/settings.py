@@ -65,6 +65,7 @@ def is_postgres(url: str) -> bool:
 
 
 @lru_cache
+@lru_cache(64)
 def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback

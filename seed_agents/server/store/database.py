@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from secrets import randbelow
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -122,7 +122,17 @@ class Database:
         """A read of a few rows by index. On SQLite it waits for no one, and is cheaper than a thread."""
         if self.post:
             return await self.read(work, *args, **kwargs)
-        return self._transact("read", work, args, kwargs)
+        driver = self._glancing.connection.cursor()
+        driver.execute("BEGIN")
+        try:
+            return work(Transaction(self._glancing, self), *args, **kwargs)
+        finally:
+            driver.connection.rollback()
+
+    @cached_property
+    def _glancing(self) -> Connection:
+        """The loop's own, as taking one from the pool costs as much as a query."""
+        return self._engine.connect()
 
     def write(
         self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
@@ -150,6 +160,8 @@ class Database:
     def close(self) -> None:
         self._readers.shutdown()
         self._writer.shutdown()
+        if "_glancing" in vars(self):
+            self._glancing.close()
         self._engine.dispose()
 
     @contextmanager
