@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psycopg
 from pydantic import TypeAdapter
 from sqlalchemy import event, text
 from sqlalchemy.exc import NoResultFound
@@ -30,7 +31,7 @@ from seed_agents.server.runs import deletion
 from seed_agents.server.store import agents, chats, events, firings, runs, sessions, subagents, triggers
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.tables import sessions as session_table
-from seed_agents.settings import PostgresUrl
+from seed_agents.settings import PostgresUrl, is_postgres
 from tests.support.postgres import Postgres
 
 Query = Callable[[], object]
@@ -46,7 +47,7 @@ def queries(tx: Transaction, ids: Seeded) -> dict[str, Query]:
     known["run"] = runs.change_to(tx, ids.run_id, wait={"reason": "event"})
     known |= {"agent": agents.of(tx, chat), "trigger": triggers.of_agent(tx, ids.agent_id)[-1]}
     known |= {"agent_ids": [ids.agent_id], "kinds": ["log"], "workers": ["none"], "needle": b"", "by": 1}
-    known |= dict.fromkeys(("seq", "call_seq", "first", "last", "since"), 1) | {"after": 2**30}
+    known |= dict.fromkeys(("seq", "call_seq", "first", "last", "since"), 1) | {"after": 2**48}
     known |= dict.fromkeys(("name", "key", "channel", "start", "source_type"), "none")
     known |= dict.fromkeys((f"{kind}_id" for kind in _OTHER_KINDS), "none")
     found: dict[str, Query] = {}
@@ -151,9 +152,6 @@ async def work_in(url: str, size: Size, explained: str = "") -> dict[str, int]:
     """Seeds the empty database at `url`."""
 
     def count(tx: Transaction, ids: Seeded) -> dict[str, int]:
-        if tx.connection.dialect.name != "sqlite":
-            # Autovacuum would do it within a minute. Nothing analyses an SQLite store.
-            tx.execute(text("ANALYZE"))
         named = queries(tx, ids)
         for name in (each for each in named if explained and each.startswith(explained)):
             print(f"{name}, on {tx.connection.dialect.name}, {size.sessions:,} chats:")
@@ -163,7 +161,12 @@ async def work_in(url: str, size: Size, explained: str = "") -> dict[str, int]:
         return work
 
     with closing(Database(url, Hub())) as db:
-        return await db.write(count, await db.write(fill_store, "someone", "scripted", size, 1))
+        ids = await db.write(fill_store, "someone", "scripted", size, 1)
+        if is_postgres(url):
+            # Autovacuum would do it within a minute. Nothing analyses an SQLite store.
+            with psycopg.connect(**db.connect_arguments(), autocommit=True) as connection:
+                connection.execute("VACUUM ANALYZE")
+        return await db.write(count, ids)
 
 
 def grows(small: int, large: int) -> bool:

@@ -38,6 +38,7 @@ _IN_RANGE = (
 )
 _WHOLE = select(events.c.record).where(*_IN_RANGE).order_by(events.c.seq)
 _ABRIDGED = select(func.coalesce(events.c.abridged, events.c.record)).where(*_IN_RANGE).order_by(events.c.seq)
+_BETWEEN = {True: _WHOLE.limit(bindparam("most")), False: _ABRIDGED.limit(bindparam("most"))}
 _NEWEST_FIRST = _ABRIDGED.order_by(None).order_by(events.c.seq.desc())
 _FOR_MODEL = (
     select(
@@ -116,7 +117,9 @@ def append_aside(
 def between(tx: Transaction, session_id: str, after: int, before: int, *, whole: bool) -> list[bytes]:
     """The encoded records strictly between two sequence numbers, oldest first."""
     bounds = {"session_id": session_id, "after": clamp(after), "before": clamp(before)}
-    return list(tx.connection.execute(_WHOLE if whole else _ABRIDGED, bounds).scalars().all())
+    # Postgres cannot tell that only one row has each number, and would scan the table for a long log's start.
+    bounds["most"] = max(0, clamp(before) - clamp(after))
+    return list(tx.connection.execute(_BETWEEN[whole], bounds).scalars().all())
 
 
 def find(tx: Transaction, session_id: str, seq: int) -> bytes | None:
