@@ -58,7 +58,7 @@ def providers_dialog(
     """`trigger` opens it, or else `is_open` and `on_close` say when it shows.
 
     `on_save` receives the form's `kind`, `name`, `api_key`, `base_url`, `no_key` and `skip_check`, and
-    `on_remove` a provider's name. The dialog then returns to its list, where `problem` shows.
+    `on_remove` a provider's name. The dialog then returns to its list, unless the state var `problem` is set.
 
     To decide that yourself, keep a `form`: `on_choose` receives a kind's id, `on_edit` a provider's name, and
     `on_back` asks for the list. Sign in with ChatGPT needs that too. `on_sign_in` receives a provider's name,
@@ -90,7 +90,7 @@ def providers_dialog(
 
     def with_own_steps(steps: Any) -> rx.Component:
         events = _Events(
-            save=on_save and [on_save, steps.back()],
+            save=on_save and [on_save, steps.back_unless_refused()],
             remove=on_remove,
             close=[steps.back(), *([on_close] if on_close else [])],
             choose=on_save and (lambda kind: steps.choose(kind, saved)),
@@ -100,7 +100,7 @@ def providers_dialog(
         return draw(steps.form, events)
 
     if form is None:
-        return ProviderSteps.create(with_own_steps, kinds)
+        return ProviderSteps.create(with_own_steps, kinds, problem)
     events = _Events(on_save, on_remove, on_close, on_choose, on_edit, on_back, on_sign_in, on_paste)
     return draw(form.to(ProviderForm), events)
 

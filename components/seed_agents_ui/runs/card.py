@@ -1,6 +1,7 @@
 """The card itself, and the slot that pins cards above a composer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import reflex as rx
@@ -13,6 +14,7 @@ from seed_agents_ui.runs.meter import context_meter
 from seed_agents_ui.runs.parts import Box, icon_button, kept, keyed, status_word, time_span
 from seed_agents_ui.runs.views import RunView, Wait
 from seed_agents_ui.runs.waits import wait_row
+from seed_agents_ui.tool_use import USUAL_ICONS, ToolViews
 
 
 class _Card(Box):
@@ -30,6 +32,8 @@ class _Pinned(Styled):
 def run_card(
     run: rx.Var[RunView] | RunView,
     *,
+    tool_views: ToolViews | None = None,
+    icons: Iterable[str] = USUAL_ICONS,
     on_cancel: Any = None,
     on_signal: Any = None,
     on_decide: Any = None,
@@ -40,6 +44,7 @@ def run_card(
     answers a call that asks first. A button shows only if its handler is given.
     """
     view = rx.Var.create(run).to(RunView)
+    inside = partial(open_drawer, views=tool_views, icons=icons)
     waits = rx.el.div(
         keyed(view.waits, lambda wait: wait_row(wait, on_signal, on_decide), Wait), class_name="sa-run-waits"
     )
@@ -51,7 +56,7 @@ def run_card(
             aria_expanded=~folded,
             on_click=toggle('"yes"'),
         )
-        drawers = kept(view.key, "drawer", lambda chosen, choose: _drawers(view, chosen, choose))
+        drawers = kept(view.key, "drawer", lambda chosen, choose: _drawers(view, chosen, choose, inside))
         return rx.fragment(
             _head(view, fold, on_cancel),
             rx.cond(~folded & (view.lines.length() > 0), run_lines(view.lines, on_cancel=on_cancel)),
@@ -114,7 +119,9 @@ def _problem(icon: str, text: Any, kind: str) -> rx.Component:
     return rx.el.div(rx.icon(icon, size=16), rx.el.p(text), class_name="sa-run-problem", data_kind=kind)
 
 
-def _drawers(view: Any, chosen: Any, choose: Callable[[Any], Any]) -> rx.Component:
+def _drawers(
+    view: Any, chosen: Any, choose: Callable[[Any], Any], inside: Callable[[Any], rx.Component]
+) -> rx.Component:
     def handle(drawer: Any) -> rx.Component:
         return rx.el.button(
             drawer.label,
@@ -131,5 +138,5 @@ def _drawers(view: Any, chosen: Any, choose: Callable[[Any], Any]) -> rx.Compone
             rx.cond(view.context, context_meter(view.context)),
             class_name="sa-run-foot",
         ),
-        each(view.drawers, lambda drawer: rx.cond(chosen == drawer.key, open_drawer(drawer))),
+        each(view.drawers, lambda drawer: rx.cond(chosen == drawer.key, inside(drawer))),
     )

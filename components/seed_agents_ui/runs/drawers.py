@@ -1,5 +1,6 @@
 """The inside of a run card's drawers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import reflex as rx
@@ -8,7 +9,7 @@ from seed_agents_ui.live_parts import live_part
 from seed_agents_ui.rich_text import code_block
 from seed_agents_ui.runs.parts import BrowserPart, keyed
 from seed_agents_ui.runs.views import ActivityLine, Drawer, Script, ScriptCall
-from seed_agents_ui.tool_use import tool_row
+from seed_agents_ui.tool_use import ToolViews, tool_row
 
 
 class _TimeOfDay(BrowserPart):
@@ -17,16 +18,16 @@ class _TimeOfDay(BrowserPart):
     at: rx.Var[int]
 
 
-def open_drawer(drawer: Any) -> rx.Component:
-    return live_part(drawer.key, _contents, Drawer, given=drawer)
+def open_drawer(drawer: Any, views: ToolViews | None, icons: Iterable[str]) -> rx.Component:
+    return live_part(drawer.key, lambda part: _contents(part, views, icons), Drawer, given=drawer)
 
 
-def _contents(drawer: Any) -> rx.Component:
+def _contents(drawer: Any, views: ToolViews | None, icons: Iterable[str]) -> rx.Component:
     return rx.el.div(
         rx.el.div(
             rx.cond(drawer.note, rx.el.p(drawer.note, class_name="sa-run-note")),
             keyed(drawer.scripts, _script, Script),
-            keyed(drawer.calls, lambda call: tool_row(call.use), ScriptCall),
+            keyed(drawer.calls, lambda call: tool_row(call.use, views=views, icons=icons), ScriptCall),
             keyed(drawer.activity, _activity, ActivityLine),
         ),
         role="region",

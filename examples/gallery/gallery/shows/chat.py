@@ -5,7 +5,17 @@ import reflex as rx
 
 from gallery.frame import specimen
 from gallery.shows.tools import SEARCH, WEATHER, weather_view
-from seed_agents_ui import AttachedFile, Origin, Outgoing, Receipt, Row, TriggerView, composer, transcript
+from seed_agents_ui import (
+    AttachedFile,
+    Completions,
+    Origin,
+    Outgoing,
+    Receipt,
+    Row,
+    TriggerView,
+    composer,
+    transcript,
+)
 
 _OPENING = [
     Row("user", "Is it too early to sow peas?"),
@@ -103,7 +113,18 @@ def composers() -> list[rx.Component]:
         on_send=Talk.send, conversation="gallery", id="kept", class_name="mine", max_width="480px"
     )
     disabled = composer(on_send=Talk.send, conversation="", placeholder="Loading the chat…")
+    commands = [
+        Completions("/", [("sow", "Plan a sowing"), ("water", "Log a watering")]),
+        Completions("/sow ", [("peas", "From March"), ("kale", "From May")]),
+    ]
+    attaching = composer(
+        on_send=Talk.send, conversation="gallery files", upload_url="/no-uploads?gallery", upload_on_send=True
+    )
     return [
+        specimen(
+            "Commands", "Type / for those of your own.", composer(on_send=Talk.send, completions=commands)
+        ),
+        specimen("Attachments", "Choose, drop or paste a file. Sending shows a failed upload.", attaching),
         specimen("Busy", "Stop shows while the agent works. Type / for blocks.", working),
         specimen("Refused", "Send something: it comes back, with the reason.", refusing),
         specimen("Kept draft", "With a conversation’s name, a draft outlives a reload.", kept),

@@ -3,7 +3,7 @@ from dataclasses import replace
 import reflex as rx
 
 from gallery.frame import specimen
-from gallery.shows.tools import SEARCH
+from gallery.shows.tools import SEARCH, WEATHER, weather_view
 from seed_agents_ui import (
     ActivityLine,
     CallField,
@@ -19,7 +19,7 @@ from seed_agents_ui import (
 
 _AT = 1_767_258_000_000
 _DRAWERS = [
-    Drawer("calls", "Tool calls", calls=[ScriptCall("1", SEARCH)]),
+    Drawer("calls", "Tool calls", calls=[ScriptCall("1", SEARCH), ScriptCall("2", WEATHER)]),
     Drawer("script", "Script", scripts=[Script("1", "", 'await ctx.call("search", {query: "last frost"});')]),
     Drawer("activity", "Activity", activity=[ActivityLine("1", _AT, "Found the frost dates", tone="good")]),
 ]
@@ -76,7 +76,13 @@ class Runs(rx.State):
 
 
 def _card(run: rx.Var[RunView]) -> rx.Component:
-    return run_card(run, on_cancel=Runs.cancel, on_signal=Runs.signal, on_decide=Runs.decide)
+    return run_card(
+        run,
+        tool_views={"weather": weather_view},
+        on_cancel=Runs.cancel,
+        on_signal=Runs.signal,
+        on_decide=Runs.decide,
+    )
 
 
 def show() -> list[rx.Component]:
