@@ -38,6 +38,7 @@ LONGEST_ARGUMENT = 16_384
 
 # Reflex gives each state this one, which calls any `set_…` handler past the checks on its arguments.
 _CLOSED = "EventHandlerSetVar.setvar"
+_OUR_PACKAGES = ("reflex", "reflex_base", "seed_agents")
 _DROPPED = StateUpdate()
 
 
@@ -47,7 +48,9 @@ class HandlerGuard(rx.Middleware):
     async def preprocess(self, app: rx.App, state: BaseState, event: Event) -> StateUpdate | None:
         registered = RegistrationContext.get().event_handlers[event.name]
         owner, function = registered.states[0].__module__, registered.handler.fn
-        if not owner.startswith("seed_agents.") and owner != "reflex.state":
+        # A host may attach handlers of its own to Reflex's root state.
+        is_built_in = owner == "reflex.state" and function.__module__.partition(".")[0] in _OUR_PACKAGES
+        if not owner.startswith("seed_agents.") and not is_built_in:
             return None
         name = function.__qualname__
         if name == _CLOSED or not (name in PUBLIC or await is_signed_in(state)):

@@ -62,6 +62,23 @@ _PANEL_ONLY = """
     settings = client.get("/hm/agents/settings")
     print(chat.headers["location"], settings.status_code, "hm/agents" in app._unevaluated_pages)
 """
+_PAGES_ONLY = """
+    mount(app, panel=False)
+    print("Panel:", "hm/agents/panel" in app._unevaluated_pages, (4, "SeedAgentsDock") in app.app_wraps)
+"""
+_WITH_AGENT = """
+    mount(app, agent="a&b")
+    print(app.app_wraps[4, "SeedAgentsDock"](True).url)
+"""
+_ON_THE_ROOT_STATE = """
+    import asyncio
+    from reflex.event import Event
+    from seed_agents.web.handler_guard import HandlerGuard
+    @rx.event
+    def wave(state: rx.State): ...
+    name = f"{rx.State.get_full_name()}.{wave.fn.__name__}"
+    print("Dropped:", asyncio.run(HandlerGuard().preprocess(app, None, Event(name=name))) is not None)
+"""
 HOSTS = {
     "go_public('LOCAL')": "must not trust everyone who reaches it",
     "go_public('HOSTED')": 'Serving: {"signedIn":false} HSTS: None',
@@ -78,6 +95,9 @@ HOSTS = {
     "mount(app); app.api_transformer = api('/files/{name}'); start()": "needs /files/",
     "mount(app); os.environ['REFLEX_ENV_MODE'] = 'prod'; start()": "served apart from the backend",
     dedent(_PANEL_ONLY): "/hm/agents/panel/session/7?server=x 404 False",
+    dedent(_PAGES_ONLY): "Panel: False False",
+    dedent(_WITH_AGENT): "/hm/agents/panel?agent=a%26b",
+    dedent(_ON_THE_ROOT_STATE): "Dropped: False",
 }
 
 
