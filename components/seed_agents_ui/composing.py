@@ -82,8 +82,8 @@ class _Absent(StyledElement):
 
 
 def in_place_of_composer(text: Any, *, link: Any, href: Any, **props: Any) -> rx.Component:
-    """Says why nobody can write here, and where to go."""
-    return _Absent.create(text, " ", rx.el.a(link, href=href), role="status", **props)
+    """Says why nobody can write here, and where to go if there is a `link`."""
+    return _Absent.create(text, " ", rx.cond(link, rx.el.a(link, href=href)), role="status", **props)
 
 
 def _button(label: str, icon: rx.Component, **props: Any) -> rx.Component:

@@ -1,6 +1,7 @@
 """The assistant panel: two routes that a page shows in a frame, and the dock that does so in a Reflex app."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import reflex as rx
@@ -33,7 +34,7 @@ def add_pages(app: rx.App, look: Look = with_typeface) -> None:
     _add_page(app, look, routes.PANEL, panel_chats_screen, HomeState.watch)
     _add_page(app, look, routes.PANEL_SESSION, panel_chat_screen, *SESSION_WATCHERS)
     app.add_page(
-        lambda: look(consent_screen()),
+        wraps(consent_screen)(lambda: look(consent_screen())),
         route=paths.CONSENT,
         title="Sign in · Seed Agents",
         on_load=Identity.load,

@@ -24,7 +24,7 @@ from seed_agents.web.frontend.toolchain import BuildError, toolchain_environment
 
 _LOOPBACK = "127.0.0.1"
 # Vite passes these to the backend, so that cookies and origin checks see one site, as in production.
-_BACKEND_PATHS = r"^/($|auth/|files/|_event)"
+_BACKEND_PATHS = r"^/($|auth/|files/|_event|embed\.js)"
 
 
 def development_config() -> rx.Config:

@@ -50,5 +50,9 @@ def with_names_from_page_server(content: rx.Component) -> rx.Component:
 
 def account_menu(*items: rx.Component) -> rx.Component:
     return account.account_menu(
-        *items, account_id=Identity.account_id, name=Identity.name, sign_out_action=paths.SIGN_OUT
+        *items,
+        account_id=Identity.account_id,
+        name=Identity.name,
+        sign_out_action=paths.SIGN_OUT,
+        is_guest=Identity.is_guest,
     )

@@ -48,12 +48,15 @@ class HomeState(rx.State):
     loading_more: rx.Field[bool] = rx.field(False)
     _rows: int = PAGE_SIZE
     _project_key: str = ""
+    _opened_with: str = ""
+    """The first agent that the panel's address named. It may be in no list, and must outlast the filter."""
 
     @rx.event(background=True)
     async def watch(self) -> None:
         if (self.page, self.only.id) != (self._route(), self._named_agent()):
             await publish(self, _rows=PAGE_SIZE)
-        await publish(self, _project_key=await stored_choice(self))
+        opened_with = self._opened_with or self._named_agent()
+        await publish(self, _project_key=await stored_choice(self), _opened_with=opened_with)
         await follow(self, self._show)
 
     @rx.event
@@ -83,6 +86,8 @@ class HomeState(rx.State):
             feeds = views.at(route_server(self), feeds)
         agents, named = views.agent_views(feeds), self._named_agent()
         only = _agent_named(named, views.at(route_server(self), feeds) or feeds, agents)
+        if self._route() == routes.PANEL and self._opened_with != named:
+            _agent_named(self._opened_with, feeds, agents)
         working = [feed for feed in feeds if not feed.problem]
         unsettled = [feed for feed in working if not feed.is_settled]
         if named and not only.id and unsettled:

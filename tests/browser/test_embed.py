@@ -171,6 +171,11 @@ def test_a_guest_chats_in_one_click_on_a_phone(new_page, host, public_agent, mod
     }""")
     panel.get_by_role("link", name="Back to chats").click()
     expect(panel.get_by_role("button", name="Page Sign-up")).to_be_visible()
+    panel.get_by_role("heading", level=1).get_by_role("button").click()
+    panel.get_by_role("menuitem", name="All agents").click()
+    expect(panel.get_by_role("region", name="Recent chats").get_by_role("link")).to_contain_text("Gardener")
+    panel.get_by_role("button", name="Account").click()
+    expect(panel.get_by_role("dialog", name="Account")).to_contain_text("you cannot return to these chats")
 
 
 def test_a_seed_page_names_its_space_and_what_is_open(

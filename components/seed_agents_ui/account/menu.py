@@ -14,9 +14,23 @@ _UNLESS_IN_A_FRAME = rx.Var('((e) => { if (document.activeElement?.matches("ifra
 
 
 def account_menu(
-    *items: rx.Component, account_id: rx.Var[str] | str, name: rx.Var[str] | str, sign_out_action: str
+    *items: rx.Component,
+    account_id: rx.Var[str] | str,
+    name: rx.Var[str] | str,
+    sign_out_action: str,
+    is_guest: rx.Var[bool] | bool = False,
 ) -> rx.Component:
     """Sign out posts to `sign_out_action`, clears this browser's drafts and reloads."""
+    identifier = rx.fragment(
+        rx.el.div(account_id, class_name="sa-account-id"),
+        CopyAccountId.create(rx.icon("copy", size=16), account_id=account_id),
+    )
+    for_guests = rx.text(
+        "You are a guest. Once you sign out, you cannot return to these chats.",
+        size="1",
+        color_scheme="gray",
+        padding="8px",
+    )
     return rx.popover.root(
         rx.popover.trigger(
             rx.el.button(
@@ -34,8 +48,7 @@ def account_menu(
             )
         ),
         rx.popover.content(
-            rx.el.div(account_id, class_name="sa-account-id"),
-            CopyAccountId.create(rx.icon("copy", size=16), account_id=account_id),
+            rx.cond(is_guest, for_guests, identifier),
             *(rx.popover.close(item) for item in items),
             _appearance(),
             rx.separator(size="4", margin_y="4px", background="var(--gray-a4)"),

@@ -22,6 +22,7 @@ let place: Place | undefined;
 
 const addressOf = ({ pathname, search, hash }: Path) => pathname + search + hash;
 const listPath = (site: string) => `${site}/panel`;
+const namesAgent = (search: string) => new URLSearchParams(search).has("agent");
 const isList = (site: string, { pathname }: Path) => pathname.replace(/\/$/, "") === listPath(site);
 
 /** The space stays in the address, as the web process forgets it when it restarts. */
@@ -51,7 +52,11 @@ function inPanel(site: string, to: Path) {
 function placeToResume(site: string, here: Path): Place {
   const fresh = { entry: here.search, list: isList(site, here) ? here.search : "", address: addressOf(here) };
   const kept: Place | null = JSON.parse(sessionStorage.getItem(KEPT) ?? "null");
-  return kept && isFramed() && (kept.entry === here.search || kept.address === fresh.address) ? kept : fresh;
+  if (!kept || !isFramed() || (kept.entry !== here.search && kept.address !== fresh.address)) return fresh;
+  if (!namesAgent(kept.entry) || namesAgent(kept.list)) return kept;
+  // The host's agent may be in no list, and only its name in the address brings it back.
+  const inChat = kept.address.startsWith(`${listPath(site)}/session/`);
+  return { ...kept, list: kept.entry, address: inChat ? kept.address : listPath(site) + kept.entry };
 }
 
 export function usePanelRoutes(site: string) {

@@ -27,18 +27,21 @@ def panel_chats_screen() -> rx.Component:
     header = page_header(_filter(), account_menu(), close_panel())
     # A space's agents are in the filter, so it shows only when it has something to ask or to explain.
     space = rx.cond((_space.asks_for != "") | (_space.note != ""), this_site())
-    body = panel_body(space, problem_note(HomeState.missing), _by_stage())
+    body = panel_body(
+        space, problem_note(rx.cond(Identity.is_guest & ~_is_ready, "", HomeState.missing)), _by_stage()
+    )
     return session_page(rx.fragment(header, home.notice(routes.PANEL)), body, rx.cond(_is_ready, _composer()))
 
 
 def _by_stage() -> rx.Component:
-    needs_setting_up = rx.Var.create(["no_server", "no_provider", "no_agent"]).contains(HomeState.stage)
-    none_for_guests = empty_state(
+    """A guest has no settings, and so is never sent to them."""
+    is_stuck = (HomeState.stage != "loading") & (HomeState.stage != "ready")
+    down = empty_state("cloud-off", "The assistant is not answering", "This page keeps trying.")
+    no_agent = empty_state(
         "lock", "No public agent here", "To use agents of your own, sign out in the account menu and sign in."
     )
-    return rx.cond(
-        Identity.is_guest & needs_setting_up, none_for_guests, home.by_stage(routes.PANEL, _chats())
-    )
+    for_guests = rx.cond(HomeState.stage == "unavailable", down, no_agent)
+    return rx.cond(Identity.is_guest & is_stuck, for_guests, home.by_stage(routes.PANEL, _chats()))
 
 
 def _filter() -> rx.Component:
@@ -72,6 +75,8 @@ def _composer() -> rx.Component:
     field = new_chat(_agent, "panel", rx.cond(_only.id == "", home.agent_picker()), context=PAGE_LINES)
     members = f"{rx.cond(_only.id, _only.href, HomeState.agents[0].href)}&tab=collaborators"
     read_only = in_place_of_composer(
-        "You can read chats here, but not start one.", link="Members", href=members
+        "You can read chats here, but not start one.",
+        link=rx.cond(Identity.is_guest, "", "Members"),
+        href=members,
     )
     return rx.cond(_agent.id, rx.fragment(page_context_chip(), field), read_only)
