@@ -12,7 +12,7 @@ from seed_agents_ui.providers.views import ProviderForm, ProviderKind, unused_na
 
 class ProviderSteps(rx.ComponentState):
     kinds: ClassVar[dict[str, ProviderKind]]
-    find_problem: ClassVar[Callable[[], rx.Var[str] | str]]
+    find_problem: ClassVar[Any]
 
     form: rx.Field[ProviderForm] = rx.field(default_factory=ProviderForm)
 
