@@ -1,5 +1,4 @@
 import os
-import re
 import shlex
 import signal
 import socket
@@ -41,10 +40,10 @@ def test_version():
 @pytest.mark.parametrize("name", [[], ["server"], ["web"], ["link"]])
 def test_help_has_an_example_and_a_variable_for_each_option(name):
     with Command(*name, "--help") as command:
-        text = " ".join(command.process.stdout.read().split())
-    usage, options = text.split("Options:")
+        usage, options = command.process.stdout.read().partition("Commands:")[0].split("Options:")
     assert "Example" in usage
-    assert len(set(re.findall(r"--[a-z-]+", options)) - {"--help", "--version"}) == options.count("env var:")
+    for option in options.split("\n  -")[1:]:
+        assert "SEED_AGENTS_" in option or option.startswith(("h, --help", "-version"))
 
 
 def test_runs_from_variables_opens_the_link_and_leaves_the_working_folder_alone(tmp_path):
