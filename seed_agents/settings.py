@@ -119,6 +119,11 @@ class Settings(BaseSettings):
         return self.data_dir / "web.origin"
 
     @property
+    def postgres_marker(self) -> Path:
+        """There while the folder's tables are in Postgres, so that stale SQLite files are not backed up."""
+        return self.data_dir / "on-postgres"
+
+    @property
     def on_loopback(self) -> bool:
         """Only this machine's own people can reach it. Otherwise it is hosted, and trusts nobody."""
         return is_loopback(self.host) and self.public_url is None

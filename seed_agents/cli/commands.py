@@ -1,4 +1,4 @@
-"""The commands and their options."""
+"""The commands."""
 
 import signal
 import sys
@@ -6,13 +6,27 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from seed_agents.cli.checks import LaunchError, claim_data_dir, failures_explained, load_settings
+from seed_agents.cli.options import (
+    LOOPBACK,
+    Admit,
+    DatabaseUrl,
+    DataDir,
+    EmbedOrigins,
+    Host,
+    MetricsPort,
+    NoBrowser,
+    PublicUrl,
+    ServerHost,
+    ServerPort,
+    SitePort,
+    Version,
+)
 from seed_agents.cli.services import SERVER_PORT, SITE_PORT, AgentsServer, Site, new_sign_in_link
 from seed_agents.cli.supervisor import interrupt_on_sigterm, supervise
 from seed_agents.settings import Settings, origins_in
@@ -23,76 +37,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _host_option(*variables: str) -> Any:
-    return typer.Option(envvar=list(variables), metavar="ADDRESS", help="Address to listen on.")
-
-
-def _port_option(of: str, variable: str) -> Any:
-    return typer.Option(envvar=variable, min=1, max=65535, metavar="PORT", help=f"Port of the {of}.")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"seed-agents {version('seed-agents')}")
-        raise typer.Exit
-
-
-LOOPBACK = "127.0.0.1"
-
-Host = Annotated[str, _host_option("SEED_AGENTS_HOST")]
-SitePort = Annotated[int, _port_option("site", "SEED_AGENTS_PORT")]
-# The HTTP_ variables keep the names that Seed's own server uses.
-ServerHost = Annotated[str, _host_option("SEED_AGENTS_HTTP_HOSTNAME", "SEED_AGENTS_HOST")]
-ServerPort = Annotated[int, _port_option("agents server", "SEED_AGENTS_HTTP_PORT")]
-DataDir = Annotated[
-    str | None,
-    typer.Option(
-        envvar="SEED_AGENTS_DATA_DIR",
-        metavar="FOLDER",
-        help="Where accounts, agents and chats are kept. By default, your user data folder.",
-    ),
-]
-NoBrowser = Annotated[
-    bool, typer.Option("--no-browser", envvar="SEED_AGENTS_NO_BROWSER", help="Only print the link.")
-]
-EmbedOrigins = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--embed-origins",
-        metavar="ORIGINS",
-        help="Sites that may embed the assistant, with commas. By default, SEED_AGENTS_EMBED_ORIGINS.",
-    ),
-]
-DatabaseUrl = Annotated[
-    str | None,
-    typer.Option(
-        envvar="SEED_AGENTS_DATABASE_URL",
-        metavar="URL",
-        help="A postgresql:// URL, which several processes can share. By default, SQLite in the data folder.",
-    ),
-]
-PublicUrl = Annotated[
-    str | None,
-    typer.Option(
-        envvar="SEED_AGENTS_PUBLIC_URL",
-        metavar="URL",
-        help="The address at which a proxy serves this. With it, loopback is treated as a network.",
-    ),
-]
-Admit = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--admit",
-        metavar="ACCOUNTS",
-        help="Account ids that may own agents, with commas, or everyone. By default, SEED_AGENTS_ADMIT.",
-    ),
-]
-MetricsPort = Annotated[int | None, _port_option("Prometheus metrics, if wanted", "SEED_AGENTS_METRICS_PORT")]
-Version = Annotated[
-    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
-]
 
 
 @app.callback(invoke_without_command=True, subcommand_metavar="[COMMAND]")
@@ -106,6 +50,7 @@ def everything(
     embed_origins: EmbedOrigins = None,
     public_url: PublicUrl = None,
     admit: Admit = None,
+    database_url: DatabaseUrl = None,
     _version: Version = False,
 ) -> None:
     """Run the Seed Agents site with its own agents server, and print a link that signs you in.
@@ -123,7 +68,9 @@ def everything(
     with _until_stopped():
         if port == server_port:
             raise LaunchError(f"The site and the server cannot share port {port}: change --server-port.")
-        settings = load_settings(Settings, host=host, data_dir=data_dir, public_url=public_url)
+        settings = load_settings(
+            Settings, host=host, data_dir=data_dir, database_url=database_url, public_url=public_url
+        )
         agents = AgentsServer(settings, server_port, "--server-port", _admitting(admit))
         variables = {"SEED_AGENTS_LOCAL_SERVER_URL": agents.origin, **_embedding(embed_origins)}
         site = Site(settings, port, variables=variables)
@@ -239,6 +186,7 @@ def move_to_postgres(database_url: DatabaseUrl, data_dir: DataDir = None) -> Non
     ):
         assert settings.database_url
         load_into_postgres(settings.data_dir, settings.database_url)
+        settings.postgres_marker.touch()
     print("Moved. From now on, start with this --database-url and the same data folder.", file=sys.stderr)
 
 

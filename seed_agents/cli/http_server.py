@@ -8,6 +8,8 @@ from collections.abc import Callable
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seed_agents.cli.connections import LimitedConnection
+
 
 class HttpServer(uvicorn.Server):
     """Calls `on_ready` once it answers. An app's failure to start is raised, where uvicorn would log it."""
@@ -19,6 +21,7 @@ class HttpServer(uvicorn.Server):
         config = uvicorn.Config(
             self._call_app,
             interface="asgi3",
+            http=LimitedConnection,
             lifespan="on",
             log_level="warning",
             log_config=None,

@@ -108,6 +108,10 @@ class AgentsServer(Service):
         from seed_agents.server.settings import ServerSettings
 
         load_settings(ServerSettings)
+        if self.settings.database_url:
+            self.settings.postgres_marker.touch()
+        else:
+            self.settings.postgres_marker.unlink(missing_ok=True)
         yield create_app()
 
     def link(self) -> str:

@@ -7,7 +7,7 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.routing import Route, WebSocketRoute
 
-from seed_agents.server.api import http, skills, socket, webhooks
+from seed_agents.server.api import foreign, http, skills, socket, status, webhooks
 from seed_agents.server.channels.kakao import SKILL_PATH
 from seed_agents.server.server import Server, running
 from seed_agents.server.settings import ServerSettings
@@ -25,9 +25,9 @@ def create_app(settings: ServerSettings | None = None) -> Starlette:
         Route(f"{prefix}/api/{name}", endpoint, methods=[method, "OPTIONS"])
         for name, endpoint, method in (
             ("message", http.message, "POST"),
-            ("health", http.health, "GET"),
-            ("ready", http.ready, "GET"),
-            ("version", http.version, "GET"),
+            ("health", status.health, "GET"),
+            ("ready", status.ready, "GET"),
+            ("version", status.version, "GET"),
         )
         for prefix in ("", "/agents")
     ]
@@ -35,6 +35,6 @@ def create_app(settings: ServerSettings | None = None) -> Starlette:
     routes.append(Route(f"{SKILL_PATH}/{{binding:uuid}}", skills.answer, methods=["POST"]))
     return Starlette(
         routes=[*routes, WebSocketRoute("/agents/ws", socket.serve)],
-        middleware=[Middleware(http.only_at_own_names, settings)],
+        middleware=[Middleware(foreign.only_at_own_names, settings)],
         lifespan=lifespan,
     )

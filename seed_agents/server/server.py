@@ -26,14 +26,14 @@ from seed_agents.server.runs.timers import Timers
 from seed_agents.server.safety.admission import Admission
 from seed_agents.server.safety.pruning import Pruner
 from seed_agents.server.safety.rates import Rates
-from seed_agents.server.safety.room import RequestRoom, SocketRoom
+from seed_agents.server.safety.room import REPLY_BYTES, REQUEST_BYTES, Room, SocketRoom
 from seed_agents.server.safety.storage import Storage
 from seed_agents.server.sandbox.limits import MIB, Limits
 from seed_agents.server.sandbox.sandbox import Sandbox
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.signers import Signers
 from seed_agents.server.store import identities, triggers
-from seed_agents.server.store.database import STORE, Database
+from seed_agents.server.store.database import STORE, Database, Transaction
 from seed_agents.server.store.named import provider_types
 from seed_agents.server.store.vault import Vault
 from seed_agents.server.teams import projects
@@ -51,13 +51,14 @@ class Server:
         self.background = Background()
         self.hub = Hub()
         self.replies = Replies(self.hub)
-        self.db = Database(STORE.url(settings.data_dir, settings.database_url), self.hub)
+        self.db = Database(STORE.url(settings.data_dir, settings.database_url), self.hub, self._vet)
         self.vault = Vault(settings.server_dir / "secret.key")
         self.membership = membership_of(self.db, self.vault.fingerprint)
         self.admission = Admission(settings)
         self.signers = Signers(self.db, self.admission)
         self.rates = Rates(settings.request_rate, self.admission)
-        self.request_room = RequestRoom()
+        self.request_room = Room(REQUEST_BYTES)
+        self.reply_room = Room(REPLY_BYTES)
         self.socket_room = SocketRoom(settings.max_sockets, settings.sockets_each)
         self.storage = Storage(self)
         self.endpoints = Endpoints(settings, self.vault, self.db)
@@ -79,7 +80,7 @@ class Server:
         self.schedules = Timers(self.db, triggers.soonest, partial(self.db.write, fire_those_due))
         self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
         self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
-        self.channels = Channels(self.db, self.hub, settings)
+        self.channels = Channels(self.db, self.hub, settings, self.admission)
         self.settings_watcher = SettingsWatcher(self.db, settings)
 
     async def lead(self) -> None:
@@ -102,6 +103,10 @@ class Server:
                 await asyncio.Future()
         finally:
             await work.cancel()
+
+    def _vet(self, tx: Transaction, account: str) -> None:
+        self.admission.require_owner(account)
+        self.storage.refuse_if_found_full(tx, account)
 
     def memory_of(self, agent_id: str) -> Memory:
         return Memory(self.folders.memory(agent_id))

@@ -3,11 +3,23 @@
 import asyncio
 import errno
 import os
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 
 SIZE = "256m"
 _BLOCK = bytes(1 << 20)
+
+
+def why_not(folder):
+    """Says what is missing, if this machine cannot make the disk."""
+    try:
+        trial = subprocess.run(on_a_small_disk(folder, "-c", ""), capture_output=True, text=True)
+        problem = trial.returncode and (trial.stderr.strip() or f"exit code {trial.returncode}")
+    except FileNotFoundError:
+        problem = "unshare is not on PATH"
+    needs = "Linux, unshare from util-linux 2.38 or later, and unprivileged user namespaces"
+    return problem and f"The fault test cannot make its small disk ({problem}). It needs {needs}."
 
 
 def on_a_small_disk(folder, *arguments):

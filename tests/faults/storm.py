@@ -151,7 +151,7 @@ def main():
     if options.disk is None:
         with TemporaryDirectory() as folder:
             again = disk.on_a_small_disk(folder, "-m", __spec__.name, *sys.argv[1:], "--disk", folder)
-            sys.exit(subprocess.call(again))
+            sys.exit(disk.why_not(folder) or subprocess.call(again))
     # So that small files take several chunks.
     uploading.CHUNK_BYTES = 16_384
     for database in options.databases:

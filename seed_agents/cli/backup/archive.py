@@ -20,7 +20,7 @@ MARKER = "seed-agents-backup-1"
 _LEFT_OUT = (
     *(f"{store.file}*" for store in STORES),
     *("server/engine.db*", "server/locks", "server/unfinished", "server.lock", "web.lock"),
-    *("server.origin", "web.origin"),
+    *("server.origin", "web.origin", "on-postgres"),
 )
 
 
@@ -29,6 +29,8 @@ def back_up(settings: Settings, destination: Path) -> None:
     folder = settings.data_dir
     if destination.exists():
         raise LaunchError(f"{destination} exists already: choose another name.")
+    if settings.postgres_marker.exists() and not settings.database_url:
+        raise LaunchError(f"The tables of {folder} are in Postgres: give its --database-url.")
     if destination.resolve().is_relative_to(folder):
         raise LaunchError(f"A backup cannot be kept in the data folder {folder}: choose another place.")
     with (

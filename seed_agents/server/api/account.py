@@ -27,6 +27,7 @@ def register_signer(tx: Transaction, call: Call, action: a.RegisterSigner) -> Js
     delegation = read_capability(action.capability)
     if delegation.delegate_id != call.envelope.signer_id:
         raise Refusal("The capability was issued to a different key.")
+    call.server.rates.take_key_record(tx, delegation)
     delegations.remember(tx, delegation)
     return {"accountId": delegation.account_id, "signerId": delegation.delegate_id}
 
@@ -35,6 +36,7 @@ def revoke_signer(tx: Transaction, call: Call, action: a.RevokeSigner) -> JsonMa
     if (signer := clean_account_id(action.signer_id)) == call.account:
         raise Refusal("An account's own key cannot be revoked.")
     delegation = Delegation(call.account, signer)
+    call.server.rates.take_key_record(tx, delegation)
     if signer == call.envelope.signer_id:
         delegations.remember(tx, delegation)
     delegations.revoke(tx, delegation)

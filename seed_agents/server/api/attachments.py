@@ -46,6 +46,7 @@ def find(tx: Transaction, _call: Call, action: a.ReadSessionAttachment) -> Row:
 
 async def read(call: Call, attachment: Row) -> JsonMap:
     location = call.server.folders.attachment(call.resource.agent_id, attachment.session_id, attachment.id)
+    call.claim_reply(attachment.size)
     try:
         return {
             "attachment": attachments.info(attachment),

@@ -1,5 +1,6 @@
 """What a handler knows about the request, once access has been checked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ LARGEST_PAGE = 200
 class Call:
     server: "Server"
     envelope: Envelope
+    claim_reply: Callable[[int], None]
+    """Takes room for that many bytes of a file, until the reply has been sent. It may refuse."""
     named: Row | None = None
     """The agent, session or run that access was checked on."""
 

@@ -7,26 +7,25 @@ from typing import Any
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.actions import MAX_NAME_BYTES, Action, parse_action
-from seed_agents.protocol.envelope import Envelope
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.table import HANDLERS, OPEN_TO_THE_UNLISTED, TAKING_ROOM, Handler
-from seed_agents.server.server import Server
 from seed_agents.server.store import receipts
 from seed_agents.server.store.database import Transaction
 
 BY_NAME = {action.__name__: handler for action, handler in HANDLERS.items()}
 
 
-async def dispatch(server: Server, envelope: Envelope) -> JsonMap:
+async def dispatch(call: Call) -> JsonMap:
+    server, envelope = call.server, call.envelope
     name = envelope.action["_"]
     if name == "Subscribe":
         raise Refusal("Subscribe is sent on the WebSocket, at /agents/ws.")
     if (handler := BY_NAME.get(name)) is None:
         raise Refusal(f"Unsupported action: {name[:MAX_NAME_BYTES]}")
     server.rates.take(envelope.account_id, writes=handler.writes)
-    action, call = parse_action(envelope.action), Call(server, envelope)
+    action = parse_action(envelope.action)
     if server.storage.most_bytes and type(action) in TAKING_ROOM:
         await _require_room(handler, call, action)
     request = await _prepared(handler, action)

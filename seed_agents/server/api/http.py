@@ -1,42 +1,29 @@
-"""The HTTP routes."""
+"""`POST /api/message`: a signed action in, its reply or a refusal out."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from importlib import metadata
+from contextlib import ExitStack, suppress
 
 from sqlalchemy.exc import OperationalError
-from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from seed_agents.protocol import cbor
-from seed_agents.protocol.channels import CHANNELS
-from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL, Envelope
 from seed_agents.protocol.errors import Malformed, Refusal, TooSoon, Unreachable
 from seed_agents.protocol.health import (
-    APPROVALS,
-    PRIVATE_VISITOR_CHATS,
     PROTOCOL_HEADER,
-    REVOKE_SIGNER,
-    STRANGER_LIMITS,
-    TEAMS,
-    VISITOR_POLICY,
-    Health,
-    WebTools,
 )
+from seed_agents.server.api.call import Call
 from seed_agents.server.api.dispatch import BY_NAME, dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.folders import DISK_FULL, is_disk_full
 from seed_agents.server.metrics import REQUEST_SECONDS
+from seed_agents.server.safety.room import SMALL_BYTES
 from seed_agents.server.server import Server
-from seed_agents.server.settings import ServerSettings
-from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 
 logger = logging.getLogger(__name__)
@@ -44,33 +31,13 @@ logger = logging.getLogger(__name__)
 CBOR = "application/cbor"
 MAX_BODY_BYTES = MAX_CHUNK_BYTES + 1024 * 1024
 BODY_SECONDS = 120
+PIECE_SECONDS = 30
 BYTES_PER_VALUE = 100
 """About what a decoded value takes in memory."""
 USUAL_RETRY_SECONDS = 5
-MIN_CLIENT_PROTOCOL = 1
-VERSION = metadata.version("seed-agents")
-EXTENSIONS = [
-    "reply-so-far",
-    "reasoning",
-    "interrupted-replies",
-    "latest-run",
-    "waiting-on-person",
-    "memory-ranges",
-    "memory-versions",
-    "memory-paths",
-    "without-prompts",
-    TEAMS,
-    CHANNELS,
-    PRIVATE_VISITOR_CHATS,
-    STRANGER_LIMITS,
-    APPROVALS,
-    COMMANDS_EXTENSION,
-    REVOKE_SIGNER,
-    VISITOR_POLICY,
-]
 
 
-def _headers(method: str) -> dict[str, str]:
+def cors_headers(method: str) -> dict[str, str]:
     # Any origin may call: a request's authority is its signature, never a cookie.
     return {
         "Access-Control-Allow-Origin": "*",
@@ -81,14 +48,41 @@ def _headers(method: str) -> dict[str, str]:
     }
 
 
-_ACTION_HEADERS = _headers("POST")
-_OTHER_HEADERS = _headers("GET, POST")
+_ACTION_HEADERS = cors_headers("POST")
+
+
+class _Paced(Response):
+    """Keeps its room until the client has taken it. Sent in one piece, it would wait unseen in a buffer."""
+
+    room: ExitStack
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self.room, suppress(TimeoutError):
+            await send(
+                {"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers}
+            )
+            for start in range(0, len(self.body), SMALL_BYTES):
+                piece, more = self.body[start : start + SMALL_BYTES], start + SMALL_BYTES < len(self.body)
+                async with asyncio.timeout(PIECE_SECONDS):
+                    await send({"type": "http.response.body", "body": piece, "more_body": more})
 
 
 async def message(request: Request) -> Response:
     if request.method == "OPTIONS":
         return Response(status_code=204, headers=_ACTION_HEADERS)
     server: Server = request.state.server
+    with ExitStack() as room:
+        body, status, headers = await _answer(server, request, room.enter_context(server.reply_room.place()))
+        if len(body) <= SMALL_BYTES:
+            return Response(body, status, headers, CBOR)
+        response = _Paced(body, status, headers, CBOR)
+        response.room = room.pop_all()
+        return response
+
+
+async def _answer(
+    server: Server, request: Request, claim_reply: Callable[[int], None]
+) -> tuple[bytes, int, dict[str, str]]:
     began, envelope, headers = time.monotonic(), None, _ACTION_HEADERS
     try:
         with server.request_room.place() as claim:
@@ -96,7 +90,7 @@ async def message(request: Request) -> Response:
                 await read_body(request, CBOR, MAX_BODY_BYTES, claim)
             )
             claim(envelope.values * BYTES_PER_VALUE)
-            body, status = cbor.encode(await dispatch(server, envelope)), 200
+            body, status = cbor.encode(await dispatch(Call(server, envelope, claim_reply))), 200
     except Exception as error:
         refusal = as_refusal(error)
         body = cbor.encode(present(_="Error", message=refusal.message, code=refusal.code))
@@ -106,7 +100,7 @@ async def message(request: Request) -> Response:
         # Its traceback holds the body and this frame, which would keep both until a collection.
         error.__traceback__ = None
     _record(envelope, status, time.monotonic() - began)
-    return Response(body, status, headers, CBOR)
+    return body, status, headers
 
 
 def _record(envelope: Envelope | None, status: int, seconds: float) -> None:
@@ -161,58 +155,3 @@ def _check_length(length: int, largest: int) -> None:
     if length > largest:
         size = f"{largest >> 20} MiB" if largest >> 20 else f"{largest >> 10} KiB"
         raise Refusal(f"The request is larger than {size}.", 413)
-
-
-async def health(request: Request) -> Response:
-    abilities = await request.state.server.sandbox.abilities()
-    report = Health(
-        status="ok",
-        uptime=time.monotonic() - request.state.server.started_at,
-        version=VERSION,
-        protocol=PROTOCOL,
-        min_client_protocol=MIN_CLIENT_PROTOCOL,
-        hm_server_url=request.state.server.site.url,
-        ipfs_server_url=request.state.server.site.ipfs_url,
-        web_tools=WebTools(search=request.state.server.settings.web_search, read_browser=False),
-        subscription_auth=request.state.server.settings.offers_chatgpt,
-        code_exec=bool(abilities.runtimes),
-        code_exec_runtimes=list(abilities.runtimes),
-        code_exec_reason=abilities.reason,
-        code_exec_reason_code=abilities.reason_code,
-        extensions=EXTENSIONS,
-    )
-    return JSONResponse(report.to_wire(), headers=_OTHER_HEADERS)
-
-
-async def ready(request: Request) -> Response:
-    """For a load balancer: whether this worker can reach its database, and hears the others."""
-    server: Server = request.state.server
-    with suppress(OperationalError):
-        if server.membership.connected and await server.db.read(Transaction.living_workers):
-            return PlainTextResponse("ready")
-    return PlainTextResponse("The database is out of reach.", 503)
-
-
-async def version(_request: Request) -> Response:
-    # A wheel knows its version but not the commit it was built from.
-    build = {"version": VERSION, "commit": "", "branch": "", "date": ""}
-    protocols = {"protocol": PROTOCOL, "minClientProtocol": MIN_CLIENT_PROTOCOL}
-    return JSONResponse(build | protocols, headers=_OTHER_HEADERS)
-
-
-def only_at_own_names(app: ASGIApp, settings: ServerSettings) -> ASGIApp:
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or not (reason := _foreign(Headers(scope=scope), settings)):
-            return await app(scope, receive, send)
-        refuse = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
-        return await refuse(scope, receive, send)
-
-    return guarded
-
-
-def _foreign(headers: Headers, settings: ServerSettings) -> str | None:
-    if not settings.answers_to(headers.get("host", "")):
-        return "This server does not answer at that name. To serve it, start with --host or --public-url."
-    if "origin" in headers and not settings.serves_pages_of(headers["origin"]):
-        return "Other sites' pages may not call this server. List one in SEED_AGENTS_ALLOWED_ORIGINS."
-    return None

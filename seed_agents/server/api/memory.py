@@ -35,7 +35,7 @@ async def list_folder(call: Call, action: a.ListAgentMemoryDir) -> JsonMap:
 async def read(call: Call, action: a.ReadAgentMemoryFile) -> JsonMap:
     return {
         "agentId": action.agent_id,
-        "file": await asyncio.to_thread(_file, _context(call).memory, action),
+        "file": await asyncio.to_thread(_file, call, action),
     }
 
 
@@ -90,8 +90,8 @@ def _folder(memory: Memory, path: str) -> JsonMap:
     return listing
 
 
-def _file(memory: Memory, action: a.ReadAgentMemoryFile) -> JsonMap:
-    with memory.open(action.path) as (entry, file):
+def _file(call: Call, action: a.ReadAgentMemoryFile) -> JsonMap:
+    with _context(call).memory.open(action.path) as (entry, file):
         start = min(action.offset or 0, entry["size"])
         length = entry["size"] - start
         if action.length is not None:
@@ -99,6 +99,7 @@ def _file(memory: Memory, action: a.ReadAgentMemoryFile) -> JsonMap:
         if length > MAX_READ_BYTES:
             limit = f"{MAX_READ_BYTES >> 20} MiB that one reply holds"
             raise Refusal(f"{action.path} is larger than the {limit}. Read it in ranges.", 413)
+        call.claim_reply(length)
         file.seek(start)
         data = file.read(length)
     del entry["type"]

@@ -37,6 +37,8 @@ def begin(tx: Transaction, call: Call, action: a.BeginFileUpload) -> a.BeginFile
 
 
 async def create_file(call: Call, action: a.BeginFileUpload) -> JsonMap:
+    if stalled := await call.server.db.write(uploads.drop_one_stalled, call.account):
+        await erase_file(call, stalled)
     await call.server.storage.require(call.owner, action.size)
     upload_id = await call.server.db.write(uploads.begin, call.account, action.target.to_wire(), action.size)
     await asyncio.to_thread(call.server.folders.sweep)

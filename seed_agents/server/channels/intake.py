@@ -37,6 +37,7 @@ def take(tx: Transaction, binding_id: str, message: Message) -> Row | None:
     chat = chats.obtain(tx, binding.id, person_of(binding, message.user_id))
     if bindings.has_handled(tx, binding.id, message.id):
         return chat
+    tx.vet(tx, binding.account)
     if len(message.text) > LONGEST_MESSAGE:
         raise Refusal(TOO_LONG)
     if member := None if message.user_id == binding.user_id else message.user_id:

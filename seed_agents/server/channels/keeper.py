@@ -15,6 +15,7 @@ from seed_agents.server.channels.courier import Courier
 from seed_agents.server.channels.credentials import Secret, read_credentials
 from seed_agents.server.channels.outlook import Bell, bell_for
 from seed_agents.server.live.hub import Hub
+from seed_agents.server.safety.admission import Admission
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import bindings, chats
 from seed_agents.server.store.database import Database, Transaction
@@ -29,7 +30,8 @@ Jobs = dict[Hashable, Callable[[], Coroutine[Any, Any, None]]]
 
 
 class Channels:
-    def __init__(self, db: Database, hub: Hub, settings: ServerSettings) -> None:
+    def __init__(self, db: Database, hub: Hub, settings: ServerSettings, admission: Admission) -> None:
+        self._admission = admission
         self._db = db
         self._hub = hub
         self._settings = settings
@@ -82,6 +84,7 @@ class Channels:
         credentials, found = read_credentials(self._settings), {}
         for binding in bound:
             try:
+                self._admission.require_owner(binding.account)
                 found[binding.id] = credentials.secret(binding.account, binding.credential, binding.platform)
             except Refusal as refusal:
                 found[binding.id] = refusal.message

@@ -10,7 +10,7 @@ from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.server.endpoints import check_choice
-from seed_agents.server.store import agents
+from seed_agents.server.store import agents, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.teams import roster
 from seed_agents.server.teams.personas import Persona
@@ -58,7 +58,7 @@ def read(tx: Transaction, parent: Row, home: Row | None, spec: JsonMap, team: st
         _check_output(cbor.encode(spec["output"]))
     agent = agents.of(tx, parent)
     try:
-        reach = reach_of(tx, roster.around(tx, home or parent), parent, team)
+        reach = reach_of(tx, roster.around(tx, home or triggers.behind(tx, parent)), parent, team)
         persona = reach.choose(spec.get("agentId", "").strip() or None)
         if model := _model(reach, agent, home, persona, spec):
             check_choice(tx, agent.account, model)

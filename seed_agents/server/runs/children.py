@@ -10,7 +10,7 @@ from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.protocol.tools.work import DELEGATE
 from seed_agents.server.runs import briefs, budget, queue
 from seed_agents.server.runs.titles import headline
-from seed_agents.server.store import events, runs, sessions
+from seed_agents.server.store import events, runs, sessions, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.teams.roles import is_read_only
@@ -56,7 +56,7 @@ def spawn_model(
     title, run_id = headline(spec.get("title", "")) or headline(brief.text), str(uuid4())
     session = sessions.create_beside(
         tx,
-        home or parent,
+        home or triggers.behind(tx, parent),
         title,
         agent_id=brief.agent_id,
         parent_session_id=parent.home_session_id,

@@ -12,6 +12,7 @@ from seed_agents.server.runs.model_step import ask_model
 from seed_agents.server.runs.queue import RunOver
 from seed_agents.server.runs.tool_step import run_calls
 from seed_agents.server.safety import visitors
+from seed_agents.server.safety.admission import OWNER_LEFT
 from seed_agents.server.scripts.approving import may_begin
 from seed_agents.server.scripts.run import run_script
 from seed_agents.server.settings import ServerSettings
@@ -48,6 +49,10 @@ def begin(tx: Transaction, settings: ServerSettings, run_id: str, segment: int) 
 
 async def take(server: Server, run: Row) -> bool | None:
     """Whether the run goes on to another step."""
+    if not server.admission.lists(run.account):
+        error = {"code": "not-admitted", "message": OWNER_LEFT}
+        await server.db.write(endings.fail_if_executing, run.id, error)
+        return False
     return await STEPS[run.kind](server, run)
 
 

@@ -7,6 +7,8 @@ from seed_agents.protocol.health import NOT_ADMITTED
 from seed_agents.protocol.keyfile import read_key_file, text_of
 from seed_agents.server.settings import EVERYONE, ServerSettings
 
+OWNER_LEFT = "This agent's owner is no longer admitted to this server."
+
 
 class Admission:
     def __init__(self, settings: ServerSettings) -> None:
@@ -20,9 +22,13 @@ class Admission:
 
     def require(self, caller: str, owner: str) -> None:
         """`owner` is whose records the caller wants to use."""
+        if caller == owner and not self.lists(owner):
+            raise Refusal(how_to_get_in(caller), 403, NOT_ADMITTED)
+        self.require_owner(owner)
+
+    def require_owner(self, owner: str) -> None:
         if not self.lists(owner):
-            others = "This agent's owner is no longer admitted to this server."
-            raise Refusal(how_to_get_in(caller) if caller == owner else others, 403, NOT_ADMITTED)
+            raise Refusal(OWNER_LEFT, 403, NOT_ADMITTED)
 
     def _local_account(self) -> str | None:
         # The site may make the file after this server has started.

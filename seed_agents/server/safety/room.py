@@ -1,37 +1,50 @@
-"""What one worker holds at once: requests in memory, and sockets."""
+"""What one worker holds at once: requests and replies in memory, and sockets."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Lock
 
 from seed_agents.protocol.errors import Refusal, TooSoon
 
-SHARED_BYTES = 128 << 20
-OWN_BYTES = 256 << 10
-"""What a request can hold without the shared room, so that large ones never keep small ones out."""
+REQUEST_BYTES = 128 << 20
+REPLY_BYTES = 256 << 20
+"""Of the files that are being read or sent."""
+SMALL_BYTES = 256 << 10
+"""This much of each comes from a second room of that size, so that large ones never keep small ones out."""
 
 
-class RequestRoom:
-    def __init__(self) -> None:
-        self._taken = 0
+class Room:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._small = self._large = 0
+        # A file's length is learnt, and claimed, on the thread that reads it.
+        self._lock = Lock()
 
     @contextmanager
     def place(self) -> Iterator[Callable[[int], None]]:
         """Gives a function that claims more bytes, until the block ends."""
-        own, shared = OWN_BYTES, 0
+        held, is_over = 0, False
+
+        def hold(total: int) -> None:
+            nonlocal held
+            small = self._small + min(total, SMALL_BYTES) - min(held, SMALL_BYTES)
+            large = self._large + max(total, SMALL_BYTES) - max(held, SMALL_BYTES)
+            if max(small, large) > self._size:
+                raise TooSoon("The server is busy with other large requests.", 2)
+            self._small, self._large, held = small, large, total
 
         def claim(size: int) -> None:
-            nonlocal own, shared
-            own, more = max(own - size, 0), max(size - own, 0)
-            if self._taken + more > SHARED_BYTES:
-                raise TooSoon("The server is busy with other large requests.", 2)
-            self._taken += more
-            shared += more
+            with self._lock:
+                if not is_over:
+                    hold(held + size)
 
         try:
             yield claim
         finally:
-            self._taken -= shared
+            with self._lock:
+                is_over = True
+                hold(0)
 
 
 class SocketRoom:

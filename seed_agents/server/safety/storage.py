@@ -41,6 +41,8 @@ class Storage:
         self.most_bytes = server.settings.storage_bytes
         self._known = TTLCache[str, Use](10_000, FRESH_SECONDS)
         self._measuring: dict[str, asyncio.Task[Use]] = {}
+        self._watched: set[str] = set()
+        self._full: dict[str, str] = {}
 
     async def require(self, account: str, size: int, row_in: Table | None = None) -> None:
         """Refuses unless the account has room for `size` more bytes, and for a row in that table."""
@@ -51,9 +53,32 @@ class Storage:
             use = await self._measured(account)
         if lack := self._lack(use, size, row_in):
             raise Refusal(lack, 507)
+        self._full.pop(account, None)
         use[None] += size + BYTES_PER_ENTRY
         if row_in is not None:
             use[row_in] += 1
+
+    def refuse_if_found_full(self, tx: Transaction, account: str) -> None:
+        """A transaction cannot wait for a measurement, so it goes by the last and asks for the next."""
+        if lack := self._full.get(account):
+            raise Refusal(lack, 507)
+        if self.most_bytes:
+            tx.after_commit(lambda: self._server.background.start(self._watch_until_roomy(account)))
+
+    async def _watch_until_roomy(self, account: str) -> None:
+        if account in self._watched:
+            return None
+        self._watched.add(account)
+        try:
+            while True:
+                try:
+                    return await self.require(account, 0)
+                except Refusal as refusal:
+                    self._full[account] = refusal.message
+                await asyncio.sleep(FRESH_SECONDS)
+        finally:
+            self._watched.discard(account)
+            self._full.pop(account, None)
 
     def _lack(self, use: Use, size: int, row_in: Table | None) -> str | None:
         if self.most_bytes and use[None] + size > self.most_bytes:

@@ -19,6 +19,8 @@ from seed_agents.server.workers.post import Post
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Vetting = Callable[["Transaction", str], None]
+"""Refuses work for an account that no request of its own has asked for, if the account may have none."""
 
 READERS = 4
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -52,6 +54,7 @@ class Transaction:
         self.effects: list[Callable[[], object]] = []
         self.news: list[News] = []
         self._hub = db.hub
+        self.vet = db.vet
 
     def execute(self, statement: Executable, /, **values: Any) -> None:
         self.connection.execute(statement, values)
@@ -96,7 +99,8 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, url: str, hub: Hub) -> None:
+    def __init__(self, url: str, hub: Hub, vet: Vetting = lambda _tx, _account: None) -> None:
+        self.vet = vet
         # Parameters hold people's messages, which do not belong in a logged error.
         self._engine = open_database(url, MIGRATIONS, hide_parameters=True)
         spare_disk_syncs(self._engine)

@@ -13,7 +13,7 @@ MAX_PER_ACCOUNT = 10_000
 
 def is_known(tx: Transaction, delegation: Delegation) -> bool:
     """Refuses a key that has been revoked."""
-    row = _find(tx, delegation)
+    row = find(tx, delegation)
     if row and row.revoked_at:
         raise Refusal("This sign-in has been revoked. Sign in again.", 401, SIGNER_REVOKED)
     return row is not None
@@ -26,7 +26,7 @@ def remember(tx: Transaction, delegation: Delegation) -> None:
 
 def revoke(tx: Transaction, delegation: Delegation) -> None:
     """A capability never expires, so the row stays for good."""
-    if _find(tx, delegation) is None:
+    if find(tx, delegation) is None:
         # Only for a key that we have not met, or a thief could fill the list to protect their own.
         count = select(func.count()).where(delegations.c.account == delegation.account_id)
         if tx.one(count)[0] >= MAX_PER_ACCOUNT:
@@ -36,7 +36,7 @@ def revoke(tx: Transaction, delegation: Delegation) -> None:
     tx.tell(SIGNER_REVOKED, delegation.account_id, delegation.delegate_id)
 
 
-def _find(tx: Transaction, delegation: Delegation) -> Row | None:
+def find(tx: Transaction, delegation: Delegation) -> Row | None:
     return tx.first(select(delegations).filter_by(**_key(delegation)))
 
 

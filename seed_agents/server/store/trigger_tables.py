@@ -27,6 +27,8 @@ class Trigger(Stamped, table=True):
     listening_since: int | None = Field(sa_type=BigInteger, index=True)
     """Set while it is an enabled activity trigger."""
     open_to_strangers: bool | None
+    project_id: str | None
+    """That of the chat in which an agent last wrote what it does. None for the default project."""
     last_fired_at: int | None = Field(sa_type=BigInteger)
     last_error: str | None
 

@@ -7,6 +7,7 @@ from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
 from seed_agents.protocol.triggers import TriggerInfo
 from seed_agents.server.live.hub import hint
+from seed_agents.server.store import firings
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
 from seed_agents.server.store.trigger_tables import triggers
@@ -28,6 +29,12 @@ def find(tx: Transaction, trigger_id: str) -> Row | None:
 def lock(tx: Transaction, trigger_id: str) -> Row | None:
     """Read a trigger, and keep others from firing or changing it until the transaction ends."""
     return tx.first(_FIND.with_for_update(), id=trigger_id)
+
+
+def behind(tx: Transaction, run: Row) -> Row:
+    """What stands in for the chat of a run that has none: its trigger or, failing that, the run itself."""
+    firing = firings.that_started(tx, run.root_run_id)
+    return (firing and find(tx, firing.trigger_id)) or run
 
 
 def of_agent(tx: Transaction, agent_id: str) -> Sequence[Row]:

@@ -11,6 +11,17 @@ from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.tables import uploads
 
 MAX_OPEN = 8
+STALLED_MS = 180_000
+"""Longer than a chunk may take to arrive."""
+
+
+def drop_one_stalled(tx: Transaction, account: str) -> str | None:
+    """If every place is taken, frees that of an upload whose sender seems to have gone."""
+    held = tx.all(select(uploads).filter_by(account=account).order_by(uploads.c.updated_at))
+    if len(held) < MAX_OPEN or held[0].updated_at > tx.now - STALLED_MS:
+        return None
+    end(tx, held[0].id)
+    return held[0].id
 
 
 def begin(tx: Transaction, account: str, target: JsonMap, size: int) -> str:
@@ -26,7 +37,7 @@ def require(tx: Transaction, account: str, upload_id: str) -> Row:
     query = select(uploads).filter_by(id=upload_id, account=account)
     if upload := tx.first(query.where(uploads.c.updated_at >= idle_since(tx))):
         return upload
-    raise Refusal("Upload not found. One that is idle for an hour is dropped.", 404)
+    raise Refusal("Upload not found. One that is left idle is dropped.", 404)
 
 
 def advance(tx: Transaction, upload: Row, received: int) -> None:

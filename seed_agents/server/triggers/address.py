@@ -11,7 +11,7 @@ from seed_agents.protocol.signing import now_ms
 from seed_agents.protocol.trigger_rules import checked_name
 from seed_agents.protocol.triggers import TriggerInput
 from seed_agents.server.live.hub import frame_text
-from seed_agents.server.store import firings, triggers
+from seed_agents.server.store import firings, sessions, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolContext, ToolError
@@ -120,12 +120,21 @@ def _save(tx: Transaction, context: ToolContext, name: str, columns: JsonMap) ->
             existing.continuation if existing else {"kind": "newThread"}
         )
         columns = columns | {"continuation": _narrowed(continuation, set(context.only))}
+    if columns.keys() & {"markdown", "continuation"}:
+        columns = columns | {"project_id": _project_of(tx, context)}
     # The address names it, so that a write that is repeated after a crash finds it.
     if not (existing and existing.id == name):
         columns = columns | {"name": existing.name if existing else checked_name(name)}
     if existing:
         return editing.update(tx, context.server, existing, columns, by_owner=False)
     return editing.create(tx, context.server, context.agent, columns, by_owner=False)
+
+
+def _project_of(tx: Transaction, context: ToolContext) -> str | None:
+    """Otherwise a run could leave its project's team by way of a trigger."""
+    chat = context.session_id and sessions.find(tx, context.session_id)
+    place = chat or (context.run and triggers.behind(tx, context.run))
+    return getattr(place, "project_id", None)
 
 
 def _narrowed(continuation: JsonMap, allowed: set[str]) -> JsonMap:

@@ -28,13 +28,12 @@ class Occurrence:
     """The run whose end it is."""
 
 
-class TooOften(Refusal):
-    def __init__(self) -> None:
-        super().__init__(f"A trigger can fire at most {MOST_A_MINUTE} times a minute.", 429)
+class HeldBack(Refusal):
+    """The trigger has fired too often, or its owner is full or no longer admitted."""
 
 
 def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
-    """False if the key has fired this trigger before. `TooOften` is raised before anything is written.
+    """False if the key has fired this trigger before. `HeldBack` is raised before anything is written.
 
     The record and the work that it starts are committed together, so a crash leaves both or neither.
     """
@@ -42,7 +41,11 @@ def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
     if firings.with_key(tx, trigger.id, occurrence.key):
         return False
     if firings.count_of(tx, trigger.id, tx.now - 60_000) >= MOST_A_MINUTE:
-        raise TooOften
+        raise HeldBack(f"A trigger can fire at most {MOST_A_MINUTE} times a minute.", 429)
+    try:
+        tx.vet(tx, trigger.account)
+    except Refusal as refusal:
+        raise HeldBack(refusal.message, refusal.status) from None
     firing = firings.create(
         tx,
         id=str(uuid4()),
@@ -71,7 +74,7 @@ def fire_or_skip(tx: Transaction, trigger: Row, occurrence: Occurrence) -> None:
     """For an event that nobody can be asked to send again."""
     try:
         fire(tx, trigger, occurrence)
-    except TooOften as refusal:
+    except HeldBack as refusal:
         skip(tx, trigger, occurrence, refusal.message)
 
 

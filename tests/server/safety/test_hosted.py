@@ -1,6 +1,7 @@
 """A server behind a proxy: who is admitted, and what happens past each limit."""
 
 import asyncio
+import os
 from contextlib import AsyncExitStack
 
 import httpx
@@ -9,6 +10,7 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from seed_agents.cli.connections import LARGEST_HEAD
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import MAX_VALUES, Signer, seal
@@ -18,8 +20,9 @@ from seed_agents.protocol.keyfile import write_key_file
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import ProviderConfig
 from seed_agents.protocol.signing import now_ms
-from seed_agents.server.api.http import MAX_BODY_BYTES
+from seed_agents.server.api.http import CBOR, MAX_BODY_BYTES
 from seed_agents.server.api.table import HANDLERS, OPEN_TO_THE_UNLISTED
+from seed_agents.server.folders import Folders
 from seed_agents.server.safety.pruning import FIRINGS_KEPT
 from seed_agents.server.settings import ServerSettings
 from tests.support.agents_server import (
@@ -35,9 +38,9 @@ from tests.support.envelopes import post
 from tests.support.model_server import scripted_model
 from tests.support.sharing import everything_heard, share
 from tests.support.tool_calls import attach
-from tests.support.triggers import creating
+from tests.support.triggers import HOURLY, Trigger, creating, scheduled
 
-LISTED = [KeyPair.generate() for _ in range(12)]
+LISTED = [KeyPair.generate() for _ in range(17)]
 UNUSED = iter(LISTED)
 MIB = 1 << 20
 
@@ -133,6 +136,62 @@ async def test_a_full_account_is_refused_until_it_makes_room(client, agent_id, s
         assert refused.status == 507 and "4 MiB" in refused.message
     await client.send(a.AbortFileUpload(upload_id=begun.upload_id))
     await client.send(saving("d.bin", MIB))
+
+
+async def test_a_full_accounts_triggers_wait_until_it_makes_room(server, client, agent_id):
+    hook = await Trigger.create(client, agent_id, continuation={"kind": "wake", "signal": "go"})
+    await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="a.bin", content=bytes(4 * MIB - 9000)))
+    while (answer := await hook.post({})).status_code == 202:
+        # As code in the sandbox would, behind the server's back.
+        Folders(server.data_dir / "server").memory(agent_id).joinpath("b.bin").write_bytes(bytes(MIB))
+    assert answer.status_code == 507 and "4 MiB" in answer.text
+    await client.send(a.DeleteAgentMemoryFile(agent_id=agent_id, path="a.bin"))
+    await create_session(client, agent_id)
+    assert (await hook.post({})).status_code == 202
+
+
+async def test_a_stalled_upload_gives_way_to_a_new_one(server, client, agent_id):
+    upload = a.BeginFileUpload(target=a.MemoryTarget(agent_id=agent_id, path="c.bin"), size=1)
+    stalled, *_ = [(await client.send(upload)).upload_id for _ in range(8)]
+    assert (await refusal(client, upload)).status == 429
+    server.sql(f"UPDATE upload SET updated_at = updated_at - 200000 WHERE id = '{stalled}'")
+    await client.send(upload)
+    assert not Folders(server.data_dir / "server").upload(stalled).exists()
+    assert (await refusal(client, upload)).status == 429
+
+
+async def test_files_being_sent_are_limited_until_their_readers_leave(server, client, agent_id):
+    await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="a.bin", content=b""))
+    os.truncate(Folders(server.data_dir / "server").memory(agent_id) / "a.bin", 90 * MIB)
+    whole = a.ReadAgentMemoryFile(agent_id=agent_id, path="a.bin")
+    request = {"content": seal(whole.to_wire(), client.signer), "headers": {"Content-Type": CBOR}}
+    async with httpx.AsyncClient(base_url=server.url, trust_env=False) as http, AsyncExitStack() as unread:
+        asked = [
+            await unread.enter_async_context(http.stream("POST", "/api/message", **request)) for _ in "abc"
+        ]
+        assert [each.status_code for each in asked] == [200, 200, 429]
+        part = a.ReadAgentMemoryFile(agent_id=agent_id, path="a.bin", length=MIB + 1)
+        assert (await client.send(part)).file.data == bytes(MIB + 1)
+        assert len(await asked[0].aread()) > 90 * MIB
+        async with http.stream("POST", "/api/message", **request) as after:
+            assert after.status_code == 200
+
+
+async def test_headers_without_end_are_refused(server):
+    reader, writer = await asyncio.open_connection("127.0.0.1", httpx.URL(server.url).port)
+    writer.write(b"GET /api/health HTTP/1.1\r\nCookie: ".ljust(LARGEST_HEAD + 1, b"x"))
+    assert (await reader.read()).startswith(b"HTTP/1.1 431")
+    writer.close()
+
+
+async def test_a_trigger_is_skipped_once_its_owner_has_left_the_list(server, client, agent_id):
+    hourly = await Trigger.create(client, agent_id, scheduled(**HOURLY))
+    server.sql(f"UPDATE trigger SET account = 'gone', next_fire_at = 1 WHERE id = '{hourly.id}'")
+    await Trigger.create(client, agent_id, scheduled(**HOURLY))  # Wakes the timers.
+    while not (skipped := server.sql("SELECT last_error FROM trigger WHERE account = 'gone'")[0][0]):
+        await asyncio.sleep(0.02)
+    assert "no longer admitted" in skipped
+    assert server.sql(f"SELECT id FROM firing WHERE trigger_id = '{hourly.id}'") == []
 
 
 async def test_counts_are_limited(client, model):

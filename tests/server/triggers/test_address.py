@@ -2,8 +2,9 @@ import json
 
 from seed_agents.protocol import actions as a
 from seed_agents.server.triggers.guide import GUIDE
-from tests.support.agents_server import create_agent
+from tests.support.agents_server import create_agent, create_session
 from tests.support.delegation import calling, converse, delegate, finish, results_in
+from tests.support.rosters import new_project
 from tests.support.tool_calls import read, write
 from tests.support.triggers import WEBHOOK, Trigger, scheduled
 
@@ -20,6 +21,20 @@ async def results_of(client, model, session_id, *calls):
 
 async def triggers_of(client, agent_id):
     return {each.name: each for each in (await client.send(a.ListAgentTriggers(agent_id=agent_id))).triggers}
+
+
+async def test_a_trigger_works_in_the_project_that_it_was_written_in(client, model, agent_id):
+    project = await new_project(client)
+    chat = await create_session(client, agent_id, project_id=project.id)
+    hook = await Trigger.create(client, agent_id, name="Hook")
+    script = "export default async (input, ctx) => ctx.delegate('Pears?')"
+    for continuation in ({"kind": "newThread"}, {"kind": "script", "script": script}):
+        results = await results_of(client, model, chat, saving("Hook", continuation=continuation))
+        assert results[-1].error is None
+        await hook.post({})
+        await hook.until(lambda reply: reply.firings[0].status != "running")
+    inside = (await client.send(a.ListSessions(project_id=project.id))).sessions
+    assert len(inside) == 3
 
 
 async def test_an_agent_writes_reads_changes_and_deletes_its_triggers(client, model, agent_id, session_id):

@@ -1,0 +1,72 @@
+"""Limits on HTTP connections. uvicorn would take any number, and wait for ever for a head of any size."""
+
+import asyncio
+from typing import ClassVar
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+MOST_CONNECTIONS = 10_000
+"""A WebSocket stops counting once it is open."""
+LARGEST_HEAD = 64 * 1024
+HEAD_SECONDS = 75
+"""As long as a connection may be idle between requests."""
+
+
+class LimitedConnection(HttpToolsProtocol):
+    _open: ClassVar[set["LimitedConnection"]] = set()
+    _unparsed = 0
+    """Bytes since the parser last gave a head or a piece of a body, so trailers count too."""
+    _patience: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        super().connection_made(transport)
+        if len(self._open) >= MOST_CONNECTIONS:
+            self._refuse("503 Service Unavailable", "The server has too many connections. Try again shortly.")
+        else:
+            self._open.add(self)
+            self._expect_progress()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._open.discard(self)
+        self._progressed()
+        super().connection_lost(exc)
+
+    def handle_websocket_upgrade(self) -> None:
+        self._open.discard(self)
+        super().handle_websocket_upgrade()
+
+    def data_received(self, data: bytes) -> None:
+        self._unparsed += len(data)
+        super().data_received(data)
+        if self._unparsed > LARGEST_HEAD:
+            reason = f"The request's address and headers are larger than {LARGEST_HEAD >> 10} KiB."
+            self._refuse("431 Request Header Fields Too Large", reason)
+        elif self._unparsed:
+            self._expect_progress()
+
+    def on_headers_complete(self) -> None:
+        self._progressed()
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._progressed()
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._progressed()
+        super().on_message_complete()
+
+    def _expect_progress(self) -> None:
+        self._patience = self._patience or self.loop.call_later(HEAD_SECONDS, self.transport.abort)
+
+    def _progressed(self) -> None:
+        self._unparsed = 0
+        if self._patience:
+            self._patience.cancel()
+            self._patience = None
+
+    def _refuse(self, status: str, reason: str) -> None:
+        if not self.transport.is_closing():
+            head = f"HTTP/1.1 {status}\r\ncontent-length: {len(reason)}\r\nconnection: close"
+            self.transport.write(f"{head}\r\n\r\n{reason}".encode())
+            self.transport.close()
