@@ -16,6 +16,7 @@ from seed_agents.protocol.envelope import Signer, open_envelope, seal
 from seed_agents.protocol.frames import PartialAppended
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.server import beat
+from seed_agents.server.api.call import Call
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.models import bursts, close_connections
 from seed_agents.server.server import Server
@@ -57,7 +58,7 @@ async def test_a_read_takes_a_few_queries_however_much_it_lists(tmp_path, model)
     parts, signer = Server(settings), Signer(KeyPair.generate())
 
     def send(action):
-        return dispatch(parts, open_envelope(seal(action.to_wire(), signer)))
+        return dispatch(Call(parts, open_envelope(seal(action.to_wire(), signer)), claim_reply=int))
 
     try:
         await parts.db.write(projects.settle_in, settings)
