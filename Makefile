@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test faults fuzz lint browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
+.PHONY: run dev test test-sqlite test-postgres faults fuzz lint browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -12,9 +12,15 @@ run: $(INSTALLED)
 dev: $(INSTALLED)
 	$(BIN)/reflex run
 
-test: lint browser
+# Side by side, since browser tests leave a third of the machine idle.
+test: $(NPM_TOOLS) browser
+	$(MAKE) --jobs 2 --keep-going test-sqlite lint test-postgres
+
+test-sqlite: $(NPM_TOOLS) browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
-	$(BIN)/pytest -n 2 --dist loadfile --postgres tests/server tests/accounts tests/web/test_frames.py
+
+test-postgres: $(INSTALLED) $(NPM_TOOLS)
+	$(BIN)/pytest --quiet --postgres tests/server tests/accounts tests/web/test_frames.py
 
 faults: $(INSTALLED)
 	$(BIN)/python -m tests.faults.storm --databases postgres sqlite $(ARGS)

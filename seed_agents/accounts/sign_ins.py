@@ -12,6 +12,7 @@ from functools import cache
 from hashlib import sha256
 from typing import Any
 
+from cachetools.func import ttl_cache
 from sqlalchemy import ColumnElement, Row
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, delete, or_, select
@@ -130,7 +131,7 @@ class SignIns:
         return cookie
 
     async def find(self, headers: Mapping[str, str]) -> SignIn | None:
-        """The sign-in behind a request's headers. Nothing is cached, so a sign-out counts at once."""
+        """The sign-in behind a request's headers. Its row is read each time, so a sign-out counts at once."""
         return next(iter(await self.find_all(headers)), None)
 
     async def find_all(self, headers: Mapping[str, str]) -> list[SignIn]:
@@ -139,7 +140,7 @@ class SignIns:
             if not (row := await asyncio.to_thread(self._live_row, stored_id(cookie))):
                 continue
             if row.host is None or self.settings.may_frame(row.host, headers.get("host", "")):
-                signer = Signer(KeyPair(cipher_for(cookie).decrypt(row.sealed_key)), row.capability)
+                signer = _unsealed(cookie, row.sealed_key, row.capability)
                 found.append(SignIn(row.id, signer, row.name, framed=_framed(row)))
         return found
 
@@ -215,6 +216,12 @@ class _Watch:
         self.waiters = 0
         self.due = asyncio.Event()
         self.task = asyncio.create_task(run(self.due), context=Context())
+
+
+@ttl_cache(maxsize=1000, ttl=10)
+def _unsealed(cookie: str, sealed_key: bytes, capability: bytes | None) -> Signer:
+    """One page asks some thirty times, and each would check the capability's signature."""
+    return Signer(KeyPair(cipher_for(cookie).decrypt(sealed_key)), capability)
 
 
 def _delete_where(session: Session, condition: ColumnElement[bool]) -> list[str]:

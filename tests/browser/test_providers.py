@@ -48,7 +48,7 @@ def test_signing_in_with_chatgpt_from_first_run_to_expiry(page, account, person)
 
 def test_a_server_on_plain_http_gets_no_key_but_takes_a_keyless_provider(page, model, tmp_path):
     # Short for 127.0.0.1, and so a name that reaches this machine without counting as local.
-    settings = {"host": "127.1", "allowed_hosts": "127.0.0.1", "subscription_auth": True}
+    settings = {"host": "127.1", "allowed_hosts": "127.0.0.1", "subscription_auth": True, "admit": "everyone"}
     with AgentsServer(tmp_path, **settings) as remote:
         name = f"127.1:{remote.port}"
         page.goto(routes.SETTINGS)

@@ -47,7 +47,9 @@ class Bursts(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         if self._reading:
-            self._reading.cancel()
+            # A second cancellation would cut short its closing of the socket.
+            if not self._reading.cancelling():
+                self._reading.cancel()
             await asyncio.gather(self._reading, return_exceptions=True)
         await self._stream.aclose()
 

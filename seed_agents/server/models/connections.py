@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import httpx2
@@ -23,12 +25,21 @@ _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=64, keep
 # SDKs add headers from the operator's environment, which must not reach an account's provider.
 _SDK_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "anthropic-beta"}
 
+_to_close: ContextVar[AsyncExitStack] = ContextVar("streams to close")
 _pools: dict[tuple[asyncio.AbstractEventLoop, Policy], httpx2.AsyncBaseTransport] = {}
 
 
 def client_for(endpoint: Endpoint) -> httpx2.AsyncClient:
     """A client that signs in to `endpoint`. It owns no connections, so it need not be closed."""
     return httpx2.AsyncClient(transport=_ProviderTransport(endpoint), timeout=None)
+
+
+@asynccontextmanager
+async def closing_streams() -> AsyncIterator[None]:
+    """Around a request for a reply. Google's SDK leaves a canceled stream open until it is collected."""
+    async with AsyncExitStack() as streams:
+        streams.callback(_to_close.reset, _to_close.set(streams))
+        yield
 
 
 async def close_connections() -> None:
@@ -66,6 +77,7 @@ class _ProviderTransport(httpx2.AsyncBaseTransport):
         response.stream = _Limited(response.stream, limit, endpoint)
         if streamed:
             response.stream = Bursts(response.stream, response.extensions["network_stream"])
+            _to_close.get().push_async_callback(response.stream.aclose)
         return response
 
     async def _send(self, request: httpx2.Request, credentials: dict[str, str]) -> httpx2.Response:

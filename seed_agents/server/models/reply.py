@@ -14,6 +14,7 @@ from cachetools import TTLCache
 from seed_agents.net import ssl_context
 from seed_agents.protocol.cbor import well_formed
 from seed_agents.protocol.events import Usage
+from seed_agents.server.models.connections import closing_streams
 from seed_agents.server.models.diagnosis import diagnose, unfinished
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
@@ -53,7 +54,7 @@ async def stream_reply(
     providers demand. Its tool call ids are unique among those messages. See also `cut_short`.
     """
     try:
-        async with asyncio.timeout(_MAX_REPLY_SECONDS):
+        async with asyncio.timeout(_MAX_REPLY_SECONDS), closing_streams():
             client = await _model(endpoint, model)
             from pydantic_ai.direct import model_request_stream
             from pydantic_ai.models import ModelRequestParameters

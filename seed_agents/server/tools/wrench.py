@@ -1,10 +1,9 @@
 """Runs the tool calls that people make. Like a turn, one does not depend on the request that began it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Row
@@ -78,7 +77,10 @@ class Wrench:
 
     async def stop(self, agent_or_session_id: str) -> bool:
         """Whether anything was running. Its result has been logged when this returns."""
-        is_open = partial(self._server.db.read, user_calls.is_open_in, agent_or_session_id)
+
+        def is_open() -> Awaitable[bool]:
+            return self._server.db.read(user_calls.is_open_in, agent_or_session_id)
+
         elsewhere = await is_open()
         here = self._owned_by(agent_or_session_id)
         self._server.hub.tell(STOP_CALLS, agent_or_session_id)

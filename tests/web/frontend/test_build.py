@@ -38,7 +38,7 @@ class Installation:
             (self.cache / name).symlink_to(cache_dir() / name)
 
     def edit(self, *, text, colour):
-        (self.package / "apps" / "site.py").write_text(APP.format(text=text))
+        (self.package / "apps" / "standalone.py").write_text(APP.format(text=text))
         (self.package / "apps" / "look.css").write_text(f"p {{ color: {colour} }}")
 
     def start(self):
@@ -84,7 +84,7 @@ def test_builds_once_for_each_version_of_the_sources(installation):
 
 
 def test_a_failed_build_names_its_log_and_publishes_nothing(installation):
-    (installation.package / "apps" / "site.py").write_text("raise ValueError('A mistake in a page')")
+    (installation.package / "apps" / "standalone.py").write_text("raise ValueError('A mistake in a page')")
     with installation.start() as command:
         assert command.wait() == 1
     [log] = installation.cache.glob("workspaces/*/build.log")
