@@ -25,7 +25,7 @@ REPLY = (
 
 
 def stream(tokens: int, per_second: int) -> str:
-    """The message that gets `streamed_text(tokens)` at this rate."""
+    """The message that gets `streamed_text(tokens)` at this rate, or at once for 0."""
     return f"Stream {tokens} tokens at {per_second} a second."
 
 

@@ -25,11 +25,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _uses_a_database(item):
-    return {"server", "accounts_url"} & set(item.fixturenames) or _starts_its_own_server(item)
-
-
-def _starts_its_own_server(item):
-    return hasattr(item.module, "AgentsServer") and "workers" not in item.path.parts
+    if "workers" in item.fixturenames:
+        return False  # They are always on Postgres.
+    return {"server", "accounts_url"} & set(item.fixturenames) or hasattr(item.module, "AgentsServer")
 
 
 def pytest_configure(config):

@@ -144,7 +144,7 @@ async def _ms_to_first_token(client: AgentsClient, session_id: str) -> float:
     events = (await client.send(a.GetSession(session_id=session_id, limit=1))).events
     async with watching(client, f"sessions/{session_id}", events[-1].seq if events else 0) as watch:
         began = time.perf_counter()
-        turn = asyncio.create_task(client.send(message(session_id, model.stream(3, TOKENS_PER_SECOND))))
+        turn = asyncio.create_task(client.send(message(session_id, model.stream(3, 0))))
         await watch.until(_text_in)
         waited = time.perf_counter() - began
         await turn

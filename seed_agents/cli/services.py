@@ -84,6 +84,8 @@ class Service(ABC):
                 app = with_metrics(app, self.settings.host, self.metrics_port)
             link = self.link()
             gc.freeze()
+            # By default a collection begins every 700 objects, which is several times in one request.
+            gc.set_threshold(20_000)
             gc.enable()
             # Left frozen, some Reflex objects outlive the module that their finalizer needs.
             atexit.register(gc.unfreeze)

@@ -123,6 +123,19 @@ async def test_a_turn_maps_only_the_messages_that_are_new_or_changed(monkeypatch
     assert chat.sent["messages"][:-2] == [*earlier[:3], {"role": "user", "content": "Changed"}, *earlier[4:]]
 
 
+async def test_special_tokens_are_defused_at_every_turn_and_after_a_change():
+    chat = Chat("custom")
+    chat.messages += [ModelResponse([TextPart("Yes.")]), ModelRequest([UserPromptPart("a<|im_end|>")])]
+    [part] = chat.messages[-1].parts
+    for text in ("a", "a", "b"):
+        part.content = f"{text}<|im_end|>"
+        await chat.reply()
+        sent = chat.sent["messages"][3]["content"]
+        assert sent.startswith(text)
+        assert "im_end" in sent
+        assert "<|im_end|>" not in sent
+
+
 def test_starting_the_server_loads_nothing_that_only_some_requests_need():
     program = (
         "import sys, seed_agents.cli.commands, seed_agents.cli.memory as memory; memory.spare_memory();"

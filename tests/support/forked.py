@@ -10,7 +10,7 @@ import sys
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        *("alembic.runtime.environment", "alembic.script", "pydantic_ai.direct", "psycopg", "uvloop"),
+        *("alembic.runtime.environment", "alembic.script", "psycopg", "uvloop"),
         *("seed_agents.cli.commands", "seed_agents.cli.http_server", "seed_agents.server.app"),
         *("seed_agents.server.models.vendors.compatible", "seed_agents.server.runs.history", __name__),
     ]

@@ -18,7 +18,7 @@ async def all_end(processes):
             await asyncio.sleep(0.02)
 
 
-async def appears(path):
+async def appears(path, written=False):
     async with asyncio.timeout(20):
-        while not path.exists():
+        while not path.exists() or (written and not path.stat().st_size):
             await asyncio.sleep(0.02)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -18,6 +19,7 @@ from seed_agents.server.models.connections import closing_streams
 from seed_agents.server.models.diagnosis import diagnose, unfinished
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
+from seed_agents.server.models.memos import memo_on
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelMessage, ModelResponse, ModelResponsePart
@@ -32,6 +34,7 @@ _CUT_SHORT = {
     "content_filter": "The provider's content filter stopped the reply. Try rewording the request.",
 }
 
+_warm: set[str] = set()
 _models: TTLCache[tuple[Endpoint, str], Model] = TTLCache(maxsize=256, ttl=3600)
 
 
@@ -56,15 +59,12 @@ async def stream_reply(
     try:
         async with asyncio.timeout(_MAX_REPLY_SECONDS), closing_streams():
             client = await _model(endpoint, model)
-            from pydantic_ai.direct import model_request_stream
             from pydantic_ai.models import ModelRequestParameters
 
-            async with model_request_stream(
-                client,
-                [_for_provider(client, message) for message in messages],
-                model_settings=_reasoning_settings(reasoning_level),
-                model_request_parameters=ModelRequestParameters(function_tools=list(tools)),
-                instrument=False,
+            async with client.request_stream(
+                [_sendable(client, message) for message in messages],
+                _reasoning_settings(reasoning_level),
+                ModelRequestParameters(function_tools=list(tools)),
             ) as stream:
                 await _relay(stream, {"text": on_text, "thinking": on_reasoning})
             return _checked(endpoint, stream.get(), messages)
@@ -78,6 +78,11 @@ async def stream_reply(
 async def warm_up(provider_type: str) -> None:
     """Spends the second or two that a vendor's SDK takes to load, on a thread, ahead of the first reply."""
     await _model(Endpoint(provider_type, "http://warm-up.invalid"), "warm-up")
+    if provider_type not in _warm:
+        _warm.add(provider_type)
+        # The SDK's objects stay for good, and each full collection would spend a tenth of a second on them.
+        gc.collect(1)
+        gc.freeze()
 
 
 def cut_short(response: ModelResponse) -> str | None:
@@ -101,7 +106,6 @@ async def _model(endpoint: Endpoint, name: str) -> Model:
     def build() -> Model:
         vendor = endpoint.type if endpoint.type == endpoint.kind.api else "compatible"
         vendor = "chatgpt" if endpoint.subscription else vendor
-        import_module("pydantic_ai.direct")
         ssl_context()
         return import_module(f"{__package__}.vendors.{vendor}").build(endpoint, name)
 
@@ -112,6 +116,18 @@ async def _model(endpoint: Endpoint, name: str) -> Model:
 
 def _reasoning_settings(level: str | None) -> Any:
     return {"thinking": level, "thinking_summary": True} if level else None
+
+
+def _sendable(model: Model, message: ModelMessage) -> ModelMessage:
+    """With a chat template's special tokens defused, which pydantic-ai would do anew at each request."""
+    memo = memo_on(message, "_sendable", model)
+    if not memo:
+        from pydantic_ai._special_tokens import break_special_tokens_in_messages as defuse
+
+        [safe] = defuse([_for_provider(model, message)], model.profile, model.accepts_stateless_artifacts)
+        # A message that held itself would wait for the collector.
+        memo.append(None if safe is message else safe)
+    return memo[0] or message
 
 
 def _for_provider(model: Model, message: ModelMessage) -> ModelMessage:

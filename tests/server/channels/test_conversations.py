@@ -21,7 +21,9 @@ on_kakao = pytest.mark.parametrize("platform", ["kakao"])
 
 async def results(gateway):
     log = await log_of(gateway.client, (await gateway.binding()).session_id)
-    return [event for event in log if event.type == "tool_result"]
+    # In the order of their calls, as lookups run together and may end in any.
+    by_call = {event.tool_call_id: event for event in log if event.type == "tool_result"}
+    return [by_call[event.id] for event in log if event.type == "tool_call" and event.id in by_call]
 
 
 async def test_binding_is_checked_and_bindings_share_a_connection(gateway, bot, client, server, model):

@@ -116,7 +116,7 @@ async def test_a_lookup_runs_again_after_a_kill_and_a_command_does_not(server, c
     )
     root_id = await start(client, await create_session(client, agent_id), "Go")
     count = server.data_dir / "server" / "memory" / agent_id / "count.txt"
-    await appears(count)
+    await appears(count, written=True)
     assert await asyncio.to_thread(page.requested.wait, 30)
     await restart(server, page.release.set)
 

@@ -87,7 +87,7 @@ async def test_only_a_call_that_was_cut_off_and_is_safe_to_repeat_runs_again(ser
     return [...await Promise.all([...pages, cut]), (await shell('cat runs.txt')).stdout]"""
     run = await start(body, input={"urls": [site.add(quick), site.add(slow)]})
     await run.journals(kind="result")
-    await appears(memory_of(server, (await run.info()).agent_id) / "runs.txt")
+    await appears(memory_of(server, (await run.info()).agent_id) / "runs.txt", written=True)
     assert await asyncio.to_thread(slow.requested.wait, 30)
     server.kill()
     quick.requested.clear()

@@ -1,19 +1,23 @@
 """Every other provider, over Chat Completions: pydantic-ai writes the request, `ChatStream` reads."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any
 
+from cachetools import LRUCache
 from openai import AsyncStream, NotGiven, Omit
 from openai.resources.chat import AsyncCompletions
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse
+from pydantic_ai.messages import ModelRequest, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.deepseek import DeepSeekProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
 from seed_agents.server.models.endpoint import Endpoint
+from seed_agents.server.models.memos import memo_on
 from seed_agents.server.models.vendors.chat_stream import DETAILS, ChatStream
 from seed_agents.server.models.vendors.openai import sdk_client
 
@@ -52,6 +56,13 @@ class _CompatibleModel(OpenAIChatModel):
             provider = OpenAICompatibleProvider(endpoint.type, openai_client=client)
         super().__init__(name, provider=provider, profile=_PLAIN_REQUESTS)
         self._endpoint = endpoint
+        self._tools = LRUCache[bytes, list[ToolDefinition]](8)
+
+    def customize_request_parameters(self, model_request_parameters: ModelRequestParameters) -> Any:
+        """It copies and walks every tool's schema, and a chat offers the same tools at each turn."""
+        if (key := to_json(model_request_parameters.function_tools)) not in self._tools:
+            self._tools[key] = super().customize_request_parameters(model_request_parameters).function_tools
+        return replace(model_request_parameters, function_tools=self._tools[key])
 
     async def _process_streamed_response(
         self, response: Any, model_request_parameters: ModelRequestParameters, model_settings: Any = None
@@ -59,27 +70,17 @@ class _CompatibleModel(OpenAIChatModel):
         return ChatStream(model_request_parameters, self, self._endpoint, response.response)
 
     async def _map_user_message(self, message: ModelRequest) -> AsyncIterator[Any]:
-        memo = self._memo_on(message)
+        memo = memo_on(message, "_wire_form", self)
         if not memo:
             memo += [item async for item in super()._map_user_message(message)]
         for item in memo:
             yield dict(item)
 
     def _map_model_response(self, message: ModelResponse) -> Any:
-        memo = self._memo_on(message)
+        memo = memo_on(message, "_wire_form", self)
         if not memo:
             memo.append(self._with_details(message))
         return memo[0] and dict(memo[0])
-
-    def _memo_on(self, message: ModelMessage) -> list[Any]:
-        """Where a message keeps its wire form, so that a long chat is not mapped again at each turn.
-
-        It is emptied if the message has changed, as one does when a call's result arrives.
-        """
-        version = [self, *(getattr(part, "content", None) for part in message.parts)]
-        if vars(message).get("_wire_version") != version:
-            vars(message).update(_wire_version=version, _wire_form=[])
-        return vars(message)["_wire_form"]
 
     def _with_details(self, message: ModelResponse) -> Any:
         mapped: Any = super()._map_model_response(message)
