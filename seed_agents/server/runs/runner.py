@@ -77,13 +77,13 @@ class Runner:
         """Waits until the run has parked or ended. None if it has been deleted."""
         while True:
             at_rest = self._at_rest.setdefault(run_id, asyncio.Event())
-            run = await self._server.db.read(runs.find, run_id)
+            run = await self._server.db.glance(runs.find, run_id)
             if run is None or run.status not in runs.ACTIVE:
                 return run
             await at_rest.wait()
             # An event that is still listed means only that news was missed.
             if self._at_rest.get(run_id) is not at_rest:
-                return await self._server.db.read(runs.find, run_id)
+                return await self._server.db.glance(runs.find, run_id)
             at_rest.clear()
 
     async def cancel(self, account: str, **equal: str) -> bool:

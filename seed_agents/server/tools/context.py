@@ -141,7 +141,7 @@ async def context_for(
     server: Server, run: Row, show_output: Callable[[str], object] = _unwatched
 ) -> ToolContext:
     """Reads the agent afresh, so that a grant taken away holds from the next call."""
-    agent, asks_for, read_only = await server.db.read(_agent_and_rules, run)
+    agent, asks_for, read_only = await server.db.glance(_agent_and_rules, run)
     return ToolContext(
         server,
         agent,
