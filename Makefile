@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test test-sqlite test-postgres faults fuzz lint browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
+.PHONY: run dev test test-sqlite test-postgres faults fuzz lint bytecode browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -13,7 +13,7 @@ dev: $(INSTALLED)
 	$(BIN)/reflex run
 
 # Side by side, since browser tests leave a third of the machine idle.
-test: $(NPM_TOOLS) browser
+test: $(NPM_TOOLS) browser bytecode
 	$(MAKE) --jobs 2 --keep-going test-sqlite lint test-postgres
 
 test-sqlite: $(NPM_TOOLS) browser
@@ -36,25 +36,29 @@ lint: $(INSTALLED) $(NPM_TOOLS)
 	$(BIN)/lint-imports --no-logo
 	npm run check --if-present
 
+# Where PYTHONDONTWRITEBYTECODE is set, each of the many processes would compile the source anew.
+bytecode: $(INSTALLED)
+	@$(BIN)/python -m compileall -q seed_agents components tests/support
+
 browser: $(INSTALLED)
 	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
 
 bench: bench-server bench-start bench-browser bench-wide
 
 # ARGS can name rows and a peer: see docs/performance.md.
-bench-server: $(INSTALLED)
+bench-server: $(INSTALLED) bytecode
 	@$(BIN)/python -m benchmarks.server $(ARGS)
 
-bench-start: $(INSTALLED)
+bench-start: $(INSTALLED) bytecode
 	@$(BIN)/python -m benchmarks.start
 
-bench-browser: browser
+bench-browser: browser bytecode
 	@$(BIN)/python -m benchmarks.browser $(ARGS)
 
-bench-wide: browser
+bench-wide: browser bytecode
 	@$(BIN)/python -m benchmarks.wide $(ARGS)
 
-bench-queries: $(INSTALLED)
+bench-queries: $(INSTALLED) bytecode
 	@$(BIN)/python -m benchmarks.wide.queries $(ARGS)
 
 soak: browser
