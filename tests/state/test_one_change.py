@@ -8,7 +8,9 @@ import pytest
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.health import MEMORY_PATHS
 from seed_agents.state.agent.feed import MEMORY_CHANGED, AgentFeed
+from seed_agents.state.agent.memory import _add
 from seed_agents.state.agent.memory_listing import Listing, current_listing
 from seed_agents.state.connections import Server
 from seed_agents.state.directory.feed import ServerFeed
@@ -90,6 +92,16 @@ async def test_memory_is_followed_a_file_at_a_time(client, agent_id, sent):
                 await change(path, random.choice([None, "x" * random.randrange(9)]))
             await (afresh := Listing(client, agent_id)).update((1, 0), [], [])
             assert (await current_listing(feed, [])).index.tree(view) == afresh.index.tree(view)
+
+
+async def test_a_new_file_is_not_read_from_a_server_that_would_send_all_of_it(client, agent_id, sent):
+    async with running(AgentFeed(client, agent_id)) as feed:
+        others = [each for each in feed.health.extensions if each != MEMORY_PATHS]
+        feed.health = feed.health.model_copy(update={"extensions": others})
+        await current_listing(feed, [])
+        await _add(feed, a.WriteAgentMemoryFile(agent_id=agent_id, path="new", content="1"))
+        assert "new" in (await current_listing(feed, [])).index.items
+        assert "ReadAgentMemoryFile" not in sent
 
 
 class Vars(dict):

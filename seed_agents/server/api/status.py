@@ -13,6 +13,7 @@ from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.health import (
     APPROVALS,
+    MEMORY_PATHS,
     PRIVATE_VISITOR_CHATS,
     REVOKE_SIGNER,
     STRANGER_LIMITS,
@@ -35,7 +36,7 @@ EXTENSIONS = [
     "waiting-on-person",
     "memory-ranges",
     "memory-versions",
-    "memory-paths",
+    MEMORY_PATHS,
     "without-prompts",
     TEAMS,
     CHANNELS,

@@ -45,7 +45,7 @@ class Handler:
     writes: bool = False
     """It has an effect, in `run` or in `then`, so its envelope is good only once."""
     brief: bool = False
-    """It only reads a page of rows by index, so it may run on the event loop."""
+    """It only reads rows by index, so it may run on the event loop, where `after_commit` does nothing."""
     prepare: Callable[[Any], Any] | None = None
     """For slow work on the action alone. It runs first, and `run` gets its result in place of the action."""
     then: Callable[[Call, Any], Awaitable[JsonMap]] | None = None

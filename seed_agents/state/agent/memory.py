@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from seed_agents.client.versions import require_version
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.health import MEMORY_PATHS
 from seed_agents.protocol.signing import now_ms
 from seed_agents.state import file_urls
 from seed_agents.state.agent.feed import MEMORY_CHANGED, AgentFeed, AgentRef, open_agent
@@ -127,7 +128,8 @@ async def _add(feed: AgentFeed, action: a.WriteAgentMemoryFile | a.DownloadAgent
     await require_version(feed.client, target)
     reply = await feed.client.send(cast("a.Action[a.MemoryEntryReply]", action))
     # The page opens the file at once, perhaps before the server's own hint has come.
-    feed.memory_changed(reply.entry.path)
+    # A named file is then looked at alone, which would make other servers send all of it.
+    feed.memory_changed(reply.entry.path if MEMORY_PATHS in feed.health.extensions else None)
     return MemoryOutcome(path=reply.entry.path)
 
 
