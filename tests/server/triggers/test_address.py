@@ -2,7 +2,7 @@ import json
 
 from seed_agents.protocol import actions as a
 from seed_agents.server.triggers.guide import GUIDE
-from tests.support.agents_server import create_agent, create_session
+from tests.support.agents_server import create_agent, create_session, session_reaches
 from tests.support.delegation import calling, converse, delegate, finish, results_in
 from tests.support.rosters import new_project
 from tests.support.tool_calls import read, write
@@ -27,13 +27,17 @@ async def test_a_trigger_works_in_the_project_that_it_was_written_in(client, mod
     project = await new_project(client)
     chat = await create_session(client, agent_id, project_id=project.id)
     hook = await Trigger.create(client, agent_id, name="Hook")
-    script = "export default async (input, ctx) => ctx.delegate('Pears?')"
+    script = "export default async (input, ctx) => ctx.delegate({brief: 'Pears?'})"
     for continuation in ({"kind": "newThread"}, {"kind": "script", "script": script}):
         results = await results_of(client, model, chat, saving("Hook", continuation=continuation))
         assert results[-1].error is None
         await hook.post({})
         await hook.until(lambda reply: reply.firings[0].status != "running")
+        # A chat that is still at work would take the model's next lines.
+        for session in (await client.send(a.ListSessions(agent_id=agent_id))).sessions:
+            await session_reaches(client, session.id, status="idle")
     inside = (await client.send(a.ListSessions(project_id=project.id))).sessions
+    assert [firing.error for firing in (await hook.get()).firings] == [None, None]
     assert len(inside) == 3
 
 
