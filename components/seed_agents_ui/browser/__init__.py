@@ -69,7 +69,7 @@ class Styled(Scripted):
         return super().create(*children, class_name=classes, **props)
 
     def add_imports(self) -> dict[str, Any]:
-        return {"": module(self._stylesheet)}
+        return {"": [module("motion.css"), module(self._stylesheet)]}
 
 
 class StyledElement(Styled):
