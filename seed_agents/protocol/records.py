@@ -123,6 +123,13 @@ class SessionInfo(Timestamped):
     thoroughness: Thoroughness | None = None
     continued_from: Continuation | None = None
     continued_to: Continuation | None = None
+    copied_seq: int | None = None
+    """Our server only, in a fork: the events up to this one are copies, whose usage was another session's."""
+    forked_from_id: str | None = None
+    """Our server only: a fork's original, until that is deleted."""
+    forked_at_id: str | None = None
+    """Our server only: the original's event at which it was forked."""
+    fork_count: int | None = None
     project_id: str | None = None
     """Our server only: one of the owner's projects. None is the default one."""
     latest_run_id: str | None = None

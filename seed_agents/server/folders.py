@@ -31,6 +31,14 @@ class Folders:
     def attachment(self, agent_id: str, session_id: str, attachment_id: str) -> Path:
         return self.attachments(agent_id, session_id) / attachment_id
 
+    def share_attachment(self, agent_id: str, attachment_id: str, source_id: str, target_id: str) -> None:
+        """By a hard link, which takes no room and no time. An attachment's bytes never change."""
+        link = self.attachment(agent_id, target_id, attachment_id)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        # A file that was lost must not keep its chat from being forked or deleted.
+        with suppress(FileExistsError, FileNotFoundError):
+            link.hardlink_to(self.attachment(agent_id, source_id, attachment_id))
+
     def upload(self, upload_id: str) -> Path:
         return self._unfinished / upload_id
 

@@ -110,9 +110,26 @@ class CreateSession(Action[SessionIdReply]):
     client_request_id: Name | None = None
 
 
+class ForkSession(Action[SessionIdReply]):
+    """Our server only: a new session with this one's log up to the message or reply at `seq`.
+
+    It is answered at once, while any turn that it starts goes on.
+    """
+
+    session_id: Name
+    seq: int
+    replace_with: TextPart | None = None
+    """Send this in place of one's own message, with that message's attachments and context."""
+    regenerate: bool | None = None
+    """Leave the reply out, and have the model make it again."""
+    client_request_id: Name | None = None
+
+
 class ListSessions(Action[SessionsReply]):
     agent_id: Name | None = None
     parent_session_id: Name | None = None
+    forked_from_id: Name | None = None
+    """Our server only: the forks of this session."""
     project_id: Name | None = None
     """Our server only. The chats of agents shared with the caller count as in the default project."""
     include_children: bool | None = None

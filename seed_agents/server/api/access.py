@@ -36,6 +36,7 @@ KIND_OF_FIELD = {
     "agent_id": AGENT,
     "session_id": SESSION,
     "parent_session_id": SESSION,
+    "forked_from_id": SESSION,
     "run_id": RUN,
     "root_run_id": RUN,
     "trigger_id": TRIGGER,

@@ -47,7 +47,8 @@ async def _require_room(handler: Handler, call: Call, action: Action[Any]) -> No
         return True
 
     if await call.server.db.read(is_new):
-        await call.server.storage.require(call.owner, call.envelope.size, TAKING_ROOM[type(action)])
+        more = await call.server.db.read(handler.room, call.resource) if handler.room else 0
+        await call.server.storage.require(call.owner, call.envelope.size + more, TAKING_ROOM[type(action)])
 
 
 def _check_access(tx: Transaction, handler: Handler, call: Call, action: Action[Any]) -> None:

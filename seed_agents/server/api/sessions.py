@@ -52,7 +52,11 @@ def list_page(tx: Transaction, call: Call, action: a.ListSessions) -> JsonMap:
 
 
 def _scopes(tx: Transaction, call: Call, action: a.ListSessions) -> list[JsonMap]:
-    equal = present(agent_id=action.agent_id, parent_session_id=action.parent_session_id)
+    equal = present(
+        agent_id=action.agent_id,
+        parent_session_id=action.parent_session_id,
+        forked_from_id=action.forked_from_id,
+    )
     if call.account != call.owner:
         # A chat's children may be those of other agents, which were not shared.
         return [equal | present(agent_id=agent_of(tx, call.resource).id, visitor=call.visitor(tx))]
@@ -121,5 +125,5 @@ def update(tx: Transaction, call: Call, action: a.UpdateSession) -> JsonMap:
 
 
 def delete(tx: Transaction, call: Call, action: a.DeleteSession) -> JsonMap:
-    delete_session(tx, call.resource)
+    delete_session(tx, call.resource, call.server.folders)
     return {"sessionId": action.session_id, "agentId": call.resource.agent_id}

@@ -13,6 +13,7 @@ from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.health import (
     APPROVALS,
+    FORKS,
     MEMORY_PATHS,
     PRIVATE_VISITOR_CHATS,
     REVOKE_SIGNER,
@@ -38,6 +39,7 @@ EXTENSIONS = [
     "memory-versions",
     MEMORY_PATHS,
     "without-prompts",
+    FORKS,
     TEAMS,
     CHANNELS,
     PRIVATE_VISITOR_CHATS,

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from sqlalchemy import Table
+from sqlalchemy import Row, Table
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
@@ -16,6 +16,7 @@ from seed_agents.server.api import (
     channels,
     commands,
     custom_tools,
+    forks,
     identities,
     journals,
     logins,
@@ -50,6 +51,8 @@ class Handler:
     """For slow work on the action alone. It runs first, and `run` gets its result in place of the action."""
     then: Callable[[Call, Any], Awaitable[JsonMap]] | None = None
     """For work that must not hold a transaction. It turns what `run` returned into the reply's fields."""
+    room: Callable[[Transaction, Row], int] | None = None
+    """The bytes that it may store besides its envelope's, given what access was checked on."""
 
 
 def _unchanged(_tx: Transaction, _call: Call, action: Any) -> Any:
@@ -107,8 +110,11 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.AcceptAgentInvite: Handler(OWN_ACCOUNT, sharing.accept, writes=True),
     a.DeclineAgentInvite: Handler(OWN_ACCOUNT, sharing.decline, writes=True),
     a.CreateSession: Handler(Access(Level.CHAT, "agent_id"), sessions.create, writes=True),
+    a.ForkSession: Handler(
+        CHAT_IN_SESSION, forks.fork, writes=True, prepare=forks.with_content, room=forks.room_needed
+    ),
     a.ListSessions: Handler(
-        Access(Level.READ, "agent_id", "parent_session_id"), sessions.list_page, brief=True
+        Access(Level.READ, "agent_id", "parent_session_id", "forked_from_id"), sessions.list_page, brief=True
     ),
     a.GetSession: Handler(READ_SESSION, sessions.get, then=sessions.inline_embeds),
     a.GetSessionEvent: Handler(READ_SESSION, sessions.get_event),
@@ -184,7 +190,7 @@ OPEN_TO_THE_UNLISTED = frozenset(
 
 TAKING_ROOM: dict[type[a.Action[Any]], Table | None] = {
     **dict.fromkeys((a.CreateAgent, a.GenerateDefinition), tables.agents),
-    **dict.fromkeys((a.CreateSession, a.SpawnSubagent), tables.sessions),
+    **dict.fromkeys((a.CreateSession, a.ForkSession, a.SpawnSubagent), tables.sessions),
     **dict.fromkeys((a.CreateSigningIdentity, a.ImportSigningIdentity), tables.identities),
     a.CreateAgentTrigger: trigger_tables.triggers,
     a.SetSecret: tables.secrets,

@@ -3,16 +3,22 @@
 from sqlalchemy import Row
 
 from seed_agents.protocol.teams import SUBAGENTS_CHANGED
+from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import hint
 from seed_agents.server.runs import endings
-from seed_agents.server.store import agents, runs, sessions
+from seed_agents.server.store import agents, attachments, runs, sessions
 from seed_agents.server.store.database import Transaction
 
 
-def delete_session(tx: Transaction, session: Row) -> None:
+def delete_session(tx: Transaction, session: Row, folders: Folders) -> None:
     endings.cancel(tx, {}, home_session_id=session.id)
-    for child in sessions.children(tx, session.id):
+    children, files = sessions.children(tx, session.id), attachments.visible_from(tx, session.id)
+    for heir in (*children, *sessions.successors(tx, session.id)):
+        if files and heir.agent_id == session.agent_id:
+            attachments.share(tx, folders, files, heir)
+    for child in children:
         _set_free(tx, child)
+    sessions.unlink_forks(tx, session)
     runs.remove_at_home(tx, session.id)
     sessions.remove(tx, session)
     if session.parent_session_id:

@@ -134,6 +134,23 @@ def count_child(tx: Transaction, session_id: str, by: int) -> None:
     change_to(tx, session_id, child_session_count=(get(tx, session_id).child_session_count or 0) + by or None)
 
 
+def count_fork(tx: Transaction, session_id: str, by: int) -> None:
+    _relink(tx, session_id, fork_count=(get(tx, session_id).fork_count or 0) + by or None)
+
+
+def unlink_forks(tx: Transaction, session: Row) -> None:
+    """Before it is deleted: from its forks, and from its own original."""
+    for fork in tx.all(select(sessions.c.id).filter_by(forked_from_id=session.id)):
+        _relink(tx, fork.id, forked_from_id=None)
+    if session.forked_from_id:
+        count_fork(tx, session.forked_from_id, -1)
+
+
+def _relink(tx: Transaction, session_id: str, **values: Any) -> None:
+    """Nothing has happened in the session itself, so it keeps its place in lists."""
+    _announce(tx, tx.one(_UPDATE, session_id=session_id, **values), "session-updated")
+
+
 def link_to_newest_successor(tx: Transaction, session_id: str) -> None:
     links = [
         each.continued_from | {"sessionId": each.id, "title": each.title}

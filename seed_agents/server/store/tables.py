@@ -135,6 +135,7 @@ class Session(Stamped, table=True):
         Index("ix_session_agent_recency", "agent_id", *_RECENCY, "parent_session_id"),
         partial_index("ix_session_visitor_recency", "agent_id", "visitor", *_RECENCY, where=_OF_VISITOR),
         partial_index("ix_session_project_recency", "account", "project_id", *_RECENCY, where=_IN_PROJECT),
+        partial_index("ix_session_forks", "forked_from_id", *_RECENCY, where="forked_from_id IS NOT NULL"),
         partial_index("ix_session_subagents", "account", "created_at", "id", where=_OF_SUBAGENT),
         partial_index(
             "ix_session_project_subagents",
@@ -174,6 +175,10 @@ class Session(Stamped, table=True):
     started_by_trigger: dict | None = Field(sa_type=Cbor)
     project_id: str | None
     """None for the default project."""
+    forked_from_id: str | None
+    forked_at_id: str | None
+    copied_seq: int | None
+    fork_count: int | None
     log_bytes: int = Field(default=0, sa_type=BigInteger)
 
 

@@ -167,8 +167,8 @@ async def _trigger(world):
 
 def _only(*names):
     """For an action that takes one of several ids."""
-    unset = dict.fromkeys(("agent_id", "session_id", "parent_session_id", "root_run_id"))
-    ids = {"parent_session_id": "session_id", "root_run_id": "run_id"}
+    unset = dict.fromkeys(("agent_id", "session_id", "parent_session_id", "forked_from_id", "root_run_id"))
+    ids = {"parent_session_id": "session_id", "forked_from_id": "session_id", "root_run_id": "run_id"}
     return lambda world: unset | {name: getattr(world, ids.get(name, name)) for name in names}
 
 
@@ -217,6 +217,8 @@ ROWS = [
     Row(a.ListSessions, SEE_AGENT, _only("agent_id")),
     Row(a.ListSessions, SEE_CHAT, _only("parent_session_id")),
     Row(a.ListSessions, SEE_CHAT, _only("agent_id", "parent_session_id")),
+    Row(a.ListSessions, SEE_CHAT, _only("forked_from_id")),
+    Row(a.ForkSession, TALK_IN_CHAT, _with(seq=1)),
     Row(a.GetSession, SEE_CHAT),
     Row(a.GetSessionEvent, SEE_CHAT, _with(seq=1)),
     Row(a.UpdateSession, EDIT_CHAT, _with(title="Pears")),

@@ -136,6 +136,7 @@ async def test_a_full_account_is_refused_until_it_makes_room(client, agent_id, s
         assert refused.status == 507 and "4 MiB" in refused.message
     await client.send(a.AbortFileUpload(upload_id=begun.upload_id))
     await client.send(saving("d.bin", MIB))
+    assert (await refusal(client, a.ForkSession(session_id=session_id, seq=1))).status == 507
 
 
 async def test_a_full_accounts_triggers_wait_until_it_makes_room(server, client, agent_id):
