@@ -6,6 +6,7 @@ from pydantic import Discriminator, Tag
 
 from seed_agents.protocol.approvals import Decision
 from seed_agents.protocol.blocks import BlockNode
+from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.model import JsonMap, WireModel
 
 Actor = Literal["user", "agent", "system", "trigger"] | str
@@ -50,6 +51,9 @@ class EventMeta(WireModel):
     reasoning_level: str | None = None
     turn: TurnTiming | None = None
     continued_from: EventOrigin | None = None
+    cost: Cost | None = None
+    run_id: str | None = None
+    """These two are our server's only, on the first event of a model's reply."""
     interrupted: bool | None = None
     """Our server only: the message is the part of a reply that had arrived when it ended early."""
     approval: Decision | None = None

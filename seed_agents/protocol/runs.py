@@ -3,6 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from seed_agents.protocol.approvals import PendingApproval
+from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.events import Usage
 from seed_agents.protocol.model import JsonMap, Timestamped, WireModel
 
@@ -89,6 +90,8 @@ class RunInfo(Timestamped):
     plan: Plan | None = None
     error: RunError | None = None
     usage: RunUsage | None = None
+    cost: Cost | None = None
+    """Our server only. It includes the runs below."""
     unmet_obligations: list[Obligation] | None = None
     started_at: int | None = None
     finished_at: int | None = None

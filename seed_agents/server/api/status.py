@@ -13,6 +13,7 @@ from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL
 from seed_agents.protocol.health import (
     APPROVALS,
+    COSTS,
     FORKS,
     MEMORY_PATHS,
     PRIVATE_VISITOR_CHATS,
@@ -46,6 +47,7 @@ EXTENSIONS = [
     STRANGER_LIMITS,
     APPROVALS,
     COMMANDS_EXTENSION,
+    COSTS,
     REVOKE_SIGNER,
     VISITOR_POLICY,
 ]

@@ -8,6 +8,8 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call, page_size
 from seed_agents.server.api.definitions import clean_choice
+from seed_agents.server.models import Bill
+from seed_agents.server.runs.billing import charge_agent
 from seed_agents.server.store import subagents
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -53,10 +55,12 @@ def get_roster(
 async def generate(call: Call, action: a.GenerateDefinition) -> JsonMap:
     call.server.admission.require(call.account, call.account)
     handle, project_id = action.handle, action.project_id
+    bills: list[Bill] = []
     drafted = await generation.write(
-        call.server, call.account, action.purpose, handle=handle, project_id=project_id
+        call.server, call.account, action.purpose, bills, handle=handle, project_id=project_id
     )
     persona = await call.server.db.write(generation.save, call.account, drafted, handle, project_id)
+    await call.server.db.write(charge_agent, persona.id, bills)
     return await call.server.db.read(_definition_reply, call, persona.id, project_id)
 
 

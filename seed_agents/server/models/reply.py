@@ -14,7 +14,8 @@ from cachetools import TTLCache
 
 from seed_agents.net import ssl_context
 from seed_agents.protocol.cbor import well_formed
-from seed_agents.protocol.events import Usage
+from seed_agents.protocol.signing import now_ms
+from seed_agents.server.models.bills import Bill, bill_for
 from seed_agents.server.models.connections import closing_streams
 from seed_agents.server.models.diagnosis import diagnose, unfinished
 from seed_agents.server.models.endpoint import Endpoint
@@ -50,12 +51,15 @@ async def stream_reply(
     reasoning_level: str | None = None,
     on_text: Callable[[str], object] = lambda _: None,
     on_reasoning: Callable[[str], object] = lambda _: None,
+    bills: list[Bill] | None = None,
 ) -> ModelResponse:
     """The whole reply, or a `ModelFailure`. Cancel the task to stop it.
 
     Pass the reply back unchanged in later `messages`, since it carries the reasoning and signatures that
     providers demand. Its tool call ids are unique among those messages. See also `cut_short`.
+    However it ends, it adds one to `bills`.
     """
+    began, status, stream = now_ms(), "canceled", None
     try:
         async with asyncio.timeout(_MAX_REPLY_SECONDS), closing_streams():
             client = await _model(endpoint, model)
@@ -67,12 +71,18 @@ async def stream_reply(
                 ModelRequestParameters(function_tools=list(tools)),
             ) as stream:
                 await _relay(stream, {"text": on_text, "thinking": on_reasoning})
-            return _checked(endpoint, stream.get(), messages)
+            response = _checked(endpoint, stream.get(), messages)
+        status = "done"
+        return response
     except _ListenerFault as fault:
         raise fault.args[0] from None
     except Exception as error:
+        status = "failed"
         # Not chained: what a provider says can hold the key, and tracebacks get logged.
         raise diagnose(endpoint, error, model) from None
+    finally:
+        if bills is not None:
+            bills.append(bill_for(endpoint, model, began, status, stream))
 
 
 async def warm_up(provider_type: str) -> None:
@@ -88,18 +98,6 @@ async def warm_up(provider_type: str) -> None:
 def cut_short(response: ModelResponse) -> str | None:
     """Why this reply is only the start of one, as a sentence for the reader."""
     return _CUT_SHORT.get(response.finish_reason or "")
-
-
-def usage_of(response: ModelResponse) -> Usage:
-    """On the wire, `input` leaves out the tokens that went to or came from the cache."""
-    used = response.usage
-    return Usage(
-        input=max(0, used.input_tokens - used.cache_read_tokens - used.cache_write_tokens),
-        output=used.output_tokens,
-        cache_read=used.cache_read_tokens,
-        cache_write=used.cache_write_tokens,
-        total=used.input_tokens + used.output_tokens,
-    )
 
 
 async def _model(endpoint: Endpoint, name: str) -> Model:

@@ -4,10 +4,11 @@ from collections import Counter
 
 from sqlalchemy import Row
 
+from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.events import Usage
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.channels.members import is_uninvited
-from seed_agents.server.runs import waits
+from seed_agents.server.runs import billing, waits
 from seed_agents.server.safety import visitors
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
@@ -56,22 +57,23 @@ def resume(tx: Transaction, run: Row) -> bool:
     return True
 
 
-def add_usage(tx: Transaction, run: Row, usage: JsonMap) -> JsonMap:
-    """Count a reply in the runs above. Returns the run's own new total, for the caller to store."""
+def add_usage(tx: Transaction, run: Row, usage: JsonMap, cost: Cost) -> JsonMap:
+    """Count a reply in the runs above. Returns the run's own new totals, for the caller to store."""
     visitors.end_round(tx, run, usage["total"])
-    _add_below(tx, runs.ancestors(tx, run), usage)
-    return _sum(run.usage or _NOTHING, usage)
+    _add_below(tx, runs.ancestors(tx, run), usage, cost)
+    return {"usage": _sum(run.usage or _NOTHING, usage), "cost": billing.with_cost(run, cost)}
 
 
 def count_child(tx: Transaction, child: Row) -> None:
     _add_below(tx, runs.ancestors(tx, child), {"runs": 1})
 
 
-def _add_below(tx: Transaction, ancestors: list[Row], counts: JsonMap) -> None:
+def _add_below(tx: Transaction, ancestors: list[Row], counts: JsonMap, cost: Cost | None = None) -> None:
     for ancestor in ancestors:
         usage = ancestor.usage or _NOTHING
         below = _sum(usage.get("children", _NOTHING), counts)
-        runs.change_to(tx, ancestor.id, usage=usage | {"children": below})
+        spent = billing.with_cost(ancestor, cost) if cost else ancestor.cost
+        runs.change_to(tx, ancestor.id, usage=usage | {"children": below}, cost=spent)
 
 
 def _sum(totals: JsonMap, counts: JsonMap) -> JsonMap:

@@ -14,7 +14,7 @@ from sqlalchemy import Row
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.server.runs import approvals, calls, children, plans, queue, waits
-from seed_agents.server.store import runs
+from seed_agents.server.store import runs, spans
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.triggers import completions
@@ -89,6 +89,8 @@ def _cancel_awaited(tx: Transaction, run: Row) -> None:
 
 
 def _cancel_all(tx: Transaction, doomed: Sequence[Row]) -> list[Row]:
+    for run in doomed:
+        spans.end_under_way(tx, run, "tool", "canceled")
     ended = [_end(tx, run, status="canceled") for run in doomed]
     # Only now, or a queue would start a run that is about to be canceled.
     for session_id in {run.session_id for run in doomed} - {None}:

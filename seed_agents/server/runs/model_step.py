@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Row
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
+from seed_agents.protocol.costs import unknown
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools.work import CONTINUE_SESSION, RETURN_RESULT
 from seed_agents.server.live import replies
 from seed_agents.server.live.replies import REASONING, REPLY_OVER, TEXT
 from seed_agents.server.live.turn import LiveTurn
-from seed_agents.server.models import ModelFailure, cut_short, usage_of, warm_up
-from seed_agents.server.runs import budget, calls, endings, obligations, verbs
+from seed_agents.server.models import Bill, ModelFailure, cut_short, usage_of, warm_up
+from seed_agents.server.runs import billing, budget, calls, endings, obligations, verbs
 from seed_agents.server.runs.endings import Unfinished
 from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS
-from seed_agents.server.runs.queue import executing
+from seed_agents.server.runs.queue import RunOver, executing
 from seed_agents.server.runs.setup import Setup, read_setup
 from seed_agents.server.runs.tool_step import logged_call
 from seed_agents.server.store import runs
@@ -56,9 +57,13 @@ async def ask_model(server: Server, live: LiveTurn) -> bool:
     """Whether the turn goes on."""
     try:
         live.show("thinking")
-        reply = await _get_reply(server, live)
-        live.flush()
-        return await server.db.write(_log_reply, live, reply)
+        async with billing.billed(server.db, live.run) as bills:
+            reply = await _get_reply(server, live, bills)
+            live.flush()
+            # They go in the reply's own transaction, which a Stop cannot take out of the queue.
+            logged = server.db.write(_log_reply, live, reply, bills.copy())
+            bills.clear()
+        return await logged
     except Refusal as problem:
         error = {"code": "config-error", "message": problem.message}
     except ModelFailure as problem:
@@ -71,10 +76,11 @@ def unfinished_reply(heard: replies.Reply) -> Unfinished | None:
     if (message := _streamed_message(heard)) is None:
         return None
     meta = {"interrupted": True, "durationMs": round((time.monotonic() - heard.began) * 1000)}
+    meta |= {"runId": heard.source.run_id, "cost": unknown("unfinished").to_wire()}
     return Unfinished(heard.source.rounds, message | {"meta": meta})
 
 
-async def _get_reply(server: Server, live: LiveTurn) -> Reply:
+async def _get_reply(server: Server, live: LiveTurn, bills: list[Bill]) -> Reply:
     setup = await server.db.read(read_setup, server.endpoints, live.run)
     await warm_up(setup.endpoint.type)
     from seed_agents.server.runs import history
@@ -85,16 +91,19 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     role = role_in(setup.session)
     if is_last := role is not None and live.run.rounds >= role.rounds:
         request = history.for_a_report(request)
-    response = await _stream(live, setup, request, server.settings.model_retries)
+    response = await _stream(live, setup, request, server.settings.model_retries, bills)
     made = [logged_call(part) for part in response.tool_calls]
     # Having nothing to add after using tools is normal; having nothing to say at all is not.
     if not (made or (response.text or "").strip() or live.run.rounds):
         raise ModelFailure("The model sent an empty reply. Retry, or choose another model.")
+    cost = bills[-1].span.cost
     meta = present(
         model=setup.model,
         provider=setup.endpoint.type,
         reasoningLevel=setup.reasoning_level,
         usage=usage_of(response).to_wire(),
+        cost=cost and cost.to_wire(),
+        runId=live.run.id,
         durationMs=live.step_ms,
         interrupted=True if cut_short(response) else None,
     )
@@ -103,7 +112,9 @@ async def _get_reply(server: Server, live: LiveTurn) -> Reply:
     )
 
 
-async def _stream(live: LiveTurn, setup: Setup, request: Request, retries: int) -> ModelResponse:
+async def _stream(
+    live: LiveTurn, setup: Setup, request: Request, retries: int, bills: list[Bill]
+) -> ModelResponse:
     def worth_retrying(error: BaseException) -> bool:
         return (
             isinstance(error, ModelFailure)
@@ -136,6 +147,7 @@ async def _stream(live: LiveTurn, setup: Setup, request: Request, retries: int) 
         reasoning_level=setup.reasoning_level,
         on_text=live.add_text,
         on_reasoning=live.add_reasoning,
+        bills=bills,
     )
 
 
@@ -158,8 +170,12 @@ def _streamed_message(live: LiveTurn | replies.Reply) -> JsonMap | None:
     return present(type="message", role="assistant", content=text, reasoning=reasoning or None)
 
 
-def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply) -> bool:
-    run = executing(tx, live.run.id)
+def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply, bills: list[Bill]) -> bool:
+    try:
+        run = executing(tx, live.run.id)
+    except RunOver:
+        billing.charge(tx, live.run, bills)
+        return False
     # Told with the stored event, so that a newcomer gets one of the two.
     tx.tell(REPLY_OVER, run.id)
     tx.after_commit(live.start_reply)
@@ -172,7 +188,7 @@ def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply) -> bool:
         tx,
         run.id,
         rounds=run.rounds + 1,
-        usage=budget.add_usage(tx, run, reply.meta["usage"]),
+        **budget.add_usage(tx, run, reply.meta["usage"], billing.book(tx, run, bills)),
         # A continuation goes last, so that it knows what the reply's other calls did.
         open_calls=sorted(allowed, key=lambda call: call["name"] == CONTINUE_SESSION.name),
         reply_event_id=message_id or run.reply_event_id,

@@ -15,7 +15,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.tools import ToolDefinition
 
 from seed_agents.protocol.tools import TOOLS, Tool
-from seed_agents.server.models import Endpoint, ModelFailure, stream_reply
+from seed_agents.server.models import Bill, Endpoint, ModelFailure, stream_reply
 from seed_agents.server.tools.context import ToolContext
 from seed_agents.server.tools.files import load_picture
 
@@ -59,6 +59,7 @@ class Request:
         reasoning_level: str | None,
         on_text: Callable[[str], object],
         on_reasoning: Callable[[str], object],
+        bills: list[Bill],
     ) -> ModelResponse:
         began = False
 
@@ -81,7 +82,14 @@ class Request:
             tools = [_definition(tool) for tool in self.verbs + self.promoted if tool.name not in left_out]
             try:
                 reply = await stream_reply(
-                    endpoint, model, messages, tools, reasoning_level, relay(on_text), relay(on_reasoning)
+                    endpoint,
+                    model,
+                    messages,
+                    tools,
+                    reasoning_level,
+                    relay(on_text),
+                    relay(on_reasoning),
+                    bills,
                 )
             except ModelFailure as failure:
                 # Local servers report a lack of sight as a fault of their own.

@@ -10,6 +10,7 @@ from seed_agents.protocol import cbor
 from seed_agents.protocol.actions import MAX_NAME_BYTES
 from seed_agents.protocol.errors import Refusal
 from seed_agents.server.models import ModelFailure, stream_reply
+from seed_agents.server.runs.billing import billed
 from seed_agents.server.runs.setup import read_setup
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
@@ -46,8 +47,9 @@ async def improve_title(server: "Server", run: Row) -> None:
     title = None
     with suppress(Refusal, ModelFailure, TimeoutError):
         setup = await server.db.read(read_setup, server.endpoints, run)
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            answer = await stream_reply(setup.endpoint, setup.model, single_question(_INSTRUCTIONS, question))
+        messages = single_question(_INSTRUCTIONS, question)
+        async with billed(server.db, run, "Naming the chat") as bills, asyncio.timeout(PATIENCE_SECONDS):
+            answer = await stream_reply(setup.endpoint, setup.model, messages, bills=bills)
         title = _as_title(answer.text or "")
     await server.db.write(_settle, run.session_id, title)
 

@@ -12,11 +12,13 @@ from pydantic_core import from_json
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.signing import now_ms
+from seed_agents.protocol.spans import tool_span
 from seed_agents.server.live.turn import LiveTurn
 from seed_agents.server.runs import approvals, calls, verbs, waits
 from seed_agents.server.runs.queue import executing
 from seed_agents.server.store import approvals as stored
-from seed_agents.server.store import runs
+from seed_agents.server.store import runs, spans
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.tools.asking import MustAsk
 from seed_agents.server.tools.context import Effect, ToolContext, ToolError, context_for
@@ -107,12 +109,13 @@ async def _run_together(context: ToolContext, live: LiveTurn, batch: list[JsonMa
     async def run_one(call: JsonMap) -> MustAsk | None:
         show = partial(live.show, "tool", toolName=call["name"], toolCallId=call["id"])
         show()
+        began = now_ms()
         watched = replace(_context_of(call, context), show_output=lambda tail: show(outputTail=tail))
         try:
             outcome = await outcome_of(watched, call["name"], call["input"])
         except MustAsk as request:
             return request
-        await context.server.db.write(_close, live.run.id, call["id"], outcome)
+        await context.server.db.write(_close, live.run.id, call["id"], outcome, began)
         return None
 
     tasks = [asyncio.create_task(run_one(call)) for call in batch]
@@ -156,8 +159,13 @@ def _take_answers(tx: Transaction, run_id: str, batch: list[JsonMap]) -> list[Js
     return left
 
 
-def _close(tx: Transaction, run_id: str, call_id: str, outcome: JsonMap) -> None:
-    calls.close(tx, executing(tx, run_id), call_id, outcome)
+def _close(tx: Transaction, run_id: str, call_id: str, outcome: JsonMap, began: int | None = None) -> None:
+    run = executing(tx, run_id)
+    calls.close(tx, run, call_id, outcome)
+    [call] = (call for call in run.open_calls if call["id"] == call_id)
+    times = {"started_at": began or tx.now, "finished_at": tx.now}
+    status = "failed" if "error" in outcome else "done"
+    spans.add(tx, run_id, tool_span(call["name"], call["input"], status=status, **times))
 
 
 def _mark_started(tx: Transaction, run_id: str, call_id: str) -> None:

@@ -4,7 +4,7 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.runs import queue
-from seed_agents.server.store import questions, runs
+from seed_agents.server.store import questions, runs, spans
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 
@@ -61,6 +61,8 @@ def leave(tx: Transaction, run: Row, **values: object) -> Row:
 def change(tx: Transaction, run: Row, **values: object) -> Row:
     """Change a run, and have its sessions say whether it needs a person."""
     changed = runs.change_to(tx, run.id, **values)
+    if run.wait and run.wait["reason"] != (changed.wait or {}).get("reason"):
+        spans.end_under_way(tx, run, "wait", "canceled" if changed.status == "canceled" else "done")
     if _needs_a_person(changed):
         questions.ask(tx, run)
     elif _needs_a_person(run):

@@ -113,7 +113,7 @@ def ancestors(tx: Transaction, run: Row) -> list[Row]:
 
 def live_from(tx: Transaction, **equal: str) -> Sequence[Row]:
     """The live runs among those whose columns match and all their descendants, parents first."""
-    live = select(runs).where(runs.c.id.in_(_with_descendants(**equal)), runs.c.status.not_in(_FINAL))
+    live = select(runs).where(runs.c.id.in_(with_descendants(**equal)), runs.c.status.not_in(_FINAL))
     return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position).with_for_update())
 
 
@@ -176,7 +176,7 @@ def change_to(tx: Transaction, run_id: str, **values: Any) -> Row:
 
 def make_root(tx: Transaction, run_id: str) -> None:
     """Split a finished run and its descendants from a tree whose upper part is being deleted."""
-    moved = update(runs).where(runs.c.id.in_(_with_descendants(id=run_id)))
+    moved = update(runs).where(runs.c.id.in_(with_descendants(id=run_id)))
     tx.execute(moved.values(root_run_id=run_id, depth=runs.c.depth - get(tx, run_id).depth))
     change_to(tx, run_id, parent_run_id=None, parent_tool_call_id=None, plan_step_id=None, step_label=None)
 
@@ -197,7 +197,7 @@ def _announce(tx: Transaction, run: Row, new_status: str | None) -> None:
         tx.publish(hint(run.account, SUBAGENTS_CHANGED))
 
 
-def _with_descendants(**equal: str) -> Select:
+def with_descendants(**equal: str) -> Select:
     found = select(runs.c.id).filter_by(**equal).cte(recursive=True, nesting=True)
     below = runs.alias()
     return select(found.union(select(below.c.id).where(below.c.parent_run_id == found.c.id)).c.id)

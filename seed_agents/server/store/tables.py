@@ -237,6 +237,7 @@ class Run(Stamped, table=True):
     plan: dict | None = Field(sa_type=Cbor)
     error: dict | None = Field(sa_type=Cbor)
     usage: dict | None = Field(sa_type=Cbor)
+    cost: dict | None = Field(sa_type=Cbor)
     unmet_obligations: list | None = Field(sa_type=Cbor)
     approvals: list | None = Field(sa_type=Cbor)
     started_at: int | None = Field(sa_type=BigInteger)

@@ -11,6 +11,7 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.teams import Team
 from seed_agents.server.api.definitions import Draft
 from seed_agents.server.runs import calls, deletion, endings, queue
+from seed_agents.server.runs.billing import billed
 from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
@@ -82,9 +83,10 @@ async def create_agent(server: "Server", run: Row) -> None:
         endings.succeed(tx, current, {"text": text}, reply_event_id=event_id)
 
     try:
-        draft = await generation.write(
-            server, run.account, purpose, project_id=project_id, session_id=run.session_id
-        )
+        async with billed(server.db, run, "Writing a definition") as bills:
+            draft = await generation.write(
+                server, run.account, purpose, bills, project_id=project_id, session_id=run.session_id
+            )
         await server.db.write(finish, draft)
     except Refusal as error:
         await server.db.write(

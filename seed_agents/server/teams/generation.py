@@ -14,7 +14,7 @@ from seed_agents.protocol.teams import slug
 from seed_agents.protocol.tools import grants_of
 from seed_agents.server.api.definitions import Draft, draft, stored_form
 from seed_agents.server.endpoints import Endpoints, require_provider
-from seed_agents.server.models import Endpoint, ModelFailure, stream_reply, warm_up
+from seed_agents.server.models import Bill, Endpoint, ModelFailure, stream_reply, warm_up
 from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import agents, personas, sessions
 from seed_agents.server.store.database import Transaction
@@ -45,6 +45,7 @@ async def write(
     server: Server,
     account: str,
     purpose: str,
+    bills: list[Bill],
     *,
     handle: str | None = None,
     project_id: str | None = None,
@@ -63,7 +64,9 @@ async def write(
 
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            reply = await stream_reply(endpoint, model["model"], single_question(_INSTRUCTIONS, purpose))
+            reply = await stream_reply(
+                endpoint, model["model"], single_question(_INSTRUCTIONS, purpose), bills=bills
+            )
     except ModelFailure as failure:
         raise Refusal(str(failure), 502) from None
     except TimeoutError:

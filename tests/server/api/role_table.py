@@ -36,6 +36,7 @@ ANYONE =       (200,   200,   200,   200,    200,      200,  200,   200,  200)
 OWNER_ALONE =  (200,   404,   404,   404,    404,      404,  404,   404,  404)
 INVITEE =      (404,   404,   404,   200,    404,      404,  404,   404,  404)
 SEE_AGENT =    (200,   200,   200,   404,    404,      200,  200,   200,  200)
+MEMBERS =      (200,   200,   200,   404,    404,      403,  403,   403,  403)
 OPEN_CHAT =    (200,   200,   403,   404,    404,      403,  200,   403,  200)
 EDIT_AGENT =   (200,   200,   403,   404,    404,      403,  403,   403,  403)
 OWN_AGENT =    (200,   403,   403,   404,    404,      403,  403,   403,  403)
@@ -231,6 +232,8 @@ ROWS = [
     Row(a.InvokeSessionTool, EDIT_CHAT, _with(verb="read", input=read("~/self").arguments)),
     Row(a.GetRun, SEE_CHAT),
     Row(a.GetRunJournal, SEE_CHAT),
+    Row(a.GetRunSpans, SEE_CHAT),
+    Row(a.GetAgentCost, MEMBERS),
     Row(a.ListRuns, SEE_AGENT, _only("agent_id")),
     Row(a.ListRuns, SEE_CHAT, _only("session_id")),
     Row(a.ListRuns, SEE_CHAT, _only("root_run_id")),

@@ -212,12 +212,14 @@ class DataLines:
 
 def _usage(usage: dict[str, Any]) -> RequestUsage:
     prompt, details = int(usage.get("prompt_tokens") or 0), usage.get("prompt_tokens_details") or {}
+    reasoning = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
     return RequestUsage(
         input_tokens=prompt,
         # xAI counts reasoning in the total but not in the completion.
         output_tokens=max(
             int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - prompt
         ),
+        output_reasoning_tokens=int(reasoning or 0),
         cache_read_tokens=int(details.get("cached_tokens") or 0),
         cache_write_tokens=int(details.get("cache_write_tokens") or 0),
     )
