@@ -206,6 +206,10 @@ def _chat_option(name: str, metavar: str, about: str) -> Any:
     return typer.Option(f"--{name}", envvar=f"SEED_AGENTS_CHAT_{name.upper()}", metavar=metavar, help=about)
 
 
+ChatServer = Annotated[str | None, _chat_option("server", "URL", "By default, the data folder's own.")]
+ChatKey = Annotated[Path | None, _chat_option("key", "FILE", "A key file. By default, the local account.")]
+
+
 @app.command()
 def chat(
     context: typer.Context,
@@ -217,10 +221,8 @@ def chat(
     session: Annotated[str | None, typer.Option(metavar="ID", help="Go on with this chat.")] = None,
     latest: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest chat.")] = False,
     resume: Annotated[bool, typer.Option("--resume", "-r", help="Choose a chat to go on with.")] = False,
-    server: Annotated[str | None, _chat_option("server", "URL", "By default, the data folder's own.")] = None,
-    key: Annotated[
-        Path | None, _chat_option("key", "FILE", "A key file. By default, the local account.")
-    ] = None,
+    server: ChatServer = None,
+    key: ChatKey = None,
     data_dir: DataDir = None,
 ) -> None:
     """Talk to an agent. With a MESSAGE or piped text, print the answer and exit.
@@ -241,6 +243,26 @@ def chat(
         context.fail("--resume needs a terminal. Use --continue or --session.")
     options = choosing.Options(server, key, agent, project, session, latest, resume, data_dir)
     raise typer.Exit(main.chat(" ".join(message) if message else None, options))
+
+
+@app.command()
+def export(
+    session: Annotated[str, typer.Argument(metavar="SESSION", help="The chat's id.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Every event as it is stored.")] = False,
+    server: ChatServer = None,
+    key: ChatKey = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Print a whole chat as Markdown or JSON.
+
+    \b
+    Example:
+      seed-agents export 0b9d2c1e-5f6a-4c3b-9e7d-2a8f4b6c1d30 > chat.md
+    """
+    from seed_agents.cli.chat import choosing, export
+
+    options = choosing.Options(server, key, None, None, session.strip(), False, False, data_dir)
+    raise typer.Exit(export.print_chat(options, "json" if as_json else "markdown"))
 
 
 @contextmanager

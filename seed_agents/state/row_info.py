@@ -6,8 +6,8 @@ from dataclasses import replace
 import reflex as rx
 
 from seed_agents.client import Refusal
+from seed_agents.client.events import whole_event
 from seed_agents.state.handlers import PROBLEMS, explain, publish
-from seed_agents.state.transcript.contents import whole_event
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.info import row_info
 from seed_agents.state.transcript.tabs import tabs

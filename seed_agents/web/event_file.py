@@ -4,16 +4,17 @@ import asyncio
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
-from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from seed_agents.accounts import SignIns
 from seed_agents.client import AgentsClient, Refusal
+from seed_agents.client.events import whole_event
+from seed_agents.client.export import json_text
 from seed_agents.protocol.actions import GetSession
 from seed_agents.state import file_urls
-from seed_agents.state.transcript.contents import content_of, whole_event
+from seed_agents.state.transcript.contents import content_of
 from seed_agents.web.files import download, parameter, signed_route
 
 _SEQ = TypeAdapter(Annotated[int, Field(ge=1, lt=2**53)])
@@ -32,5 +33,5 @@ async def _read_event(request: Request, client: AgentsClient) -> Response:
     name, value = content_of(await whole_event(client, event))
     if isinstance(value, str):
         return download(f"{name}-{seq}.txt", None, value.encode(errors="replace"))
-    content = await asyncio.to_thread(to_json, value, indent=2, bytes_mode="base64", fallback=str)
-    return download(f"{name}-{seq}.json", None, content)
+    content = await asyncio.to_thread(json_text, value, indent=2)
+    return download(f"{name}-{seq}.json", None, content.encode())

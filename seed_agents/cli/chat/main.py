@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,9 +34,17 @@ def chat(message: str | None, options: Options) -> int:
     # A reply can hold any character, whatever the locale can show.
     sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     screen = Screen()
-    try:
+
+    def run() -> int:
         text = _with_piped_text(message)
         return asyncio.run(_run(choosing.client_for(options), screen, text, options))
+
+    return status_of(run, screen)
+
+
+def status_of(run: Callable[[], int], screen: Screen) -> int:
+    try:
+        return run()
     except (LaunchError, SeedAgentsError) as error:
         screen.note(str(error), "error")
         return Exit.FAILED

@@ -3,18 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from seed_agents.client import AgentsClient
-from seed_agents.protocol.actions import GetSessionEvent
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.state.transcript.fields import as_text
 from seed_agents.state.transcript.links import Links
 from seed_agents_ui.parts import Item, Part
-
-
-async def whole_event(client: AgentsClient, event: SessionEvent) -> SessionEvent:
-    if not event.truncated:
-        return event
-    return (await client.send(GetSessionEvent(session_id=event.session_id, seq=event.seq))).event
 
 
 def content_of(event: SessionEvent) -> tuple[str, Any]:

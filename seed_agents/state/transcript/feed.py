@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, aclosing, contextmanager, suppress
 
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
+from seed_agents.client.events import whole_event
 from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionReply, StopSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import (
@@ -18,7 +19,6 @@ from seed_agents.protocol.frames import (
 from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionInfo
 from seed_agents.protocol.teams import ROSTER_CHANGED
 from seed_agents.state.hub import Changes, Hub
-from seed_agents.state.transcript.contents import whole_event
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.live import LiveTurn
 from seed_agents.state.transcript.log import Log

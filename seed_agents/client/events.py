@@ -1,0 +1,27 @@
+"""Reading a session's log in full, from a server that pages it and cuts large events short."""
+
+from collections.abc import AsyncGenerator
+
+from seed_agents.client.client import AgentsClient
+from seed_agents.protocol.actions import GetSession, GetSessionEvent, GetSessionReply
+from seed_agents.protocol.events import SessionEvent
+
+PAGE_SIZE = 200
+
+
+async def whole_event(client: AgentsClient, event: SessionEvent) -> SessionEvent:
+    if not event.truncated:
+        return event
+    return (await client.send(GetSessionEvent(session_id=event.session_id, seq=event.seq))).event
+
+
+async def events_through(client: AgentsClient, tail: GetSessionReply) -> AsyncGenerator[SessionEvent]:
+    """From the first event to the last of `tail`. A protocol 1 server's `tail` is the whole log already."""
+    end = tail.events[0].seq if tail.has_more_before and tail.events else 0
+    for after in range(0, end - 1, PAGE_SIZE):
+        before = min(after + PAGE_SIZE + 1, end)
+        page = await client.send(GetSession(session_id=tail.session.id, after_seq=after, before_seq=before))
+        for event in page.events:
+            yield await whole_event(client, event)
+    for event in tail.events:
+        yield await whole_event(client, event)
