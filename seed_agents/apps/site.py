@@ -13,11 +13,13 @@ from seed_agents.screens.home import index_screen, server_screen
 from seed_agents.screens.roster.models import MODELS_WATCHERS, models_screen
 from seed_agents.screens.roster.page import ROSTER_WATCHERS, roster_screen
 from seed_agents.screens.roster.project import PROJECT_WATCHERS, project_screen
+from seed_agents.screens.search import search_screen
 from seed_agents.screens.servers import PAGE_WATCHERS, settings_screen
 from seed_agents.screens.session import SESSION_WATCHERS, chat_title_or, session_screen
 from seed_agents.state import routes
 from seed_agents.state.home import HomeState
 from seed_agents.state.invites import InvitesState
+from seed_agents.state.search.page import SearchState
 from seed_agents.state.seed_node import SeedNodeState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents.state.sign_in_list import SignInListState
@@ -54,6 +56,7 @@ def add_pages(app: rx.App, look: Look = with_typeface) -> None:
         SignInListState.load,
         title="Settings · Seed Agents",
     )
+    add(routes.SEARCH, search_screen, SearchState.load, title="Search · Seed Agents")
     add(routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
     add(routes.MODELS, models_screen, *MODELS_WATCHERS, title="Models · Seed Agents")
     add(routes.PROJECT, project_screen, *PROJECT_WATCHERS, title="Project · Seed Agents")

@@ -53,6 +53,9 @@ def _sidebar() -> rx.Component:
             ),
             parts.sidebar_link(rx.icon("square-pen", size=16), "New chat", href=routes.INDEX),
             parts.sidebar_link(
+                rx.icon("text-search", size=16), "Search", href=routes.SEARCH, current=_PATH == routes.SEARCH
+            ),
+            parts.sidebar_link(
                 rx.icon("network", size=16),
                 "Teams and subagents",
                 href=routes.AGENTS,

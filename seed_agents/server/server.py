@@ -30,6 +30,7 @@ from seed_agents.server.safety.room import REPLY_BYTES, REQUEST_BYTES, Room, Soc
 from seed_agents.server.safety.storage import Storage
 from seed_agents.server.sandbox.limits import MIB, Limits
 from seed_agents.server.sandbox.sandbox import Sandbox
+from seed_agents.server.search.indexer import Indexer
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.signers import Signers
 from seed_agents.server.store import identities, triggers
@@ -81,6 +82,7 @@ class Server:
         self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
         self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
         self.channels = Channels(self.db, self.hub, settings, self.admission)
+        self.indexer = Indexer(self.db)
         self.settings_watcher = SettingsWatcher(self.db, settings)
 
     async def lead(self) -> None:
@@ -93,6 +95,7 @@ class Server:
             self.activity,
             self.settings_watcher,
             self.channels,
+            self.indexer,
             Pruner(self.db),
         )
         work = Background()

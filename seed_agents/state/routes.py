@@ -5,6 +5,7 @@ from urllib.parse import quote, urlencode
 INDEX = "/hm/agents"
 SETTINGS = f"{INDEX}/settings"
 GATEWAY = f"{INDEX}/gateway"
+SEARCH = f"{INDEX}/search"
 MODELS = f"{SETTINGS}/models"
 PROJECT = f"{SETTINGS}/project"
 NEW_PROJECT = f"{PROJECT}#new-project"
@@ -16,6 +17,7 @@ AGENT = f"{INDEX}/agent/[sa_agent]"
 SESSION = f"{INDEX}/session/[sa_session]"
 PANEL = f"{INDEX}/panel"
 PANEL_SESSION = f"{PANEL}/session/[sa_session]"
+PANEL_SEARCH = f"{PANEL}/search"
 AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "settings")
 
 
@@ -26,6 +28,10 @@ def server_page_url(server_url: str) -> str:
 def space_url(link: str) -> str:
     """Puts a space in play in the tab that opens it. An empty `link` takes it out again."""
     return f"{INDEX}?{urlencode({'space': link})}"
+
+
+def search_url(query: str) -> str:
+    return f"{SEARCH}?{urlencode({'q': query})}"
 
 
 def agent_url(server_url: str, agent_id: str, **query: str) -> str:

@@ -91,5 +91,5 @@ def _stand_ins() -> list[Route]:
     return [
         Route(routes.INDEX, lambda _: RedirectResponse("/")),
         Route(f"{routes.INDEX}/session/{{id}}", chat),
-        *(Route(path, absent) for path in others),
+        *(Route(path, absent) for path in (*others, routes.SEARCH)),
     ]

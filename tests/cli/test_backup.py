@@ -25,6 +25,7 @@ from tests.support.agents_server import (
 from tests.support.model_server import Gate, Reply, ToolCall, scripted_model
 from tests.support.postgres import shared_postgres
 from tests.support.product import ForkedCommand
+from tests.support.searching import found
 
 
 async def run(*arguments):
@@ -55,6 +56,7 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
             turn = asyncio.create_task(client.send(message(session_id, "Q2")))
             await gate.wait_async()
             before = await log_of(client, session_id)
+            assert await found(client, "clay") == ["[Clay]."]
             server_lists(first).add(owner.account_id, "https://agents.example")
             await run("backup", tmp_path / "1.tar.gz", "--data-dir", first)
             await client.send(a.StopSession(session_id=session_id))
@@ -68,6 +70,8 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
             assert (log[: len(before)], [event.content for event in log[len(before) :]]) == (before, [*said])
             children = await client.send(a.ListSessions(parent_session_id=session_id))
             assert [child.title for child in children.sessions] == ["Soil"]
+            assert await found(client, "clay") == ["[Clay]."]
+            assert await found(client, "soil", titles_only=True) == ["[Soil]"]
             saved = await client.send(a.ReadAgentMemoryFile(agent_id=agent_id, path="beds/한.origin"))
             assert saved.file.content == "Kale"
             assert (server.data_dir / "server" / "memory" / agent_id / "link").is_symlink()

@@ -7,7 +7,7 @@ import { type Path, useBlocker, useLocation, useNavigate } from "react-router";
 import { isFramed } from "./panel_link";
 
 const KEPT = "place";
-const OWN_PAGE = /^(?:\/panel)?(\/session\/[^/]+)?\/?$/;
+const OWN_PAGE = /^(?:\/panel)?(\/session\/[^/]+|\/search)?\/?$/;
 const AGENT_PAGE = /^\/agent\/([^/]+)\/?$/;
 
 interface Place {

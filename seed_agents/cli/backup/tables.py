@@ -10,6 +10,7 @@ from seed_agents.accounts.tables import ACCOUNTS
 from seed_agents.cli.checks import LaunchError
 from seed_agents.database import Store, connect, open_database, revision_of, sqlite_url, upgrade
 from seed_agents.server.store.database import STORE
+from seed_agents.server.store.search_tables import NOTHING_INDEXED, is_of_index
 
 STORES = (STORE, ACCOUNTS)
 ROWS_AT_A_TIME = 200
@@ -73,9 +74,12 @@ def _continue_numbering(tables: list[Table], postgres: Connection) -> None:
 
 
 def _tables_in(sqlite: Connection) -> list[Table]:
-    """Read from the file, as a backup may be older than this program. Parents come first."""
+    """Read from the file, as a backup may be older than this program. Parents come first.
+
+    Each database has its own form of the search index, so that is left for the server to make again.
+    """
     found = MetaData()
-    found.reflect(sqlite)
+    found.reflect(sqlite, only=lambda name, _: not is_of_index(name))
     return [table for table in found.sorted_tables if table.name != "alembic_version"]
 
 
@@ -84,9 +88,10 @@ def _copy(tables: list[Table], source: Connection, target: Connection) -> None:
         # A row may name a later one of its own table, so those links are made afterwards.
         links = [key.parent for key in table.foreign_keys if key.column.table is table]
         unlinked = dict.fromkeys(column.name for column in links)
+        unread = {name: value for name, value in NOTHING_INDEXED.items() if name in table.c}
         rows = source.execute(select(table).execution_options(yield_per=ROWS_AT_A_TIME)).mappings()
         for some in rows.partitions():
-            target.execute(table.insert(), [{**row, **unlinked} for row in some])
+            target.execute(table.insert(), [{**row, **unlinked, **unread} for row in some])
         for link in links:
             [key] = table.primary_key
             pairs = select(key.label("row_key"), link).where(link.is_not(None))

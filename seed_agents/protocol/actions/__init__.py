@@ -8,6 +8,7 @@ from seed_agents.protocol.actions.channels import *  # noqa: F403
 from seed_agents.protocol.actions.commands import *  # noqa: F403
 from seed_agents.protocol.actions.costs import *  # noqa: F403
 from seed_agents.protocol.actions.files import *  # noqa: F403
+from seed_agents.protocol.actions.search import *  # noqa: F403
 from seed_agents.protocol.actions.sessions import *  # noqa: F403
 from seed_agents.protocol.actions.teams import *  # noqa: F403
 from seed_agents.protocol.actions.tools import *  # noqa: F403

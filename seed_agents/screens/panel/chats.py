@@ -24,7 +24,14 @@ _is_ready = (HomeState.page == routes.PANEL) & (HomeState.stage == "ready")
 
 
 def panel_chats_screen() -> rx.Component:
-    header = page_header(_filter(), account_menu(), close_panel())
+    search = rx.el.a(
+        rx.icon("search", size=16),
+        href=routes.SEARCH,
+        aria_label="Search",
+        title="Search",
+        class_name="sa-icon-button",
+    )
+    header = page_header(_filter(), search, account_menu(), close_panel())
     # A space's agents are in the filter, so it shows only when it has something to ask or to explain.
     space = rx.cond((_space.asks_for != "") | (_space.note != ""), this_site())
     body = panel_body(

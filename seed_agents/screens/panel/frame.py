@@ -1,4 +1,4 @@
-"""What is around both of the panel's pages."""
+"""What is around each of the panel's pages."""
 
 import reflex as rx
 
@@ -16,12 +16,12 @@ def panel_frame(content: rx.Component) -> rx.Component:
     return panel(panel_gate(rx.fragment(page, dialogs())), site=routes.INDEX)
 
 
-def plain_header() -> rx.Component:
-    """For a page that has nothing to show yet."""
+def plain_header(*title: rx.Component) -> rx.Component:
+    """For a page that is neither the list nor an open chat."""
     back = rx.el.a(
         rx.icon("chevron-left", size=16),
         href=routes.INDEX,
         aria_label="Back to chats",
         class_name="sa-icon-button",
     )
-    return page_header(back, rx.spacer(), close_panel())
+    return page_header(back, *title, rx.spacer(), close_panel())

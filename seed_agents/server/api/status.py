@@ -8,6 +8,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
+from seed_agents.protocol.actions import SEARCH_EXTENSION
 from seed_agents.protocol.channels import CHANNELS
 from seed_agents.protocol.commands import COMMANDS_EXTENSION
 from seed_agents.protocol.envelope import PROTOCOL
@@ -47,6 +48,7 @@ EXTENSIONS = [
     STRANGER_LIMITS,
     APPROVALS,
     COMMANDS_EXTENSION,
+    SEARCH_EXTENSION,
     COSTS,
     REVOKE_SIGNER,
     VISITOR_POLICY,

@@ -23,6 +23,7 @@ from seed_agents.server.api import (
     logins,
     mcp,
     memory,
+    search,
     sessions,
     sharing,
     teams,
@@ -118,6 +119,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
         Access(Level.READ, "agent_id", "parent_session_id", "forked_from_id"), sessions.list_page, brief=True
     ),
     a.GetSession: Handler(READ_SESSION, sessions.get, then=sessions.inline_embeds),
+    a.SearchSessions: Handler(OWN_ACCOUNT, search.find_owners, then=search.search),
     a.GetSessionEvent: Handler(READ_SESSION, sessions.get_event),
     a.UpdateSession: Handler(WRITE_SESSION, sessions.update, writes=True),
     a.DeleteSession: Handler(WRITE_SESSION, sessions.delete, writes=True, then=attachments.erase),

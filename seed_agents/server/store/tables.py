@@ -12,6 +12,7 @@ from seed_agents.protocol import cbor
 
 _RECENCY = ("updated_at", "id")
 _OF_VISITOR, _IN_PROJECT, _OF_SUBAGENT = "visitor IS NOT NULL", "project_id IS NOT NULL", "run_id IS NOT NULL"
+NOT_INDEXED = "last_seq > indexed_seq OR title <> indexed_title"
 
 
 class Cbor(TypeDecorator[Any]):
@@ -136,6 +137,8 @@ class Session(Stamped, table=True):
         partial_index("ix_session_visitor_recency", "agent_id", "visitor", *_RECENCY, where=_OF_VISITOR),
         partial_index("ix_session_project_recency", "account", "project_id", *_RECENCY, where=_IN_PROJECT),
         partial_index("ix_session_forks", "forked_from_id", *_RECENCY, where="forked_from_id IS NOT NULL"),
+        partial_index("ix_session_visitor_agents", "visitor", "agent_id", where=_OF_VISITOR),
+        partial_index("ix_session_not_indexed", "account", "created_at", where=NOT_INDEXED),
         partial_index("ix_session_subagents", "account", "created_at", "id", where=_OF_SUBAGENT),
         partial_index(
             "ix_session_project_subagents",
@@ -180,6 +183,9 @@ class Session(Stamped, table=True):
     copied_seq: int | None
     fork_count: int | None
     log_bytes: int = Field(default=0, sa_type=BigInteger)
+    indexed_seq: int = 0
+    """How much of the log is in the search index, and under what title."""
+    indexed_title: str = ""
 
 
 class Event(Table, table=True):

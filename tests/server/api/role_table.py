@@ -221,6 +221,7 @@ ROWS = [
     Row(a.ListSessions, SEE_CHAT, _only("forked_from_id")),
     Row(a.ForkSession, TALK_IN_CHAT, _with(seq=1)),
     Row(a.GetSession, SEE_CHAT),
+    Row(a.SearchSessions, ANYONE, _with(query="hello")),
     Row(a.GetSessionEvent, SEE_CHAT, _with(seq=1)),
     Row(a.UpdateSession, EDIT_CHAT, _with(title="Pears")),
     Row(a.DeleteSession, EDIT_CHAT, spoils=True),

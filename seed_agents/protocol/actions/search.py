@@ -1,0 +1,59 @@
+"""Finding messages and chats by their words, for servers with the `search` extension."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from seed_agents.protocol.actions.base import Action, Reply
+from seed_agents.protocol.model import WireModel
+
+SEARCH_EXTENSION = "search"
+LONGEST_QUERY = 256
+QUERY_TOO_LONG = f"A search can have at most {LONGEST_QUERY} characters."
+
+_Number = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class SearchCursor(WireModel):
+    """A hit's place in the order of all hits."""
+
+    created_at: _Number
+    origin: _Number
+
+
+class SnippetPiece(WireModel):
+    text: str
+    marked: bool = False
+
+
+class SearchHit(WireModel):
+    session_id: str
+    title: str | None = None
+    agent_id: str
+    agent_name: str
+    kind: Literal["title", "user", "agent"] | str
+    """What matched: the chat's title, a person's message or a reply."""
+    event_id: str | None = None
+    account_id: str | None = None
+    """Who signed a person's message."""
+    created_at: int
+    snippet: list[SnippetPiece]
+    cursor: SearchCursor
+
+
+class SearchReply(Reply):
+    hits: list[SearchHit]
+    """Newest first."""
+    has_more: bool = False
+    indexing: bool = False
+    """Some of what the account can read is not in the index yet."""
+
+
+class SearchSessions(Action[SearchReply]):
+    """Searches every chat that the account can open."""
+
+    query: str
+    titles_only: bool | None = None
+    limit: int | None = None
+    after: SearchCursor | None = None
+    """The `cursor` of the last hit that the caller has."""

@@ -1,0 +1,36 @@
+"""Search, as a page of the site and of the panel."""
+
+import reflex as rx
+
+from seed_agents.state.search.page import SearchState
+from seed_agents_ui import forms
+from seed_agents_ui.browser import USES_LOCATION
+from seed_agents_ui.search import hit_list, search_field, search_notes
+from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder
+
+_TYPED = rx.Var('(new URLSearchParams(sa_location.search).get("q") ?? "").trim()', _var_data=USES_LOCATION)
+
+
+def search_screen() -> rx.Component:
+    return rx.fragment(page_header(rx.el.h1("Search", class_name="sa-page-title")), search_body())
+
+
+def search_body() -> rx.Component:
+    invitation = empty_state(
+        "search", "Search your chats", 'Type words from a message or a title. Put a phrase in "quotes".'
+    )
+    nothing = empty_state("search-x", "Nothing found", "Try fewer words, or only the start of the last one.")
+    more = forms.quiet_button(
+        "Load more", on_click=SearchState.more, loading=SearchState.loading_more, align_self="center"
+    )
+    results = rx.cond(
+        SearchState.hits,
+        rx.fragment(hit_list(SearchState.hits), rx.cond(SearchState.has_more, more)),
+        rx.cond(SearchState.query, nothing, placeholder()),
+    )
+    return page_body(
+        rx.el.div(search_field(), rx.cond(_TYPED, search_notes(SearchState.notes))),
+        rx.cond(_TYPED, results, invitation),
+        gap="var(--space-3) !important",
+        padding_top="var(--space-5) !important",
+    )

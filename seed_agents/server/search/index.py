@@ -1,0 +1,146 @@
+"""Putting passages on shelves, and finding the newest that match.
+
+Neither database can stop early at the newest matches of a prefix, and GIN cannot for any term. So a search
+asks for a few shelves at a time, newest first, and its cost does not depend on how common a word is.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+from sqlalchemy import BigInteger, Row, bindparam, delete, func, insert, select, tuple_, update
+
+from seed_agents.server.search.engines import Engine, engine_of
+from seed_agents.server.search.query import Phrase
+from seed_agents.server.store.database import Transaction
+from seed_agents.server.store.search_tables import passages, shelves
+
+SHELF_SIZE = 4096
+MOST_SHELVES_AT_ONCE = 8
+TITLE_SEQ = 0
+TITLE = Phrase(("\N{SECTION SIGN}",), is_open=False, pattern="")
+"""In every title's passage. No word has this sign in it."""
+
+Place = tuple[int, int]
+"""A passage's `created_at` and `origin`, by which hits are ordered."""
+Scopes = Mapping[str, Sequence[str] | None]
+"""For each owner, the labels of which a passage must have one. None if any passage will do."""
+
+_PLACE = (passages.c.created_at, passages.c.origin)
+_NEWEST = (
+    select(*_PLACE, func.min(passages.c.id).label("first"))
+    .where(tuple_(*_PLACE) < tuple_(bindparam("at", type_=BigInteger), bindparam("origin", type_=BigInteger)))
+    .group_by(*_PLACE)
+    .order_by(*(column.desc() for column in _PLACE))
+    .limit(bindparam("limit"))
+)
+_SHELVES = (
+    select(shelves)
+    .where(shelves.c.account.in_(bindparam("owners", expanding=True)), shelves.c.oldest <= bindparam("at"))
+    .order_by(shelves.c.newest.desc())
+)
+_LAST_SHELF = select(shelves).filter_by(account=bindparam("owner")).order_by(shelves.c.id.desc()).limit(1)
+_NEW_SHELF = insert(shelves).returning(shelves)
+_GROW_SHELF = update(shelves).filter_by(id=bindparam("shelf_id"))
+_FORGET_TITLE = delete(passages).filter_by(session_id=bindparam("session_id"), seq=TITLE_SEQ)
+_AMONG = select(*_PLACE, passages.c.session_id, passages.c.seq).where(
+    passages.c.id.in_(bindparam("ids", expanding=True))
+)
+
+
+class Passage(NamedTuple):
+    session_id: str
+    seq: int
+    created_at: int
+    origin: int
+    terms: list[str]
+    labels: list[str]
+
+
+def label(*names: str) -> str:
+    """A term that stands for an agent, or for a visitor of one. No word's term starts with a letter."""
+    return "s" + blake2b(" ".join(names).encode(), digest_size=12).hexdigest()
+
+
+def origin_of(record_id: str) -> int:
+    return int.from_bytes(blake2b(record_id.encode(), digest_size=6).digest())
+
+
+def forget_title(tx: Transaction, session_id: str) -> None:
+    tx.execute(_FORGET_TITLE, session_id=session_id)
+
+
+def add(tx: Transaction, owner: str, added: Sequence[Passage]) -> None:
+    if not added:
+        return
+    engine, times = engine_of(tx), [each.created_at for each in added]
+    shelf = tx.first(_LAST_SHELF, owner=owner)
+    if shelf is None or shelf.size >= SHELF_SIZE:
+        shelf = tx.one(_NEW_SHELF, account=owner, size=0, oldest=times[0], newest=times[0])
+    span = {"oldest": min(shelf.oldest, *times), "newest": max(shelf.newest, *times)}
+    tx.execute(_GROW_SHELF, shelf_id=shelf.id, size=shelf.size + len(added), **span)
+    rows = [
+        {
+            "session_id": each.session_id,
+            "seq": each.seq,
+            "created_at": each.created_at,
+            "origin": each.origin,
+            "terms": engine.document([*_shelved(shelf, _terms_of(each)), *each.labels]),
+        }
+        for each in added
+    ]
+    engine.add(tx, rows)
+
+
+def newest(
+    tx: Transaction, scopes: Scopes, phrases: Sequence[Phrase], before: Place, limit: int
+) -> list[Row]:
+    """One passage for each message or title: of a message's copies, the first that was indexed."""
+    engine, (at, origin) = engine_of(tx), before
+    engine.begin_search(tx)
+    query, found = _NEWEST.where(engine.matches), dict[Place, int]()
+    for some in _few_at_a_time(tx.all(_SHELVES, owners=list(scopes), at=at)):
+        if len(found) == limit and min(found)[0] > some[0].newest:
+            break
+        expression = _expression(engine, some, scopes, phrases)
+        for row in tx.all(query, expression=expression, at=at, origin=origin, limit=limit):
+            place, first = (row.created_at, row.origin), int(row.first)
+            found[place] = min(first, found.get(place, first))
+        found = dict(sorted(found.items(), reverse=True)[:limit])
+    return sorted(tx.all(_AMONG, ids=list(found.values())), reverse=True)
+
+
+def _terms_of(passage: Passage) -> list[str]:
+    return [*passage.terms, *TITLE.terms] if passage.seq == TITLE_SEQ else passage.terms
+
+
+def _shelved(shelf: Row, terms: Sequence[str]) -> list[str]:
+    start = f"{shelf.id}x"
+    return [start + term for term in terms]
+
+
+def _few_at_a_time(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    start = 0
+    while some := rows[start : start + min(start + 1, MOST_SHELVES_AT_ONCE)]:
+        yield some
+        start += len(some)
+
+
+def _expression(engine: Engine, some: Sequence[Row], scopes: Scopes, phrases: Sequence[Phrase]) -> str:
+    def joined(operator: str, parts: Sequence[str]) -> str:
+        return f"({operator.join(parts)})"
+
+    def on(shelf: Row) -> str:
+        return joined(
+            engine.AND, [engine.phrase(_shelved(shelf, each.terms), each.is_open) for each in phrases]
+        )
+
+    def of(owner: str) -> str:
+        words = joined(engine.OR, [on(shelf) for shelf in some if shelf.account == owner])
+        if (labels := scopes[owner]) is None:
+            return words
+        return joined(
+            engine.AND, [words, joined(engine.OR, [engine.phrase([each], False) for each in labels])]
+        )
+
+    return joined(engine.OR, [of(owner) for owner in {shelf.account for shelf in some}])

@@ -1,0 +1,1 @@
+"""Search across an account's servers."""

@@ -1,0 +1,60 @@
+"""The search page. Its query is the `q` of its address."""
+
+import reflex as rx
+
+from seed_agents.state.handlers import PROBLEMS, assign, explain, publish
+from seed_agents.state.search.finding import PAGE_SIZE, Cursors, Found, search
+from seed_agents_ui.search import HitView
+
+MOST_SHOWN = 200
+
+
+class SearchState(rx.State):
+    query: rx.Field[str] = rx.field("")
+    """That of the hits."""
+    hits: rx.Field[list[HitView]] = rx.field(default_factory=list)
+    notes: rx.Field[list[str]] = rx.field(default_factory=list)
+    has_more: rx.Field[bool] = rx.field(False)
+    loading_more: rx.Field[bool] = rx.field(False)
+    _rest: Cursors = {}
+
+    @rx.event(background=True)
+    async def load(self) -> None:
+        query = self._asked()
+        # Back from a hit, the list is as long as it was.
+        found = await self._search(query, max(PAGE_SIZE, len(self.hits) if query == self.query else 0))
+        async with self:
+            if query == self._asked():
+                self._show(query, [], found)
+
+    @rx.event(background=True)
+    async def more(self) -> None:
+        async with self:
+            query, rest, hits, notes = (self.get_value(name) for name in ("query", "_rest", "hits", "notes"))
+            if self.loading_more or not self.has_more:
+                return
+            self.loading_more = True
+        try:
+            found = await self._search(query, PAGE_SIZE, rest)
+            found.notes = list(dict.fromkeys([*notes, *found.notes]))
+            async with self:
+                if (query, hits) == (self.query, self.get_value("hits")):
+                    self._show(query, hits, found)
+        finally:
+            await publish(self, loading_more=False)
+
+    def _asked(self) -> str:
+        return self.router.url.query_parameters.get("q", "").strip()
+
+    async def _search(self, query: str, limit: int, rest: Cursors | None = None) -> Found:
+        try:
+            return await search(self, query, limit, rest=rest)
+        except PROBLEMS as error:
+            return Found(notes=[explain(error)])
+
+    def _show(self, query: str, earlier: list[HitView], found: Found) -> None:
+        hits, notes = [*earlier, *found.hits], found.notes
+        if is_full := found.has_more and len(hits) >= MOST_SHOWN:
+            notes = [*notes, f"These are the newest {len(hits)} results. Add a word to reach older ones."]
+        assign(self, query=query, hits=hits, notes=notes, has_more=found.has_more and not is_full)
+        self._rest = found.rest
