@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from seed_agents_ui.block_editor import EDITOR_PACKAGES
 from seed_agents_ui.browser import Styled, StyledElement, module
+from seed_agents_ui.commands import command
 
 MAX_MESSAGE_BYTES = 64 * 1024
 
@@ -124,7 +125,11 @@ def composer(
     if upload_url is not None and conversation is None:
         raise TypeError("composer() needs a `conversation` to keep the files for `upload_url` under.")
     stop = on_stop and _button(
-        "Stop", rx.icon("square", size=12, fill="currentColor"), type="button", on_click=on_stop
+        "Stop",
+        rx.icon("square", size=12, fill="currentColor"),
+        type="button",
+        on_click=on_stop,
+        **command("Stop the reply", "This chat", "cancel"),
     )
     return _Form.create(
         _Field.create(
@@ -143,5 +148,6 @@ def composer(
         *controls,
         *([rx.cond(busy, stop)] if stop else []),
         _button("Send", rx.icon("arrow-up", size=16), type="submit"),
+        **command("Write a message"),
         **props,
     )

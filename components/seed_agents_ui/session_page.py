@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.browser import StyledElement
+from seed_agents_ui.commands import command
 from seed_agents_ui.inline_field import inline_field
 from seed_agents_ui.shell import page_header
 
@@ -55,6 +56,7 @@ def session_header(
             on_commit=on_rename,
             read_only=read_only,
             class_name="sa-session-title",
+            **command("Rename chat", "This chat", "title"),
         ),
         *actions,
         **props,

@@ -28,6 +28,7 @@ class SessionView:
     children_status: str = ""
     """The most urgent status beneath it."""
     expanded: bool = False
+    replied_at: int = 0
 
 
 class _RelativeTime(Styled):

@@ -6,6 +6,7 @@ import reflex as rx
 from reflex_components_core.core.banner import has_connection_errors
 
 from seed_agents_ui.browser import Styled, StyledDiv, module
+from seed_agents_ui.commands import command
 
 
 class _Part(Styled):
@@ -60,7 +61,13 @@ def page_body(*children: Any, **props: Any) -> rx.Component:
 def tab_bar(tabs: dict[str, tuple[Any, Any]], *, current: Any, **props: Any) -> rx.Component:
     """Each tab is a label and a link, so that it has an address and Back returns to it."""
     links = (
-        rx.link(label, href=href, underline="none", aria_current=rx.cond(current == name, "page", "false"))
+        rx.link(
+            label,
+            href=href,
+            underline="none",
+            aria_current=rx.cond(current == name, "page", "false"),
+            **command(f"{label} tab", "This page"),
+        )
         for name, (label, href) in tabs.items()
     )
     return _TabBar.create(*links, current=current, class_name="sa-tab-bar", **props)

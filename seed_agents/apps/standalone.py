@@ -18,6 +18,6 @@ manage_tabs(app)
 app.app_wraps[5, "Overlay"] = lambda _: rx.fragment(reconnecting_notice())
 
 site.add_pages(app)
-site.add_page(app, "404", not_found_screen)
+site.add_page(app, "404", not_found_screen, title="Page not found · Seed Agents")
 panel.add_pages(app)
 panel.add_dock(app)

@@ -4,39 +4,26 @@ import reflex as rx
 
 from seed_agents.hypermedia.guide import DEFAULT_PROMPT
 from seed_agents.state.create_agent import CreateAgentState
-from seed_agents.state.finder import FinderState
 from seed_agents.state.identity import Identity
 from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.signing.accounts import AccountsState
 from seed_agents_ui.account import AccountProfiles
 from seed_agents_ui.agents.dialog import create_agent_dialog
-from seed_agents_ui.agents.finder import agent_finder
 from seed_agents_ui.identities import AccountsEvents, accounts_dialog
 from seed_agents_ui.providers import provider_offer, providers_dialog
 
 
 def dialogs() -> rx.Component:
     # A tab's state outlives a reload, but a dialog should not.
-    closing = [CreateAgentState.close, ProvidersState.close, AccountsState.close, FinderState.close]
-    return rx.fragment(_create_agent(), _providers(), _accounts(), _finder(), on_mount=closing)
+    closing = [CreateAgentState.close, ProvidersState.close, AccountsState.close]
+    return rx.fragment(_create_agent(), _providers(), _accounts(), on_mount=closing)
 
 
 def ollama_offer() -> rx.Component:
     button = rx.button("Use Ollama", on_click=ProvidersState.use_ollama)
     offer = provider_offer("ollama", "Ollama is running on this computer", ProvidersState.ollama, button)
     return rx.cond(ProvidersState.ollama, offer)
-
-
-def _finder() -> rx.Component:
-    return agent_finder(
-        FinderState.found,
-        hidden=FinderState.hidden,
-        is_open=FinderState.is_open,
-        on_search=FinderState.search,
-        on_pick=FinderState.pick,
-        on_close=FinderState.close,
-    )
 
 
 def _providers() -> rx.Component:

@@ -5,28 +5,39 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.dialogs import dialogs
+from seed_agents.screens.palette import site_palette
 from seed_agents.screens.projects import switcher
 from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import account_menu, signed_in_only, with_names_from_page_server
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
-from seed_agents.state.finder import FinderState
 from seed_agents.state.long_lists import rows_var
 from seed_agents.state.providers import ProvidersState
+from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import sidebar as parts
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import DESTINATION
+from seed_agents_ui.commands import command, opens
 from seed_agents_ui.dock import dock_toggle
+from seed_agents_ui.palette import key_hint
 from seed_agents_ui.sessions import status_dot
 from seed_agents_ui.shell import page_header, shell
+from seed_agents_ui.title_mark import chat_watch
 
 _PATH = DESTINATION["pathname"]
 
 
 def frame(content: rx.Component) -> rx.Component:
     page = unless_server_is_unlisted(with_names_from_page_server(content), header=page_header())
-    return signed_in_only(rx.fragment(shell(_sidebar(), page), dialogs()))
+    return signed_in_only(rx.fragment(shell(_sidebar(), page), dialogs(), site_palette(), _chat_watch()))
+
+
+def _chat_watch() -> rx.Component:
+    # The state goes on describing the last chat after its page is left.
+    progress = SessionState.progress
+    is_open = (progress.id != "") & _PATH.contains(progress.id.to(str))
+    return chat_watch(rows_var(SidebarState, "chats"), open_chat=rx.cond(is_open, progress, None))
 
 
 def _sidebar() -> rx.Component:
@@ -37,12 +48,22 @@ def _sidebar() -> rx.Component:
         title="New agent",
         on_click=CreateAgentState.open_on(""),
         class_name="sa-icon-button",
+        **command("New agent", "Actions", "create"),
     )
     more = parts.sidebar_button(
         rx.icon("search", size=16),
         f"{SidebarState.more_agents} more…",
-        on_click=FinderState.open(False),
         data_leaves="",
+        **opens("agents"),
+    )
+    jump = parts.sidebar_button(
+        rx.icon("command", size=16),
+        "Jump to…",
+        key_hint("Command palette"),
+        data_leaves="",
+        aria_haspopup="dialog",
+        **command("Command palette"),
+        **opens("all"),
     )
     return parts.sidebar(
         head=[
@@ -51,7 +72,13 @@ def _sidebar() -> rx.Component:
                 rx.text.strong("Seed Agents"),
                 href=routes.INDEX,
             ),
-            parts.sidebar_link(rx.icon("square-pen", size=16), "New chat", href=routes.INDEX),
+            parts.sidebar_link(
+                rx.icon("square-pen", size=16),
+                "New chat",
+                href=routes.INDEX,
+                **command("New chat", "Actions", "home"),
+            ),
+            jump,
             parts.sidebar_link(
                 rx.icon("text-search", size=16), "Search", href=routes.SEARCH, current=_PATH == routes.SEARCH
             ),
@@ -60,6 +87,7 @@ def _sidebar() -> rx.Component:
                 "Teams and subagents",
                 href=routes.AGENTS,
                 current=_PATH == routes.AGENTS,
+                **command("Teams and subagents", "Go to", "roles"),
             ),
             switcher(),
         ],
@@ -75,23 +103,27 @@ def _sidebar() -> rx.Component:
             ),
         ],
         foot=[
-            _panel_toggle("sa-sidebar-item"),
+            _panel_toggle("sa-sidebar-item", **command("Assistant panel", "Actions", "toggle open close")),
             parts.sidebar_button(
-                rx.icon("plug", size=16), "Model providers", on_click=ProvidersState.open("")
+                rx.icon("plug", size=16),
+                "Model providers",
+                on_click=ProvidersState.open(""),
+                **command("Model providers", "Actions", "api keys"),
             ),
             parts.sidebar_link(
                 rx.icon("settings", size=16),
                 "Settings",
                 href=routes.SETTINGS,
                 current=_PATH.startswith(routes.SETTINGS),
+                **command("Settings", "Go to"),
             ),
             account_menu(_panel_toggle("sa-account-item")),
         ],
     )
 
 
-def _panel_toggle(class_name: str) -> rx.Component:
-    return dock_toggle(rx.icon("panel-right", size=16), "Assistant panel", class_name=class_name)
+def _panel_toggle(class_name: str, **props: Any) -> rx.Component:
+    return dock_toggle(rx.icon("panel-right", size=16), "Assistant panel", class_name=class_name, **props)
 
 
 def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:

@@ -11,7 +11,6 @@ from seed_agents.screens.servers import servers_menu
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
-from seed_agents.state.finder import FinderState
 from seed_agents.state.home import HomeState
 from seed_agents.state.long_lists import rows_var
 from seed_agents.state.provider_views import KINDS
@@ -21,24 +20,28 @@ from seed_agents.state.signing.accounts import AccountsState
 from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.lists import agent_list, agents_menu
+from seed_agents_ui.commands import opens
 from seed_agents_ui.providers import provider_picker
 from seed_agents_ui.servers import server_health, server_notice
 from seed_agents_ui.shell import empty_state, icon_button, page_body, page_header, placeholder, section
 
 _server = HomeState.server
-_find = FinderState.open(False)
 _create = CreateAgentState.open_on(_server.url)
 
 
 def index_screen() -> rx.Component:
     greeting = rx.heading("What shall we work on?", as_="h2", size="6", align="center")
     ready = rx.fragment(_new_chat(greeting, place="index"), recent_chats())
-    menu = agents_menu("Agents", SidebarState.agents, more=SidebarState.more_agents, on_more=_find)
+    menu = agents_menu("Agents", SidebarState.agents, more=SidebarState.more_agents)
     return rx.fragment(
         page_header(menu, rx.spacer(), servers_menu(), _create_button()),
         notice(routes.INDEX),
         page_body(invites_section(), this_site(), by_stage(routes.INDEX, ready)),
     )
+
+
+def server_title() -> rx.Var[str]:
+    return rx.cond((HomeState.page == routes.SERVER) & _server.label, _server.label, "Server").to(str)
 
 
 def server_screen() -> rx.Component:
@@ -58,7 +61,7 @@ def server_screen() -> rx.Component:
     )
     about = rx.cond(_server.status == "online", _server.detail, _server.url)
     more = forms.quiet_button(
-        f"{HomeState.more_agents} more…", size="1", on_click=_find, justify_self="center"
+        f"{HomeState.more_agents} more…", size="1", justify_self="center", **opens("agents")
     )
     agents = section(
         "Agents",
@@ -175,7 +178,7 @@ def agent_picker() -> rx.Component:
         quiet=True,
         style={"--sa-select-width": "min(320px, 50vw)"},
     )
-    find = icon_button("search", "Find an agent", on_click=FinderState.open(True))
+    find = icon_button("search", "Find an agent", **opens("recipient"))
     return rx.fragment(rx.cond(HomeState.agents.length() > 1, picker), rx.cond(HomeState.more_agents, find))
 
 

@@ -8,6 +8,7 @@ from seed_agents.screens.runs import context_badge
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState
 from seed_agents.state.session_settings import SessionSettingsState
+from seed_agents_ui.commands import MenuCommand, command
 from seed_agents_ui.forms import dialog, problem_note, quiet_button
 from seed_agents_ui.session_badges import choice_field, setting_badge, trigger_badge
 from seed_agents_ui.session_page import session_header
@@ -21,6 +22,7 @@ def chat_header() -> rx.Component:
         aria_label="New chat",
         title="New chat",
         class_name="sa-icon-button sa-session-new",
+        **command("New chat with this agent", "This chat"),
     )
     prompt = rx.el.button(
         rx.icon("scroll-text", size=16),
@@ -29,6 +31,7 @@ def chat_header() -> rx.Component:
         title="System prompt",
         on_click=RowInfoState.show_prompt,
         class_name="sa-icon-button",
+        **command("Show system prompt", "This chat"),
     )
     return titled_header(
         trigger_badge(heading.trigger),
@@ -83,21 +86,17 @@ def chat_menu(path: Any) -> rx.Component:
         rx.icon("ellipsis", size=16), type="button", aria_label="Chat menu", class_name="sa-icon-button"
     )
     copy_url = rx.set_clipboard(rx.Var("location.origin").to(str) + path)
-    delete = SessionState.ask_to_delete(True)
+    delete, can_write = SessionState.ask_to_delete(True), SessionState.heading.can_write
+    commands = [
+        MenuCommand("link", "Copy URL", "Copy link to chat", copy_url, "url share"),
+        MenuCommand("trash-2", "Delete", "Delete chat", delete, "remove", when=can_write, color="red"),
+    ]
     menu = rx.menu.root(
         rx.menu.trigger(trigger),
-        rx.menu.content(
-            rx.menu.item(rx.icon("link", size=16), "Copy URL", on_select=copy_url),
-            rx.cond(
-                SessionState.heading.can_write,
-                rx.menu.item(rx.icon("trash-2", size=16), "Delete", color_scheme="red", on_select=delete),
-            ),
-            align="end",
-            variant="soft",
-        ),
+        rx.menu.content(*(each.item() for each in commands), align="end", variant="soft"),
         modal=False,
     )
-    return rx.fragment(menu, _delete_dialog())
+    return rx.fragment(menu, *(each.unseen("This chat") for each in commands), _delete_dialog())
 
 
 def _delete_dialog() -> rx.Component:

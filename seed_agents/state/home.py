@@ -66,6 +66,16 @@ class HomeState(rx.State):
                 self.agent = agent
 
     @rx.event(background=True)
+    async def choose_among_all(self, href: str) -> None:
+        """The agent may not be on the shortlist yet."""
+        with suppress(SeedAgentsError):
+            async with server_feeds(self) as feeds:
+                for agent in views.agent_views(feeds):
+                    if agent.href == href and agent.can_chat:
+                        await publish(self, agent=agent)
+                        await self._show(feeds)
+
+    @rx.event(background=True)
     async def load_more(self) -> None:
         with suppress(SeedAgentsError):
             async with server_feeds(self) as feeds:

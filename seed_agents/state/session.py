@@ -17,6 +17,7 @@ from seed_agents.client import AgentsClient, Refusal, Unreachable
 from seed_agents.protocol.actions import DeleteSession, RetrySession, UpdateSession
 from seed_agents.state import routes
 from seed_agents.state.connections import connect
+from seed_agents.state.directory.views import replied_at, status_of
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
@@ -29,6 +30,7 @@ from seed_agents.state.transcript.trigger import trigger_view
 from seed_agents.state.transcript.viewer import Viewer
 from seed_agents_ui.composing import Outgoing, Receipt
 from seed_agents_ui.conversation import TranscriptPatch
+from seed_agents_ui.title_mark import Progress
 from seed_agents_ui.trigger_card import TriggerView
 
 Stage = Literal["loading", "ready", "reconnecting", "unreachable", "missing", "refused"]
@@ -74,6 +76,7 @@ class SessionState(rx.State):
     heading: rx.Field[Heading] = rx.field(default_factory=Heading)
     settings: rx.Field[Settings] = rx.field(default_factory=Settings)
     busy: rx.Field[bool] = rx.field(False)
+    progress: rx.Field[Progress] = rx.field(default_factory=Progress)
     asking_to_delete: rx.Field[bool] = rx.field(False)
     receipts: rx.Field[list[Receipt]] = rx.field(default_factory=list)
 
@@ -217,6 +220,7 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
         view |= _view_of_problem(feed.problem, loaded=session is not None)
     if session:
         trigger = feed.log.scene.trigger
+        view["progress"] = Progress(session.id, status_of(session), replied_at(session))
         view["heading"] = Heading(
             title=session.title or "",
             agent_name=agent.definition.name if agent else "",

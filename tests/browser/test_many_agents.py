@@ -24,7 +24,7 @@ def test_a_few_agents_are_listed_and_any_can_be_found(page, account, agent_id, m
     assert "Loaf" not in str(traffic.frames_received)
 
     page.get_by_role("button", name="Find an agent").click()
-    finder.get_by_role("searchbox").fill(" 03  COOK")
+    finder.get_by_role("combobox").fill(" 03  COOK")
     expect(finder.locator("bdi")).to_have_text(["Cook 03"])
     page.keyboard.press("Enter")
     expect(page.get_by_placeholder("Message Cook 03")).to_be_visible()
@@ -32,6 +32,6 @@ def test_a_few_agents_are_listed_and_any_can_be_found(page, account, agent_id, m
 
     sidebar.get_by_role("button", name="19 more").click()
     expect(finder.locator("bdi")).to_have_count(31)
-    finder.get_by_role("button", name="Gardener").click()
+    finder.get_by_role("option", name="Gardener").click()
     expect(sidebar.get_by_role("link", name="Gardener")).to_have_attribute("aria-current", "page")
     assert agent_id in page.url

@@ -52,12 +52,11 @@ def account_menu(
             *(rx.popover.close(item) for item in items),
             _appearance(),
             rx.separator(size="4", margin_y="4px", background="var(--gray-a4)"),
-            AccountForm.create(
+            sign_out_form(
                 rx.el.button(
                     rx.icon("log-out", size=16), "Sign out", type="submit", class_name="sa-account-item"
                 ),
                 action=sign_out_action,
-                forget_prefix=_DRAFTS_PREFIX,
             ),
             aria_label="Account",
             on_close_auto_focus=_UNLESS_IN_A_FRAME.to(rx.vars.FunctionVar, EventChain),
@@ -66,6 +65,10 @@ def account_menu(
             padding="4px",
         ),
     )
+
+
+def sign_out_form(button: rx.Component, *, action: str) -> rx.Component:
+    return AccountForm.create(button, action=action, forget_prefix=_DRAFTS_PREFIX)
 
 
 def _appearance() -> rx.Component:

@@ -6,21 +6,19 @@ import reflex as rx
 
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.commands import opens
 
 
 class AgentLists(StyledDiv):
     _stylesheet = "agent_lists.css"
 
 
-def agent_entry(agent: Any) -> list[rx.Component]:
-    return [agent_avatar(agent.name, agent.color), rx.el.bdi(agent.name), rx.el.small(agent.server_label)]
-
-
-def agents_menu(title: Any, agents: Any, *first: rx.Component, more: Any, on_more: Any) -> rx.Component:
+def agents_menu(title: Any, agents: Any, *first: rx.Component, more: Any) -> rx.Component:
     """A page's title, which opens a menu of the `first` items and `agents`. `more` are not among them."""
 
     def entry(agent: Any) -> rx.Component:
-        return rx.menu.item(*agent_entry(agent), text_value=agent.name, on_select=rx.redirect(agent.href))
+        shown = agent_avatar(agent.name, agent.color), rx.el.bdi(agent.name), rx.el.small(agent.server_label)
+        return rx.menu.item(*shown, text_value=agent.name, on_select=rx.redirect(agent.href))
 
     button = rx.el.button(title, rx.icon("chevron-down", size=14), type="button")
     menu = rx.menu.root(
@@ -30,7 +28,7 @@ def agents_menu(title: Any, agents: Any, *first: rx.Component, more: Any, on_mor
             rx.cond(agents, rx.foreach(agents, entry), rx.menu.item("No agents yet", disabled=True)),
             rx.cond(
                 more,
-                rx.menu.item(rx.icon("search", size=16, margin="2px"), f"{more} more…", on_select=on_more),
+                rx.menu.item(rx.icon("search", size=16, margin="2px"), f"{more} more…", **opens("agents")),
             ),
             variant="soft",
             class_name="sa-agents-menu",

@@ -2,6 +2,7 @@ import Paperclip from "lucide-react/dist/esm/icons/paperclip.mjs";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { AttachmentTray, useIncomingFiles } from "./attachment_tray";
 import { addFiles, type DraftFile, filesOf, removeFiles, uploadFiles, useFiles } from "./attachments";
+import { isApple, stepped } from "./keys";
 import { type FieldHandle, MarkdownField } from "./markdown_field";
 import {
   confirm,
@@ -24,7 +25,7 @@ const CONFIRM_WITHIN_MS = 8000;
 const GRACE_MS = 3000;
 const UNCONFIRMED = "The server did not confirm it. Check your connection, then send it again.";
 const ATTACH = "Attach a file";
-const SEND_KEYS = /Mac|iP/.test(globalThis.navigator?.platform) ? "⌘ Enter" : "Ctrl+Enter";
+const SEND_KEYS = isApple ? "⌘ Enter" : "Ctrl+Enter";
 
 interface Receipt {
   id: string;
@@ -181,6 +182,7 @@ function Field(props: Props) {
   useEffect(() => {
     // On a touch screen the keyboard would cover what the person came to read.
     if (!autoFocus || !conversation || matchMedia("(pointer: coarse)").matches) return;
+    if (stepped.to === location.pathname) return;
     // A panel and the page around it each leave the focus with the other.
     if (parent !== window && !document.hasFocus()) return;
     if (document.activeElement?.matches("input, textarea, iframe, [contenteditable], [role=dialog] *"))

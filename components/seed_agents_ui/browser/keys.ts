@@ -3,3 +3,8 @@ import type { KeyboardEvent as ReactKeyboardEvent } from "react";
 /** Safari ends a composition before the key that ended it arrives; only its code, 229, gives it away. */
 export const belongsToInputMethod = (event: ReactKeyboardEvent | KeyboardEvent) =>
   ("nativeEvent" in event ? event.nativeEvent : event).isComposing || event.keyCode === 229;
+
+export const isApple = /Mac|iP/.test(globalThis.navigator?.platform);
+
+/** The chat that a shortcut stepped to. Its composer leaves the focus alone, or it would take the next step as text. */
+export const stepped = { to: "" };

@@ -6,7 +6,7 @@ import { belongsToInputMethod } from "./keys";
 import { isFramed, leaveOut, listenToHost, tellHost, usePage } from "./panel_link";
 import { usePanelRoutes } from "./panel_routes";
 
-const TAKES_ESCAPE = "[role=dialog], [role=alertdialog], [role=menu], [role=listbox], input:focus";
+const TAKES_ESCAPE = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], input:focus";
 /** Where Reflex keeps the colour mode. */
 const COLOR_MODE = "theme";
 

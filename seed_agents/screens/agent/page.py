@@ -54,8 +54,8 @@ _asked_tab = rx.Var(f'new URLSearchParams({DESTINATION["search"]}).get("tab")').
 _tab = rx.cond(rx.Var.create(list(TABS)).contains(_asked_tab), _asked_tab, AgentState.tab)
 
 
-def agent_title_or(default: str) -> rx.Var[str]:
-    return rx.cond(_stage == "ready", f"{AgentState.agent.name} · {default}", default).to(str)
+def agent_title() -> rx.Var[str]:
+    return rx.cond(_stage == "ready", f"{AgentState.agent.name} · {_tab.to(str).title()}", "Agent").to(str)
 
 
 def agent_screen() -> rx.Component:

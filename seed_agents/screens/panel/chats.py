@@ -7,7 +7,6 @@ from seed_agents.screens.chats import new_chat
 from seed_agents.screens.sign_in import account_menu
 from seed_agents.screens.spaces import this_site
 from seed_agents.state import routes
-from seed_agents.state.finder import FinderState
 from seed_agents.state.home import HomeState
 from seed_agents.state.identity import Identity
 from seed_agents.state.spaces.page import SpaceState
@@ -61,7 +60,6 @@ def _filter() -> rx.Component:
         HomeState.agents,
         everyone,
         more=HomeState.more_agents,
-        on_more=FinderState.open(False),
     )
 
 

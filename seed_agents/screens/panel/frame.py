@@ -4,6 +4,7 @@ import reflex as rx
 
 from seed_agents.screens.dialogs import dialogs
 from seed_agents.screens.framed import panel_gate
+from seed_agents.screens.palette import panel_palette
 from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import with_names_from_page_server
 from seed_agents.state import routes
@@ -13,7 +14,7 @@ from seed_agents_ui.shell import page_header
 
 def panel_frame(content: rx.Component) -> rx.Component:
     page = unless_server_is_unlisted(with_names_from_page_server(content), header=plain_header())
-    return panel(panel_gate(rx.fragment(page, dialogs())), site=routes.INDEX)
+    return panel(panel_gate(rx.fragment(page, dialogs(), panel_palette())), site=routes.INDEX)
 
 
 def plain_header(*title: rx.Component) -> rx.Component:

@@ -85,6 +85,12 @@ def status_of(session: SessionInfo) -> str:
     return "waiting" if session.waiting_on_person else session.status
 
 
+def replied_at(session: SessionInfo) -> int:
+    """0 unless the last message is the agent's."""
+    activity = session.activity
+    return activity.message_at or 0 if activity and activity.message_from == "agent" else 0
+
+
 def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None) -> SessionView:
     return SessionView(
         id=session.id,
@@ -96,6 +102,7 @@ def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None)
         agent_color=agent_color(session.agent_id),
         agent_href=routes.agent_url(server_url, session.agent_id),
         href=routes.session_url(server_url, session.id, session.agent_id),
+        replied_at=replied_at(session),
     )
 
 
