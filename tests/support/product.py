@@ -5,10 +5,11 @@ with Product(folder) as product:
 """
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -18,12 +19,26 @@ import psutil
 from tests.support.forked import Forked
 
 SEED_AGENTS = Path(sys.executable).with_name("seed-agents")
+# Below those that the system hands to any socket that names no port.
+_PORTS = range(20_000, 32_000)
+_claims = []
 
 
 def free_ports(count):
-    with ExitStack() as held:
-        listeners = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
+    """They stay free until their server starts, and while it restarts."""
+    return [_claim_port() for _ in range(count)]
+
+
+def _claim_port():
+    """Holding the UDP port of the same number tells the other test processes that it is taken."""
+    claim = socket.socket(type=socket.SOCK_DGRAM)
+    for _ in range(100):
+        address = "127.0.0.1", secrets.choice(_PORTS)
+        with suppress(OSError), socket.create_server(address):
+            claim.bind(address)
+            _claims.append(claim)
+            return address[1]
+    raise AssertionError("No port is free.")
 
 
 @cache
