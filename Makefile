@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test test-sqlite test-postgres faults fuzz lint bytecode browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
+.PHONY: run dev test test-sqlite test-postgres faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -12,14 +12,14 @@ run: $(INSTALLED)
 dev: $(INSTALLED)
 	$(BIN)/reflex run
 
-# Side by side, since browser tests leave a third of the machine idle.
-test: $(NPM_TOOLS) browser bytecode
-	$(MAKE) --jobs 2 --keep-going test-sqlite lint test-postgres
+# All at once, and on more workers than two cores would suggest, since a test waits for much of its time.
+test:
+	$(MAKE) --jobs --keep-going test-sqlite test-postgres frontend lint
 
-test-sqlite: $(NPM_TOOLS) browser
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+test-sqlite: $(NPM_TOOLS) browser bytecode
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
-test-postgres: $(INSTALLED) $(NPM_TOOLS)
+test-postgres: $(NPM_TOOLS) bytecode
 	$(BIN)/pytest --quiet --postgres tests/server tests/accounts tests/web/test_frames.py
 
 faults: $(INSTALLED)
@@ -39,6 +39,10 @@ lint: $(INSTALLED) $(NPM_TOOLS)
 # Where PYTHONDONTWRITEBYTECODE is set, each of the many processes would compile the source anew.
 bytecode: $(INSTALLED)
 	@$(BIN)/python -m compileall -q seed_agents components tests/support
+
+# Builds the site into the cache, so that no test has to wait for it.
+frontend: bytecode
+	@$(BIN)/python -c 'from seed_agents.web.frontend.build import compiled_frontend as built; built().__enter__()'
 
 browser: $(INSTALLED)
 	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium

@@ -1,7 +1,9 @@
 """One real agents server for the whole run. Each test gets an account and a scripted model of its own."""
 
+import gc
 import os
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -19,9 +21,26 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run the tests that use a database on Postgres.")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
         items[:] = [item for item in items if _uses_a_database(item)]
+    in_a_browser = {item.path for item in items if "playwright" in item.fixturenames}
+    server_tests = Path(__file__).with_name("server")
+
+    def turn(item):
+        if item.path in in_a_browser:
+            # The longest files first, so that the workers finish together.
+            return 2, -item.path.stat().st_size, item.path
+        # The server's tests need no site, which is being built meanwhile.
+        return (0,) if item.path.is_relative_to(server_tests) else (1,)
+
+    items.sort(key=turn)
+
+
+def pytest_collection_finish():
+    # What has been imported stays, and every full collection would walk it again.
+    gc.freeze()
 
 
 def _uses_a_database(item):
@@ -31,6 +50,9 @@ def _uses_a_database(item):
 
 
 def pytest_configure(config):
+    gc.set_threshold(20_000)
+    # xdist would otherwise hand out the files by their number of tests, and not in our order.
+    config.option.loadscopereorder = False
     AgentsServer.on_postgres = config.getoption("postgres")
     # Settings made in this process must not name a real Seed site either.
     os.environ["SEED_AGENTS_HM_SERVER_URL"] = os.environ["SEED_AGENTS_IPFS_SERVER_URL"] = closed_url()

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.account import Account
 from tests.support.agents_server import create_agent, create_session
-from tests.support.chromium import launch
+from tests.support.chromium import launch_for_tests
 from tests.support.product import Product
 from tests.support.sharing import share
 
@@ -27,11 +27,16 @@ def product(tmp_path_factory, site, seed_site, chatgpt, vault):
     assert "Traceback" not in running.stderr, running.stderr
 
 
-# Sync Playwright occupies the thread's event loop, so it must end before a module of async tests begins.
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
+@pytest.fixture(scope="session")
+def playwright():
+    """It occupies the thread's event loop, so `tests/conftest.py` puts its tests after every async one."""
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    return launch_for_tests(playwright)
 
 
 @pytest.fixture
@@ -63,11 +68,14 @@ def page_errors():
 
 @pytest.fixture
 def new_page(browser, product, page_errors):
-    """`new_page(account, **context_options)`: a blank page in a browser that shares nothing with others."""
+    """`new_page(account, **context_options)`: a blank page in a browser that shares nothing with others.
+
+    Nothing moves in it unless `reduced_motion` says so: a menu that is fading out cannot be opened again.
+    """
     contexts = []
 
-    def open_page(account=None, *, base_url=product.url, **options):
-        context = browser.new_context(base_url=base_url, **options)
+    def open_page(account=None, *, base_url=product.url, reduced_motion="reduce", **options):
+        context = browser.new_context(base_url=base_url, reduced_motion=reduced_motion, **options)
         contexts.append(context)
         context.on("weberror", lambda event: page_errors.append(event.error))
         if account:

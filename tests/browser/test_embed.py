@@ -8,19 +8,19 @@ from io import BytesIO
 import httpx
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
-from tests.support.chromium import launch
+from tests.support.chromium import launch_for_tests
 from tests.support.host_site import HostSite
 from tests.support.product import Product
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright, "--test-third-party-cookie-phaseout")
+def browser(playwright):
+    with launch_for_tests(playwright, "--test-third-party-cookie-phaseout") as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

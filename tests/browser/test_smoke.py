@@ -25,6 +25,7 @@ SPACING = {
 
 def test_from_an_empty_account_to_a_reloaded_session(page, account, model, site, seed_site, product):
     page.set_viewport_size({"width": 1200, "height": 2200})
+    page.emulate_media(reduced_motion="no-preference")
     article = site.add(Page("<title>Pruning</title><article><p>Prune plums in summer.</p></article>"))
     guide = seed_site.publish_document(KeyPair.generate(), "/soil", "Plums like clay.", name="Soil guide")
     guide_link = guide.on_site(site.url)

@@ -26,6 +26,13 @@ _DISABLED_FEATURES = [
 ]
 
 
-def launch(playwright, *flags):
+def launch(playwright, *flags, program="chromium"):
+    """Without `program` on PATH, it is the headless shell that Playwright downloads."""
     flags = [*ONLY_LOOPBACK, f"--disable-features={','.join(_DISABLED_FEATURES)}", *flags]
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    return playwright.chromium.launch(executable_path=shutil.which(program), args=flags)
+
+
+def launch_for_tests(playwright, *flags):
+    """The headless shell is the same engine without the windows around it, which cost a third of the CPU."""
+    shell = "chromium-headless-shell"
+    return launch(playwright, *flags, program=shell if shutil.which(shell) else "chromium")

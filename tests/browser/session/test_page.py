@@ -29,8 +29,6 @@ def test_the_header_names_copies_and_deletes_the_chat(chat, account, model, agen
     expect(page.get_by_role("alert")).to_contain_text("The title was not saved")
 
     def choose(item):
-        # A menu that is opened while it still fades out closes again.
-        expect(page.locator("[role=menu]")).to_have_count(0)
         page.get_by_role("button", name="Chat menu").click()
         page.get_by_role("menuitem", name=item).click()
 
