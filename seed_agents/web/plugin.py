@@ -80,7 +80,7 @@ class MountPlugin(rx.plugins.Plugin):
             *transformers,
         ]
         app.add_middleware(HandlerGuard())
-        SharedSocket(app, ours.sign_ins, config.frontend_port if _has_two_ports() else None)
+        SharedSocket(app, ours, config.frontend_port if _has_two_ports() else None)
         if config.state_manager_mode == rx.constants.StateManagerMode.DISK:
             # Our states hold people's chats, and Reflex writes them for every user of the machine to read.
             get_states_dir().chmod(0o700)

@@ -1,7 +1,7 @@
-"""Limits on the sockets of tabs. They are for our own site: in a host app, the socket is the host's."""
+"""Limits on the sockets of tabs. In a host app, `shared_tabs` applies them to our events alone."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reflex.constants import Endpoint
 from starlette import status
@@ -33,13 +33,55 @@ ARRIVALS_PER_SECOND = 2
 _SIZE_OF_ONE = 32_000
 
 
+@dataclass
+class Seat:
+    """One open tab."""
+
+    limits: Limits
+    groups: list[str]
+    _allowance: Allowance = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._allowance = Allowance(self.limits.burst, self.limits.per_second)
+
+    def refusal(self, size: int) -> tuple[int, str] | None:
+        """For a message that is past a limit, the code to close with and the reason."""
+        if size > self.limits.message_size:
+            return status.WS_1009_MESSAGE_TOO_BIG, f"The limit is {self.limits.message_size} characters."
+        if not self._allowance.take(1 + size // _SIZE_OF_ONE):
+            return status.WS_1008_POLICY_VIOLATION, f"The limit is {self.limits.per_second} a second."
+        return None
+
+
+class Seats:
+    def __init__(self) -> None:
+        self._taken = Counter[str]()
+        self._arrivals = VisitorAllowances(ARRIVAL_BURST, ARRIVALS_PER_SECOND)
+
+    def take(self, sign_in_id: str, visitor: str) -> Seat | None:
+        """The id is empty for a tab that is signed out."""
+        if sign_in_id:
+            limits, most = SIGNED_IN, {sign_in_id: SIGNED_IN.tabs}
+        else:
+            limits, most = SIGNED_OUT, {visitor: SIGNED_OUT.tabs, "all": MOST_SIGNED_OUT}
+        is_full = any(self._taken[group] >= count for group, count in most.items())
+        if is_full or not (sign_in_id or self._arrivals.take(visitor)):
+            return None
+        self._taken.update(most.keys())
+        return Seat(limits, list(most))
+
+    def give_back(self, seat: Seat) -> None:
+        for group in seat.groups:
+            self._taken[group] -= 1
+            if not self._taken[group]:
+                del self._taken[group]
+
+
 class SocketLimits:
     """An `api_transformer`, for inside the edge."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-        self._open = Counter[str]()
-        self._arrivals = VisitorAllowances(ARRIVAL_BURST, ARRIVALS_PER_SECOND)
+        self._app, self._seats = app, Seats()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
@@ -47,39 +89,25 @@ class SocketLimits:
         if not scope["path"].startswith(str(Endpoint.EVENT)):
             return await WebSocketClose()(scope, receive, send)
         connection = HTTPConnection(scope)
-        if sign_in := await shared_sign_ins().find(connection.headers):
-            limits, most = SIGNED_IN, {sign_in.id: SIGNED_IN.tabs}
-        else:
-            limits, most = SIGNED_OUT, {visitor_of(connection): SIGNED_OUT.tabs, "all": MOST_SIGNED_OUT}
-        is_full = any(self._open[group] >= count for group, count in most.items())
-        if is_full or not (sign_in or self._arrivals.take(connection)):
+        sign_in = await shared_sign_ins().find(connection.headers)
+        if not (seat := self._seats.take(sign_in.id if sign_in else "", visitor_of(connection))):
             return await WebSocketClose()(scope, receive, send)
-        self._open.update(most.keys())
         try:
-            await self._app(scope, _within(limits, receive, send), send)
+            await self._app(scope, _within(seat, receive, send), send)
         finally:
-            for group in most:
-                self._open[group] -= 1
-                if not self._open[group]:
-                    del self._open[group]
+            self._seats.give_back(seat)
 
 
-def _within(limits: Limits, receive: Receive, send: Send) -> Receive:
-    allowance = Allowance(limits.burst, limits.per_second)
-
+def _within(seat: Seat, receive: Receive, send: Send) -> Receive:
     async def receive_or_close() -> Message:
         message = await receive()
         if message["type"] != "websocket.receive":
             return message
-        size = len(message.get("text") or "")
         if message.get("bytes") is not None:
-            code, reason = status.WS_1003_UNSUPPORTED_DATA, "Only text is accepted."
-        elif size > limits.message_size:
-            code, reason = status.WS_1009_MESSAGE_TOO_BIG, f"The limit is {limits.message_size} characters."
-        elif not allowance.take(1 + size // _SIZE_OF_ONE):
-            code, reason = status.WS_1008_POLICY_VIOLATION, f"The limit is {limits.per_second} a second."
-        else:
+            refusal = status.WS_1003_UNSUPPORTED_DATA, "Only text is accepted."
+        elif not (refusal := seat.refusal(len(message.get("text") or ""))):
             return message
+        code, reason = refusal
         await send({"type": "websocket.close", "code": code, "reason": reason})
         return {"type": "websocket.disconnect", "code": code}
 

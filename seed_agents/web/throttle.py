@@ -39,8 +39,8 @@ class VisitorAllowances:
         self._fresh = partial(Allowance, burst, per_second)
         self._allowances = LRUCache[str, Allowance](50_000)
 
-    def take(self, connection: HTTPConnection) -> bool:
-        return self._allowances.setdefault(visitor_of(connection), self._fresh()).take()
+    def take(self, visitor: str) -> bool:
+        return self._allowances.setdefault(visitor, self._fresh()).take()
 
 
 class SignInThrottle:
@@ -55,7 +55,7 @@ class SignInThrottle:
         is_counted = path.startswith("/auth/") and path not in (paths.STATUS, paths.SIGN_OUT)
         if not (self._is_hosted and is_counted and connection.scope["type"] == "http"):
             return None
-        if self._allowances.take(connection):
+        if self._allowances.take(visitor_of(connection)):
             return None
         text = "Too many sign-ins have come from your network. Try again in a minute."
         return PlainTextResponse(text, 429, {"retry-after": "60", "cache-control": "no-store"})

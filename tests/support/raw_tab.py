@@ -55,6 +55,8 @@ class RawTab:
                 message = await self.socket.recv()
                 if message == "2":
                     await self.socket.send("3")
+                if message.startswith("44"):
+                    raise ConnectionRefusedError(message)
                 self.received.append(message)
                 if text in message:
                     return message

@@ -4,6 +4,7 @@ import asyncio
 import time
 from types import SimpleNamespace
 
+import pytest
 import reflex as rx
 from reflex.event import Event
 from reflex.istate.manager.memory import StateManagerMemory
@@ -15,6 +16,11 @@ from seed_agents.web import tabs
 from tests.support.raw_tab import event_name
 
 started = asyncio.Queue()
+
+
+@pytest.fixture(autouse=True)
+def queue_for_this_loop(monkeypatch):
+    monkeypatch.setitem(globals(), "started", asyncio.Queue())
 
 
 class Lingering(rx.State):
@@ -53,4 +59,18 @@ async def test_closed_tabs_are_forgotten_and_their_watchers_stopped(monkeypatch)
         tabs._sweep(app, closed_at)
         assert set(states.states) == {"open", "recent", "working"}
         assert not worker.done()
+    await states.close()
+
+
+async def test_in_a_host_app_only_our_handlers_are_stopped_or_waited_for():
+    states, closed_at = StateManagerMemory(), {"tab": time.monotonic()}
+    async with states.modify_state(BaseStateToken(ident="tab", cls=rx.State)) as root:
+        root.router_data = {"pathname": "/"}
+    async with BaseStateEventProcessor(graceful_shutdown_timeout=0).configure(state_manager=states) as events:
+        watching = await events.enqueue("tab", Event(name=event_name(Lingering.watch)))
+        await started.get()
+        assert tabs.wind_down(events, closed_at, [], (f"{Identity.get_full_name()}.",)) == {"tab"}
+        assert not watching.cancelled()
+        assert tabs.wind_down(events, closed_at, [], (f"{Lingering.get_full_name()}.",)) == set()
+        assert watching.cancelled()
     await states.close()
