@@ -46,10 +46,12 @@ from seed_agents_ui.triggers import (
     TriggerOffer,
     trigger_form,
 )
+from seed_agents_ui.uploading import Attachments, MemoryUploads, UploadRefused
 
 __all__ = [
     "ActivityLine",
     "AttachedFile",
+    "Attachments",
     "CallField",
     "Choice",
     "Completions",
@@ -65,6 +67,7 @@ __all__ = [
     "MemoryItem",
     "MemoryOutcome",
     "MemoryTree",
+    "MemoryUploads",
     "MemoryView",
     "Origin",
     "Outgoing",
@@ -86,6 +89,7 @@ __all__ = [
     "TriggerDraft",
     "TriggerOffer",
     "TriggerView",
+    "UploadRefused",
     "Wait",
     "composer",
     "each",

@@ -1,7 +1,10 @@
 """The example app, built against the installed wheel. Its tests share this file so that it is built once."""
 
+import asyncio
+import json
 import re
 import stat
+from contextlib import AsyncExitStack
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -11,12 +14,22 @@ from playwright.sync_api import expect
 
 from seed_agents.accounts import paths
 from seed_agents.state import routes
+from seed_agents.state.identity import Identity
+from seed_agents.state.session import SessionState
 from tests.support.composing import with_editor
 from tests.support.example_app import ExampleApp
+from tests.support.raw_tab import ROOT, cookie_for, event_name, raw_tab
 from tests.support.reflex_socket import load_page
 
 GALLERY = "/gallery"
 WITH_GALLERY = f"from gallery.pages import add_gallery\nadd_gallery(app, {GALLERY!r})\n"
+WITH_LOW_LIMITS = """
+from seed_agents.web import sockets, tabs
+sockets.SIGNED_IN = sockets.Limits(tabs=6, message_size=50_000, burst=300, per_second=50)
+tabs.MOST_KEPT = 1
+"""
+BASKET = f"{ROOT}.host___basket____basket"
+ASK_TO_DELETE = event_name(SessionState.ask_to_delete)
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +37,7 @@ def example(tmp_path_factory, product):
     """The host, with Reflex's default CORS and state manager, and the gallery among its pages."""
     folder = tmp_path_factory.mktemp("example")
     env = {"SEED_AGENT_SERVER_URL": product.server_url, "SEED_AGENTS_DATA_DIR": str(folder / "data")}
-    with ExampleApp(folder, "host", env, WITH_GALLERY) as running:
+    with ExampleApp(folder, "host", env, WITH_GALLERY + WITH_LOW_LIMITS) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr
     assert "Exception" not in running.stderr, running.stderr
@@ -32,7 +45,7 @@ def example(tmp_path_factory, product):
 
 @pytest.fixture
 def gallery(browser, example, page_errors):
-    """The gallery's first page. Nothing on it may ask for anything but the app's own files."""
+    """The gallery's first page. Nothing on it may ask for anything but the app's own files and uploads."""
     asked = []
     with browser.new_context() as context:
         context.on("weberror", lambda event: page_errors.append(event.error))
@@ -42,7 +55,7 @@ def gallery(browser, example, page_errors):
         yield page
         fetched = [each.url for each in asked if each.resource_type in ("fetch", "xhr")]
         assert [each.url for each in asked if not each.url.startswith((example.url, "data:"))] == []
-        assert fetched == []
+        assert [url for url in fetched if not url.startswith(f"{example.url}/_uploads/")] == []
 
 
 def open_live(page, url):
@@ -68,6 +81,11 @@ def write(box, text):
     field = with_editor(box.get_by_role("textbox"))
     field.press_sequentially(text)
     return field
+
+
+def choose(within, files):
+    chosen = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
+    within.locator("input[type=file]").set_input_files(chosen)
 
 
 def test_the_app_is_built_from_the_wheel(example):
@@ -118,8 +136,15 @@ def test_a_chat_of_plain_rows_follows_the_theme(gallery):
     expect(plain.locator(".rt-Text").last).to_have_text("Sent")
     expect(busy).to_have_text("Half a thought")
     assert [key for key in page.evaluate("Object.keys(localStorage)") if "sa-" in key] == ["sa-draft:gallery"]
+    attaching = shown(page, "Attachments")
+    choose(attaching, {"beds & 한.txt": b"North", "large.txt": bytes(1_000_001)})
+    expect(attaching).to_contain_text("A file can have at most 1,000,000 bytes.")
+    button(attaching, "Remove large.txt").click()
     page.reload()
     expect(kept.get_by_role("textbox")).to_have_text("For later")
+    expect(button(attaching, "Attach a file")).to_be_enabled()
+    write(attaching, "The plan").press("Enter")
+    expect(attaching.locator(".sa-row")).to_contain_text(re.compile(r"beds & 한\.txt\s*5 B"))
 
 
 def test_rows_cards_and_forms_work_side_by_side(gallery):
@@ -180,6 +205,15 @@ def test_files_and_providers_are_edited_in_the_apps_own_state(gallery):
     button(editable, "Save").click()
     expect(editable.locator("footer")).to_contain_text("5 files · 156 B")
     expect(button(editable, "Revert")).to_be_disabled()
+    with page.expect_request(lambda request: request.method == "POST") as sent:
+        choose(editable, {"tools.txt": b"Spade", "beds.md": b"Paved", "photo.txt": b"\xff\xd8"})
+    tray = editable.get_by_role("region", name="Uploads")
+    expect(tray).to_contain_text("This garden keeps only UTF-8 text.")
+    expect(editable.locator("footer")).to_contain_text("6 files · 161 B")
+    button(tray, "Replace").click()
+    expect(editable.locator("footer")).to_contain_text("6 files · 82 B")
+    for old, new, status in [("", "", 412), ("tools", "../tools", 400), ("tab=", "tab=x", 403)]:
+        assert page.request.post(sent.value.url.replace(old, new), data="Hoe").status == status
     mine.get_by_text("ideas").click()
     mine.get_by_text("pond.md").click()
     expect(mine.get_by_label("Text of ideas/pond.md")).to_have_text("# A pond")
@@ -242,9 +276,7 @@ def test_the_host_keeps_its_state_as_someone_signs_in_chats_and_signs_out(
 
     expect(panel.get_by_role("heading", name="Ask Gardener")).to_be_visible()
     model.script("Peas like a trellis.")
-    panel.locator("input[type=file]").set_input_files(
-        {"name": "plot.txt", "mimeType": "text/plain", "buffer": b"North"}
-    )
+    choose(panel, {"plot.txt": b"North"})
     write(panel.locator(".sa-composer"), "What suits me?").press("Enter")
     log = panel.get_by_role("log")
     expect(log).to_contain_text("Peas like a trellis.")
@@ -309,3 +341,46 @@ def test_our_guards_stand_before_our_paths_only(example):
         link = urlsplit(example.process.stdout.readline().partition("Sign in: ")[2].strip())
         client.get(f"{link.path}?{link.query}")
         assert client.get(paths.STATUS).json() == {"signedIn": True}
+
+
+def test_our_limits_and_sweep_spare_the_hosts_events_and_state(example, account):
+    async def holds(tab, text):
+        return text in json.dumps(await tab.snapshot())
+
+    asking, peas = '"asking_to_delete_rx_state_": true', '"Peas": 400'
+
+    async def walk():
+        cookie = await cookie_for(example.url, account.words)
+        async with raw_tab(example.url, cookie, token="kept") as tab:
+            await tab.emit(tab.event(ASK_TO_DELETE, {"asking": True}) | {"padding": "x" * 50_000})
+            await tab.send(f"{BASKET}.add", {"name": "x" * 500_000})
+            for _ in range(400):
+                await tab.send(f"{BASKET}.add", {"name": "Peas"})
+            assert await holds(tab, peas)
+            assert not await holds(tab, asking)
+            await tab.send(ASK_TO_DELETE, {"asking": True})
+            assert await holds(tab, asking)
+
+        async with raw_tab(example.url, cookie, "/", token="kept") as shop, AsyncExitStack() as held:
+            assert await holds(shop, asking)
+            for _ in range(6):
+                last = await held.enter_async_context(raw_tab(example.url, cookie))
+            with pytest.raises(ConnectionRefusedError):
+                await held.enter_async_context(raw_tab(example.url, cookie))
+            await held.enter_async_context(raw_tab(example.url, cookie, "/order"))
+            # Only the last closed tab is kept.
+            await last.socket.close()
+            async with asyncio.timeout(30):
+                while await holds(shop, asking):
+                    await asyncio.sleep(0.1)
+            assert await holds(shop, peas)
+            await held.enter_async_context(raw_tab(example.url, cookie))
+
+        async with raw_tab(example.url) as signed_out:
+            for _ in range(300):
+                await signed_out.send(event_name(Identity.load))
+            await signed_out.snapshot()
+
+    account.run(walk)
+    assert "The limit is 50000 characters." in example.stderr
+    assert "The limit is 2 a second." in example.stderr

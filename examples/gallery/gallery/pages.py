@@ -23,6 +23,8 @@ PAGES = [
 
 def add_gallery(app: rx.App, prefix: str = "") -> None:
     """Adds the pages to any app, beneath a `prefix` such as `/gallery`."""
+    chat.Mail.serve_uploads(app, max_bytes=1_000_000)
+    memory.Garden.serve_uploads(app, max_bytes=100_000)
     for page in PAGES:
         draw = partial(framed, page, PAGES, prefix)
         app.add_page(draw, route=page.route(prefix), title=f"{page.title} · Seed Agents UI")

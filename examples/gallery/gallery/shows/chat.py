@@ -1,5 +1,6 @@
 import asyncio
 from dataclasses import replace
+from uuid import uuid4
 
 import reflex as rx
 
@@ -7,6 +8,7 @@ from gallery.frame import specimen
 from gallery.shows.tools import SEARCH, WEATHER, weather_view
 from seed_agents_ui import (
     AttachedFile,
+    Attachments,
     Completions,
     Origin,
     Outgoing,
@@ -68,6 +70,21 @@ class Trouble(rx.State):
         self.busy = not self.busy
 
 
+class Mail(Attachments, rx.State):
+    rows: list[Row] = []
+    _files: dict[str, AttachedFile] = {}
+
+    def _attach(self, name: str, content: bytes) -> str:
+        """A real app would store `content`."""
+        self._files[file_id := uuid4().hex] = AttachedFile(name, f"{len(content):,} B")
+        return file_id
+
+    @rx.event
+    def send(self, message: Outgoing) -> None:
+        files = [self._files.pop(each["id"]) for each in message["attachments"] if each["id"] in self._files]
+        self.rows.append(Row("user", message["text"], origin=Origin(files=files)))
+
+
 def live_chat() -> rx.Component:
     return rx.fragment(
         transcript(Talk.rows, tool_views={"weather": weather_view}, height="340px"),
@@ -117,14 +134,15 @@ def composers() -> list[rx.Component]:
         Completions("/", [("sow", "Plan a sowing"), ("water", "Log a watering")]),
         Completions("/sow ", [("peas", "From March"), ("kale", "From May")]),
     ]
-    attaching = composer(
-        on_send=Talk.send, conversation="gallery files", upload_url="/no-uploads?gallery", upload_on_send=True
+    attaching = rx.fragment(
+        rx.cond(Mail.rows, transcript(Mail.rows, height="160px")),
+        composer(on_send=Mail.send, conversation="gallery files", upload_url=Mail.upload_url()),
     )
     return [
         specimen(
             "Commands", "Type / for those of your own.", composer(on_send=Talk.send, completions=commands)
         ),
-        specimen("Attachments", "Choose, drop or paste a file. Sending shows a failed upload.", attaching),
+        specimen("Attachments", "Choose, drop or paste a file of up to 1 MB.", attaching),
         specimen("Busy", "Stop shows while the agent works. Type / for blocks.", working),
         specimen("Refused", "Send something: it comes back, with the reason.", refusing),
         specimen("Kept draft", "With a conversation’s name, a draft outlives a reload.", kept),

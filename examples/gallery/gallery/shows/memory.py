@@ -3,12 +3,12 @@ from typing import Any
 import reflex as rx
 
 from gallery.frame import specimen
-from seed_agents_ui import MemoryFiles, MemoryOutcome, memory_browser
+from seed_agents_ui import MemoryFiles, MemoryOutcome, MemoryUploads, UploadRefused, memory_browser
 
 _BEDS = "# Beds\n\n- North: peas, then kale\n- South: tomatoes and basil\n- By the shed: rhubarb\n"
 
 
-class Garden(MemoryFiles, rx.State):
+class Garden(MemoryFiles, MemoryUploads, rx.State):
     _files: dict[str, str] = {
         "beds.md": _BEDS,
         "harvests/2025.csv": "crop,kg\npeas,4.2\nkale,6\n",
@@ -17,6 +17,15 @@ class Garden(MemoryFiles, rx.State):
     }
     _path: str = "beds.md"
     outcome: MemoryOutcome = MemoryOutcome()
+
+    def _holds(self, path: str) -> bool:
+        return path in self._files
+
+    def _store(self, path: str, content: bytes) -> None:
+        try:
+            self._files[path] = content.decode()
+        except UnicodeDecodeError:
+            raise UploadRefused("This garden keeps only UTF-8 text.") from None
 
     @rx.event
     def save(self, path: str, text: str) -> None:
@@ -55,11 +64,16 @@ def _browser(files: Any, **props: Any) -> rx.Component:
 
 def show() -> list[rx.Component]:
     writing = {"on_save": Garden.save, "on_create": Garden.create, "on_delete": Garden.delete}
-    editable = _browser(Garden, outcome=Garden.outcome, height="340px", **writing)
+    editable = _browser(
+        Garden, outcome=Garden.outcome, upload_url=Garden.upload_url(), height="340px", **writing
+    )
     flush = {"padding": "0", "overflow": "hidden"}
     return [
         specimen(
-            "Editable", "Each handler adds its controls. Unsaved edits outlive a reload.", editable, **flush
+            "Editable",
+            "Each handler adds its controls. Drop text files in. Unsaved edits outlive a reload.",
+            editable,
+            **flush,
         ),
         specimen(
             "Read-only, with a missing file",
