@@ -11,14 +11,15 @@ from typing import Any
 import click
 import reflex as rx
 from reflex.config import get_config
-from reflex_base.constants import PackageJson
+from reflex.utils.prerequisites import get_web_dir
+from reflex_base.constants import Dirs, PackageJson
 
 from seed_agents.cli.checks import LaunchError, load_settings
 from seed_agents.cli.services import SERVER_PORT, AgentsServer, Site
 from seed_agents.cli.supervisor import running
 from seed_agents.settings import Settings
 from seed_agents.web.frontend.build import copy_lock_files
-from seed_agents.web.frontend.config import proxy_in_development, reflex_config
+from seed_agents.web.frontend.config import bundle_embed, proxy_in_development, reflex_config
 from seed_agents.web.frontend.sources import source_roots
 from seed_agents.web.frontend.toolchain import BuildError, toolchain_environment
 
@@ -62,4 +63,5 @@ class _Development(rx.plugins.Plugin):
 
     def post_compile(self, **context: Any) -> None:
         if port := get_config().frontend_port:
+            bundle_embed(get_web_dir() / Dirs.STATIC)
             print(f"Sign in: {Site(Settings(), port).link()}", flush=True)

@@ -174,6 +174,12 @@ def test_a_guest_chats_in_one_click_on_a_phone(new_page, host, public_agent, mod
     panel.get_by_role("heading", level=1).get_by_role("button").click()
     panel.get_by_role("menuitem", name="All agents").click()
     expect(panel.get_by_role("region", name="Recent chats").get_by_role("link")).to_contain_text("Gardener")
+    page.reload()
+    launcher(page).click()
+    expect(panel.get_by_role("heading", level=1)).to_contain_text("Gardener")
+    expect(panel.get_by_role("region", name="Recent chats").get_by_role("link")).to_have_count(1)
+    assert "When do I plant?" not in chat(panel, model, "How deep?", "A spade deep.")
+    panel.get_by_role("link", name="Back to chats").click()
     panel.get_by_role("button", name="Account").click()
     expect(panel.get_by_role("dialog", name="Account")).to_contain_text("you cannot return to these chats")
 

@@ -28,6 +28,9 @@ def test_reflex_run_stays_on_loopback_and_can_be_signed_in_to(tmp_path):
         with httpx.Client(base_url=url, timeout=60) as browser:
             assert browser.get(said["Sign in"]).status_code == 303
             assert browser.get(paths.STATUS).json() == {"signedIn": True}
+            script = browser.get("/embed.js")
+            assert script.headers["content-type"].startswith("text/javascript")
+            assert "SeedAgents" in script.text
         events = f"ws://127.0.0.1:{frontend}/_event/?EIO=4&transport=websocket&token=a"
         with connect(events, origin=url) as tab:
             assert '"sid"' in tab.recv()

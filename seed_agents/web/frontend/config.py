@@ -92,6 +92,9 @@ class EmbedScript(rx.plugins.Plugin):
     """Other sites load it by one unchanging address, so it is bundled apart from the app."""
 
     def post_build(self, **context: Any) -> None:
-        source = source_roots()[1] / "browser" / "embed.ts"
-        target = context["static_dir"] / "embed.js"
-        subprocess.run(["bun", "build", source, "--minify", "--format=iife", "--outfile", target], check=True)
+        bundle_embed(context["static_dir"])
+
+
+def bundle_embed(pages: Path) -> None:
+    source, target = source_roots()[1] / "browser" / "embed.ts", pages / "embed.js"
+    subprocess.run(["bun", "build", source, "--minify", "--format=iife", "--outfile", target], check=True)
