@@ -10,6 +10,7 @@ MOST_CONNECTIONS = 10_000
 LARGEST_HEAD = 64 * 1024
 HEAD_SECONDS = 75
 """As long as a connection may be idle between requests."""
+UNREAD_SECONDS = 75
 
 
 class LimitedConnection(HttpToolsProtocol):
@@ -17,6 +18,7 @@ class LimitedConnection(HttpToolsProtocol):
     _unparsed = 0
     """Bytes since the parser last gave a head or a piece of a body, so trailers count too."""
     _patience: asyncio.TimerHandle | None = None
+    _unread_check: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:
         super().connection_made(transport)
@@ -29,11 +31,21 @@ class LimitedConnection(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._open.discard(self)
         self._progressed()
+        self._stop_checking_unread()
         super().connection_lost(exc)
 
     def handle_websocket_upgrade(self) -> None:
         self._open.discard(self)
+        self._stop_checking_unread()
         super().handle_websocket_upgrade()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._check_unread(before=None)
+
+    def resume_writing(self) -> None:
+        self._stop_checking_unread()
+        super().resume_writing()
 
     def data_received(self, data: bytes) -> None:
         self._unparsed += len(data)
@@ -64,6 +76,17 @@ class LimitedConnection(HttpToolsProtocol):
         if self._patience:
             self._patience.cancel()
             self._patience = None
+
+    def _check_unread(self, before: int | None) -> None:
+        """Closing does not rid us of a client that never reads, as it waits for the buffer to empty."""
+        if (unread := self.transport.get_write_buffer_size()) == before:
+            self.transport.abort()
+        else:
+            self._unread_check = self.loop.call_later(UNREAD_SECONDS, self._check_unread, unread)
+
+    def _stop_checking_unread(self) -> None:
+        if self._unread_check:
+            self._unread_check.cancel()
 
     def _refuse(self, status: str, reason: str) -> None:
         if not self.transport.is_closing():

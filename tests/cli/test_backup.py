@@ -90,6 +90,8 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
     ):
         AgentsServer(second, database_url=None).sql(f"INSERT INTO {row}")
     await run("move-to-postgres", "--data-dir", second, "--database-url", url)
+    with pytest.raises(LaunchError, match="are in Postgres: give its --database-url"):
+        back_up(Settings(data_dir=second), tmp_path / "stale.tar.gz")
     server = AgentsServer(second, database_url=url)
     assert server.sql("SELECT nextval(pg_get_serial_sequence('channelpost', 'id'))") == [(8,)]
     server.sql("DELETE FROM channelbinding")
