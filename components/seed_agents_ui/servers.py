@@ -27,6 +27,8 @@ class ServerView:
     is_default: bool = False
     is_removable: bool = False
     is_saved: bool = True
+    admits: bool = True
+    """Whether this account may have agents of its own there."""
 
 
 class _Styled(StyledDiv):

@@ -26,6 +26,8 @@ from seed_agents_ui.shell import page_header, shell
 from seed_agents_ui.title_mark import chat_watch
 
 _PATH = DESTINATION["pathname"]
+_servers: Any = SidebarState.servers
+_MAY_CREATE = (_servers.length() == 0) | _servers.pluck("admits").contains(True)
 
 
 def frame(content: rx.Component) -> rx.Component:
@@ -96,7 +98,7 @@ def _sidebar() -> rx.Component:
                 "Agents",
                 _listed(SidebarState.agents, _agent, "Your agents will be listed here."),
                 rx.cond(SidebarState.more_agents, more),
-                action=create,
+                action=rx.cond(_MAY_CREATE, create),
             ),
             parts.sidebar_section(
                 "Chats", _listed(rows_var(SidebarState, "chats"), _chat, "Your chats will be listed here.")

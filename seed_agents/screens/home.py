@@ -87,7 +87,7 @@ def server_screen() -> rx.Component:
 
 
 def _create_button() -> rx.Component:
-    return rx.button(
+    button = rx.button(
         rx.icon("plus", size=14),
         rx.text("Create agent", display=["none", "inline"]),
         size="1",
@@ -96,6 +96,7 @@ def _create_button() -> rx.Component:
         disabled=_server.url == "",
         on_click=_create,
     )
+    return rx.cond(_server.admits, button)
 
 
 def notice(route: str) -> rx.Component:
@@ -149,7 +150,14 @@ def _new_chat(*above: rx.Component, place: Any) -> rx.Component:
     return rx.cond(
         HomeState.agent.id,
         rx.fragment(*above, new_chat(HomeState.agent, place, agent_picker())),
-        _no_agent("No agent to chat with", "You can only read those shared with you. Make one of your own."),
+        _no_agent(
+            "No agent to chat with",
+            rx.cond(
+                _server.admits,
+                "You can only read those shared with you. Make one of your own.",
+                HomeState.not_admitted,
+            ),
+        ),
     )
 
 
@@ -209,5 +217,6 @@ def _first_run() -> rx.Component:
     )
 
 
-def _no_agent(title: str, text: str) -> rx.Component:
-    return empty_state("bot", title, text, rx.button("Create agent", on_click=_create))
+def _no_agent(title: str, text: Any) -> rx.Component:
+    create = rx.cond(_server.admits, rx.button("Create agent", on_click=_create))
+    return empty_state("bot", title, text, create, overflow_wrap="anywhere")

@@ -135,6 +135,7 @@ def server_view(feed: ServerFeed) -> ServerView:
         is_default=server.is_default,
         is_removable=server.is_personal,
         is_saved=not server.is_passing,
+        admits=not feed.not_admitted,
     )
 
 
