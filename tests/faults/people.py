@@ -61,6 +61,10 @@ class People:
         self._workers, self._model, self._http = workers, model, http
         self.visits, self.setbacks, self.leaving = [], [], False
 
+    def answered(self):
+        """A message is acknowledged when its turn has ended or parked."""
+        return sum(len(visit.messages) for visit in self.visits)
+
     async def keep_coming(self, dice, first_kind):
         kind = first_kind
         while not self.leaving:

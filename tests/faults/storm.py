@@ -62,7 +62,7 @@ class Storm:
         assert not fault, details[:9000]
         self.figures.update(visit.kind for visit in visits)
         self.figures.update(
-            messages=sum(len(visit.messages) for visit in visits),
+            messages=self.people.answered(),
             runs=server.sql("SELECT count(*) FROM run")[0][0],
             resends=len(self.people.setbacks),
             replies_cut_off=sum(turn.abandoned.is_set() for turn in self.model.turns),
@@ -72,6 +72,9 @@ class Storm:
         return self.dead_logs + "".join(worker.command.stderr for worker in self.workers)
 
     async def work_under_way(self):
+        """Some work gets through after each fault, and the next one strikes in the middle of more."""
+        wanted = self.people.answered() + self.options.answers
+        await self.until("An answer", lambda: self.people.answered() >= wanted)
         asked, pause = len(self.model.turns), self.dice.uniform(0, 0.5)
         await self.until("A model request", lambda: len(self.model.turns) > asked)
         await asyncio.sleep(pause)
@@ -142,6 +145,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--databases", nargs="+", choices=["postgres", "sqlite"], required=True)
     parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--answers", type=int, default=3, help="Messages answered between two faults.")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--workers", type=int, default=3, help="On Postgres. SQLite has one.")
     parser.add_argument("--people", type=int, default=6)

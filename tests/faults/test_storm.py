@@ -9,7 +9,7 @@ from tests.faults.people import KINDS
 
 
 def test_nothing_is_lost_doubled_or_stranded():
-    options = "--databases postgres sqlite --kills 3 --workers 2 --people 4 --outage 0.5"
+    options = "--databases postgres sqlite --kills 3 --answers 1 --workers 2 --people 4 --outage 0.5"
     command = [sys.executable, "-m", "tests.faults.storm", *options.split()]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
