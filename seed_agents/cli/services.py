@@ -85,7 +85,9 @@ class Service(ABC):
             link = self.link()
             gc.freeze()
             # By default a collection begins every 700 objects, which is several times in one request.
-            gc.set_threshold(20_000)
+            # The older generations count those collections, so theirs must come after fewer, or what
+            # a closed tab leaves would wait for thousands more.
+            gc.set_threshold(20_000, 1, 1)
             gc.enable()
             # Left frozen, some Reflex objects outlive the module that their finalizer needs.
             atexit.register(gc.unfreeze)
