@@ -35,6 +35,8 @@ class RowInfo:
     """Unix milliseconds. Without it there is no Details grid."""
     sender_id: str = ""
     facts: Sequence[Fact] = ()
+    timeline_key: str = ""
+    """The live part that has the timeline of the row's turn."""
 
 
 class _Body(StyledDiv):
@@ -58,7 +60,9 @@ def _fact(name: Any, value: Any, is_id: Any = False) -> rx.Component:
     return rx.el.div(rx.el.dt(name), rx.cond(is_id, copyable, rx.el.dd(value)))
 
 
-def row_info_dialog(info: rx.Var[RowInfo] | RowInfo, *, is_open: Any, on_close: Any) -> rx.Component:
+def row_info_dialog(
+    info: rx.Var[RowInfo] | RowInfo, *extras: rx.Component, is_open: Any, on_close: Any
+) -> rx.Component:
     shown: Any = rx.Var.create(info).to(RowInfo)
     sender = rx.flex(
         AccountAvatar.create(account_id=shown.sender_id),
@@ -80,6 +84,7 @@ def row_info_dialog(info: rx.Var[RowInfo] | RowInfo, *, is_open: Any, on_close: 
         rx.cond(shown.loading, rx.center(rx.spinner(size="3"), role="status", aria_label="Loading")),
         problem_note(shown.problem),
         rx.cond(shown.parts.length() > 0, parts(shown.parts)),
+        *extras,
         rx.cond(shown.created_at, details),
         data_has_details=shown.created_at > 0,
     )

@@ -9,6 +9,7 @@ from seed_agents_ui.handoff import ChatLink, Handoff, handoff_card, successor_no
 from seed_agents_ui.live_parts import live_part, live_parts
 from seed_agents_ui.runs import (
     ContextUse,
+    Drawer,
     RunLine,
     RunView,
     context_meter,
@@ -16,6 +17,7 @@ from seed_agents_ui.runs import (
     pinned_cards,
     run_card,
     run_lines,
+    timeline_section,
 )
 
 _ACTIONS = {"on_cancel": RunsState.cancel, "on_signal": RunsState.signal, "on_decide": RunsState.decide}
@@ -47,6 +49,10 @@ def work_row(row: Any) -> rx.Component:
         f"handoff/{row.key}", lambda view: handoff_card(view, **_IN_LOG), Handoff, loading=waiting
     )
     return rx.fragment(rx.cond(row.kind == "run", card, handoff))
+
+
+def turn_timeline(key: Any) -> rx.Component:
+    return rx.cond(key, live_part(key, timeline_section, Drawer))
 
 
 def child_work(row: Any) -> rx.Component:

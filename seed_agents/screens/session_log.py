@@ -2,7 +2,7 @@
 
 import reflex as rx
 
-from seed_agents.screens.runs import child_work, work_row
+from seed_agents.screens.runs import child_work, turn_timeline, work_row
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState, TranscriptState
 from seed_agents.state.transcript.tools import ICONS
@@ -28,7 +28,15 @@ def session_log(conversation: rx.Var[str]) -> rx.Component:
         render_row=_draw,
     )
     is_open = RowInfoState.conversation == conversation
-    return rx.fragment(log, row_info_dialog(RowInfoState.info, is_open=is_open, on_close=RowInfoState.close))
+    return rx.fragment(
+        log,
+        row_info_dialog(
+            RowInfoState.info,
+            turn_timeline(RowInfoState.info.timeline_key),
+            is_open=is_open,
+            on_close=RowInfoState.close,
+        ),
+    )
 
 
 def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:

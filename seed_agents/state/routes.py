@@ -18,7 +18,7 @@ SESSION = f"{INDEX}/session/[sa_session]"
 PANEL = f"{INDEX}/panel"
 PANEL_SESSION = f"{PANEL}/session/[sa_session]"
 PANEL_SEARCH = f"{PANEL}/search"
-AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "settings")
+AGENT_TABS = ("sessions", "triggers", "memory", "tools", "prompt", "collaborators", "cost", "settings")
 
 
 def server_page_url(server_url: str) -> str:

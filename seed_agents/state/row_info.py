@@ -1,5 +1,6 @@
 """The session page's one dialog for a row's details, or for the system prompt."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -29,7 +30,8 @@ class RowInfoState(rx.State):
                 raise Refusal("That row is not in this chat.", 404)
             result = feed.log.results.get(event.seq)
             whole = await whole_event(feed.client, event), result and await whole_event(feed.client, result)
-            return row_info(*whole, feed.links)
+            # Loading the price list would hold up every tab.
+            return await asyncio.to_thread(row_info, *whole, feed.links)
 
         await self._show(RowInfo("Details"), read)
 

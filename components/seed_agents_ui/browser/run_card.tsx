@@ -29,13 +29,20 @@ function everySecond(tick: () => void) {
 
 const never = () => () => {};
 
-function duration(milliseconds: number) {
+export function duration(milliseconds: number) {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   const [minutes = 0, hours = 0, days = 0] = [60, 3600, 86_400].map((unit) => Math.floor(seconds / unit));
   if (!seconds) return "<1s";
   if (days) return `${days}d ${hours % 24}h`;
   if (hours) return `${hours}h ${minutes % 60}m`;
   return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+/** The clock, read again each second while `ticking`. */
+export function useNow(ticking: boolean) {
+  const [, wake] = useState(0);
+  useEffect(() => (ticking ? everySecond(() => wake(Date.now())) : undefined), [ticking]);
+  return Date.now();
 }
 
 /** The time between two moments. One that is 0 stands for now. */

@@ -3,6 +3,7 @@
 from seed_agents_ui.runs.card import pinned_cards, run_card
 from seed_agents_ui.runs.lines import run_lines
 from seed_agents_ui.runs.meter import context_meter, context_warning
+from seed_agents_ui.runs.timeline import timeline_section
 from seed_agents_ui.runs.views import (
     ActivityLine,
     CallField,
@@ -12,6 +13,9 @@ from seed_agents_ui.runs.views import (
     RunView,
     Script,
     ScriptCall,
+    Timeline,
+    TimelineRow,
+    TimeShare,
     Wait,
 )
 
@@ -24,10 +28,14 @@ __all__ = [
     "RunView",
     "Script",
     "ScriptCall",
+    "TimeShare",
+    "Timeline",
+    "TimelineRow",
     "Wait",
     "context_meter",
     "context_warning",
     "pinned_cards",
     "run_card",
     "run_lines",
+    "timeline_section",
 ]

@@ -131,10 +131,15 @@ def _drawers(
             on_click=choose(drawer.key),
         )
 
+    spent = rx.el.span(
+        rx.el.span(view.tokens, class_name="sa-run-tokens"),
+        rx.cond(view.cost, rx.el.span(view.cost, class_name="sa-run-cost")),
+        class_name="sa-run-spent",
+    )
     return rx.fragment(
         rx.el.div(
             each(view.drawers, handle),
-            rx.el.span(view.tokens, class_name="sa-run-tokens"),
+            rx.cond(view.tokens | view.cost, spent),
             rx.cond(view.context, context_meter(view.context)),
             class_name="sa-run-foot",
         ),

@@ -8,6 +8,7 @@ import reflex as rx
 from seed_agents_ui.live_parts import live_part
 from seed_agents_ui.rich_text import code_block
 from seed_agents_ui.runs.parts import BrowserPart, keyed
+from seed_agents_ui.runs.timeline import timeline_in
 from seed_agents_ui.runs.views import ActivityLine, Drawer, Script, ScriptCall
 from seed_agents_ui.tool_use import ToolViews, tool_row
 
@@ -29,6 +30,7 @@ def _contents(drawer: Any, views: ToolViews | None, icons: Iterable[str]) -> rx.
             keyed(drawer.scripts, _script, Script),
             keyed(drawer.calls, lambda call: tool_row(call.use, views=views, icons=icons), ScriptCall),
             keyed(drawer.activity, _activity, ActivityLine),
+            timeline_in(drawer),
         ),
         role="region",
         aria_label=drawer.label,

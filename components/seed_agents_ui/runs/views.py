@@ -78,6 +78,43 @@ class ActivityLine:
 
 
 @dataclass(frozen=True)
+class TimelineRow:
+    key: str
+    label: str
+    kind: Literal["model", "tool", "wait", "run", "group"] | str
+    started_at: int
+    finished_at: int = 0
+    status: Status | str = "done"
+    detail: str = ""
+    tokens: str = ""
+    cost: str = ""
+    href: str = ""
+    rows: list["TimelineRow"] = field(default_factory=list)
+    """What happened inside it. They start unfolded."""
+    has_rows: bool = False
+    """Inside `live_parts`, unfolding a row that was given none asks for the part named `key`."""
+
+
+@dataclass(frozen=True)
+class TimeShare:
+    key: Literal["model", "tool", "wait"] | str
+    label: str
+    milliseconds: int
+    since: int = 0
+    """If set, the time from then on is added as it passes."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    started_at: int
+    finished_at: int = 0
+    rows: list[TimelineRow] = field(default_factory=list)
+    shares: list[TimeShare] = field(default_factory=list)
+    summary: str = ""
+    """Shown after the shares."""
+
+
+@dataclass(frozen=True)
 class Drawer:
     """Inside `live_parts`, an open drawer asks for the part named `key`, so it can be given empty."""
 
@@ -87,6 +124,7 @@ class Drawer:
     scripts: list[Script] = field(default_factory=list)
     calls: list[ScriptCall] = field(default_factory=list)
     activity: list[ActivityLine] = field(default_factory=list)
+    timeline: Timeline | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +146,7 @@ class RunView:
     started_at: int = 0
     finished_at: int = 0
     tokens: str = ""
+    cost: str = ""
     tally: str = ""
     """How far the work has come, such as "2 of 5 steps"."""
     lines: list[RunLine] = field(default_factory=list)

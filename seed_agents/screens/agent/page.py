@@ -7,6 +7,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.screens.agent.collaborators import collaborators_tab
+from seed_agents.screens.agent.cost import cost_tab
 from seed_agents.screens.agent.memory import memory_tab
 from seed_agents.screens.agent.prompt import prompt_tab
 from seed_agents.screens.agent.sessions import sessions_tab
@@ -15,6 +16,7 @@ from seed_agents.screens.agent.tools import tools_tab
 from seed_agents.screens.agent.triggers import triggers_tab
 from seed_agents.state import routes
 from seed_agents.state.agent.collaborators import CollaboratorsState
+from seed_agents.state.agent.cost import CostState
 from seed_agents.state.agent.memory import MemoryState
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.prompt import PromptState
@@ -42,6 +44,7 @@ TABS = {
     "tools": Tab(tools_tab, ToolsState.watch),
     "collaborators": Tab(collaborators_tab, CollaboratorsState.watch),
     "prompt": Tab(prompt_tab, PromptState.watch),
+    "cost": Tab(cost_tab, CostState.watch),
     "settings": Tab(settings_tab, SettingsState.watch),
 }
 AGENT_WATCHERS = [AgentState.watch, AuthorsState.watch, *(tab.watch for tab in TABS.values())]

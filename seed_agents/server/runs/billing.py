@@ -3,6 +3,7 @@
 Nothing is counted from the log, so copying or deleting a chat changes no total.
 """
 
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -11,6 +12,7 @@ from sqlalchemy import Row
 from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.models.bills import Bill
+from seed_agents.server.runs import totals
 from seed_agents.server.store import agents, daily_costs, runs, spans
 from seed_agents.server.store.database import Database, Transaction
 
@@ -31,25 +33,24 @@ async def billed(db: Database, run: Row, purpose: str | None = None) -> AsyncIte
 def charge(tx: Transaction, asker: Row, bills: Sequence[Bill]) -> None:
     """The run may have ended or been deleted since it asked."""
     if run := runs.find(tx, asker.id):
-        cost = book(tx, run, bills)
-        for each in (run, *runs.ancestors(tx, run)):
-            runs.change_to(tx, each.id, cost=with_cost(each, cost))
+        runs.change_to(tx, run.id, **book(tx, run, bills))
     elif agents.find(tx, asker.agent_id):
         charge_agent(tx, asker.agent_id, bills)
 
 
-def book(tx: Transaction, run: Row, bills: Sequence[Bill]) -> Cost:
-    """Returns their sum, for the caller to add to the run and to those above it."""
-    for bill in bills:
-        spans.add(tx, run.id, bill.span)
+def book(tx: Transaction, run: Row, bills: Sequence[Bill]) -> JsonMap:
+    """Returns the run's new columns, for the caller to store."""
+    usage, cost = Counter[str](), Cost()
+    for _, span in bills:
+        spans.add(tx, run.id, span)
+        cost += span.cost or Cost()
+        # A run's `usage` is that of its turn, so it leaves out a title or a definition.
+        if span.usage and not span.detail:
+            usage.update(span.usage.to_wire())
     charge_agent(tx, run.agent_id, bills)
-    return sum((bill.span.cost for bill in bills if bill.span.cost), Cost())
+    return totals.add(tx, run, usage, cost)
 
 
 def charge_agent(tx: Transaction, agent_id: str, bills: Sequence[Bill]) -> None:
     for bill in bills:
         daily_costs.add(tx, agent_id, *bill)
-
-
-def with_cost(run: Row, more: Cost) -> JsonMap:
-    return (Cost.from_wire(run.cost or {}) + more).to_wire()

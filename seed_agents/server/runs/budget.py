@@ -1,21 +1,14 @@
 """What a run tree spends, and the pause when that passes its budget."""
 
-from collections import Counter
-
 from sqlalchemy import Row
 
-from seed_agents.protocol.costs import Cost
-from seed_agents.protocol.events import Usage
-from seed_agents.protocol.model import JsonMap
 from seed_agents.server.channels.members import is_uninvited
-from seed_agents.server.runs import billing, waits
-from seed_agents.server.safety import visitors
+from seed_agents.server.runs import waits
+from seed_agents.server.runs.totals import tree_tokens
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.triggers import strangers
-
-_NOTHING = Usage().to_wire()
 
 
 def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
@@ -24,7 +17,7 @@ def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
     Counting before the request keeps children that start together from all taking the last round.
     """
     root = _root_of(tx, run)
-    since, tokens = root.budget or {}, _tree_tokens(root)
+    since, tokens = root.budget or {}, tree_tokens(root)
     if is_uninvited(root.visitor) and root.tree_rounds >= strangers.MOST_ROUNDS:
         return False
     if (
@@ -39,7 +32,7 @@ def take_round(tx: Transaction, run: Row, settings: ServerSettings) -> bool:
 def pause(tx: Transaction, run: Row) -> None:
     root = _root_of(tx, run)
     rounds = "1 round" if root.tree_rounds == 1 else f"{root.tree_rounds:,} rounds"
-    label = f"Paused after {rounds} and {_tree_tokens(root):,} tokens"
+    label = f"Paused after {rounds} and {tree_tokens(root):,} tokens"
     root = runs.change_to(tx, root.id, budget=(root.budget or {}) | {"label": label})
     waits.park(tx, run, {"reason": waits.BUDGET_PAUSE, "label": label})
     if root.status == "waiting" and root.open_calls:
@@ -51,40 +44,10 @@ def resume(tx: Transaction, run: Row) -> bool:
     if not _is_paused(run):
         return False
     root = _root_of(tx, run)
-    runs.change_to(tx, root.id, budget={"rounds": root.tree_rounds, "tokens": _tree_tokens(root)})
+    runs.change_to(tx, root.id, budget={"rounds": root.tree_rounds, "tokens": tree_tokens(root)})
     for paused in filter(_is_paused, runs.tree(tx, root_run_id=root.id, status="waiting")):
         waits.go_on_if_able(tx, paused)
     return True
-
-
-def add_usage(tx: Transaction, run: Row, usage: JsonMap, cost: Cost) -> JsonMap:
-    """Count a reply in the runs above. Returns the run's own new totals, for the caller to store."""
-    visitors.end_round(tx, run, usage["total"])
-    _add_below(tx, runs.ancestors(tx, run), usage, cost)
-    return {"usage": _sum(run.usage or _NOTHING, usage), "cost": billing.with_cost(run, cost)}
-
-
-def count_child(tx: Transaction, child: Row) -> None:
-    _add_below(tx, runs.ancestors(tx, child), {"runs": 1})
-
-
-def _add_below(tx: Transaction, ancestors: list[Row], counts: JsonMap, cost: Cost | None = None) -> None:
-    for ancestor in ancestors:
-        usage = ancestor.usage or _NOTHING
-        below = _sum(usage.get("children", _NOTHING), counts)
-        spent = billing.with_cost(ancestor, cost) if cost else ancestor.cost
-        runs.change_to(tx, ancestor.id, usage=usage | {"children": below}, cost=spent)
-
-
-def _sum(totals: JsonMap, counts: JsonMap) -> JsonMap:
-    summed = Counter(totals)
-    summed.update(counts)
-    return dict(summed)
-
-
-def _tree_tokens(root: Row) -> int:
-    usage = root.usage or _NOTHING
-    return usage["total"] + usage.get("children", _NOTHING)["total"]
 
 
 def _root_of(tx: Transaction, run: Row) -> Row:

@@ -8,7 +8,7 @@ from sqlalchemy import Row
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.protocol.tools.work import DELEGATE
-from seed_agents.server.runs import briefs, budget, queue
+from seed_agents.server.runs import briefs, queue, totals
 from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, runs, sessions, triggers
 from seed_agents.server.store.database import Transaction
@@ -120,7 +120,7 @@ def start_successor(tx: Transaction, run: Row, argument: Any) -> None:
         segment=1,
         turn=1,
     )
-    budget.count_child(tx, successor)
+    totals.count_child(tx, successor)
 
 
 def start_those_held(tx: Transaction, parent: Row) -> None:
@@ -165,5 +165,5 @@ def _add_child(tx: Transaction, parent: Row, session: Row, step: JsonMap | None,
         **values,
     )
     runs.change_to(tx, parent.id, child_run_count=earlier + 1)
-    budget.count_child(tx, child)
+    totals.count_child(tx, child)
     return child

@@ -18,12 +18,13 @@ from seed_agents.server.live import replies
 from seed_agents.server.live.replies import REASONING, REPLY_OVER, TEXT
 from seed_agents.server.live.turn import LiveTurn
 from seed_agents.server.models import Bill, ModelFailure, cut_short, usage_of, warm_up
-from seed_agents.server.runs import billing, budget, calls, endings, obligations, verbs
+from seed_agents.server.runs import billing, calls, endings, obligations, verbs
 from seed_agents.server.runs.endings import Unfinished
 from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS
 from seed_agents.server.runs.queue import RunOver, executing
 from seed_agents.server.runs.setup import Setup, read_setup
 from seed_agents.server.runs.tool_step import logged_call
+from seed_agents.server.safety import visitors
 from seed_agents.server.store import runs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -184,11 +185,12 @@ def _log_reply(tx: Transaction, live: LiveTurn, reply: Reply, bills: list[Bill])
     if reply.is_last:
         results = [call for call in allowed if call["name"] == RETURN_RESULT.name]
         allowed, why = results if run.output_schema is not None else [], "the role has used up its rounds"
+    visitors.end_round(tx, run, reply.meta["usage"]["total"])
     run = runs.change_to(
         tx,
         run.id,
         rounds=run.rounds + 1,
-        **budget.add_usage(tx, run, reply.meta["usage"], billing.book(tx, run, bills)),
+        **billing.book(tx, run, bills),
         # A continuation goes last, so that it knows what the reply's other calls did.
         open_calls=sorted(allowed, key=lambda call: call["name"] == CONTINUE_SESSION.name),
         reply_event_id=message_id or run.reply_event_id,

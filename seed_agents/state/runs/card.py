@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from seed_agents.protocol.runs import RunInfo
+from seed_agents.state.costs import labelled
 from seed_agents.state.runs import lines
 from seed_agents.state.runs.drawers import closed_drawers
 from seed_agents.state.runs.tree import Tree, is_live
@@ -30,6 +31,7 @@ def card_of(tree: Tree, top: RunInfo, link_to: lines.LinkTo, context: ContextUse
         started_at=own.started_at,
         finished_at=own.finished_at,
         tokens=own.tokens,
+        cost=labelled(cost) if (cost := lines.cost_of(tree, top)) else "",
         tally=lines.step_tally(top) or lines.run_tally(tree.current_children(top)),
         lines=list(lines.lines_from(tree, top, link_to)) if stands_alone else below,
         waits=waits,

@@ -12,7 +12,7 @@ from seed_agents_ui.runs import ActivityLine, Drawer, Script, ScriptCall
 from seed_agents_ui.runs.views import Tone
 from seed_agents_ui.tool_use import ToolUse
 
-LABELS = {"calls": "Tool calls", "code": "Code", "activity": "Activity"}
+LABELS = {"calls": "Tool calls", "code": "Code", "activity": "Activity", "timeline": "Timeline"}
 _ENDINGS: dict[str, tuple[str, Tone]] = {"succeeded": ("finished", "good"), "failed": ("failed", "bad")}
 
 
@@ -21,7 +21,7 @@ def closed_drawer(kind: str, top: RunInfo) -> Drawer:
 
 
 def closed_drawers(tree: Tree, top: RunInfo) -> list[Drawer]:
-    kinds = LABELS if any(map(is_script, tree.family(top))) else ["activity"]
+    kinds = LABELS if any(map(is_script, tree.family(top))) else ["activity", "timeline"]
     return [closed_drawer(kind, top) for kind in kinds]
 
 

@@ -5,12 +5,13 @@ from contextlib import AbstractContextManager, aclosing
 from functools import partial
 
 from seed_agents.protocol.actions import GetRun, GetSession, ListRuns
-from seed_agents.protocol.events import ToolResult
+from seed_agents.protocol.events import SessionEvent, ToolResult
 from seed_agents.protocol.providers import context_window
 from seed_agents.protocol.runs import RunInfo
 from seed_agents.state.hub import Hub, each_change
 from seed_agents.state.runs.forest import MOST_LISTED, Forest, patiently
 from seed_agents.state.runs.placement import frozen_at, has_card, order_at
+from seed_agents.state.runs.timelines import Timelines
 from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents_ui.rows import Row
@@ -23,6 +24,7 @@ class RunsFeed:
     def __init__(self, chat: SessionFeed) -> None:
         self.chat, self.forest = chat, Forest(chat.client)
         self.changes = self.forest.changes
+        self.timelines = Timelines(chat.client, self.forest)
         self.context_window = 0
         self._window_of: tuple[object, ...] = ()
         self._own: dict[str, Tree] = {}
@@ -46,6 +48,16 @@ class RunsFeed:
     def find(self, run_id: str) -> tuple[Tree, RunInfo] | None:
         tree = next((each for each in self.forest.trees.values() if run_id in each.runs), None)
         return tree and (tree, self._with_plan(tree.runs[run_id]))
+
+    def turn_of(self, event: SessionEvent) -> tuple[Tree, RunInfo] | None:
+        """The run that wrote the event, if that is certain. A fork has the events, but not their runs."""
+        if run_id := event.event.meta and event.event.meta.run_id:
+            if run_id not in self._own:
+                self.forest.once(("lead", run_id), partial(self._follow_lead, run_id))
+            return self.find(run_id) if run_id in self._own else None
+        at, own = event.created_at, (tree.runs[run_id] for run_id, tree in self._own.items())
+        then = [run for run in own if run.started_at and run.started_at <= at <= (run.finished_at or at)]
+        return self.find(then[0].id) if len(then) == 1 else None
 
     def _with_plan(self, run: RunInfo) -> RunInfo:
         """Some servers keep a model's plan on its session until the run ends."""

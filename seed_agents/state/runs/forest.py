@@ -11,7 +11,7 @@ from seed_agents.client import AgentsClient, SeedAgentsError, Unreachable
 from seed_agents.protocol.actions import GetRunJournal, ListRuns
 from seed_agents.protocol.runs import RunInfo
 from seed_agents.state.hub import Changes
-from seed_agents.state.runs.tree import Tree, is_script
+from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.feed import RETRY_SECONDS
 
 MOST_LISTED = 200
@@ -43,9 +43,13 @@ class Forest:
         self._read: set[str] = set()
 
     def add(self, run: RunInfo) -> None:
-        """Takes a run from a list. Once its tree has been read, that knows better."""
+        """Takes a run from a list. Once its tree has been read, that knows better while the run is live.
+
+        One that has ended can still be charged, for its chat's title.
+        """
         tree = self.trees.setdefault(run.root_run_id, Tree())
-        if run.root_run_id not in self._read or run.id not in tree.runs or tree.problem:
+        known = tree.runs.get(run.id)
+        if run.root_run_id not in self._read or not (known and is_live(known)) or tree.problem:
             tree.put(run)
 
     def has_tree(self, run: RunInfo) -> bool:

@@ -1,4 +1,4 @@
-"""What a card needs of one script's journal. It stays small however long the journal grows."""
+"""What a card needs of one script's journal. Of most entries it keeps only a name and two times."""
 
 import json
 from collections import deque
@@ -8,6 +8,8 @@ from typing import Any
 from seed_agents.protocol.events import ToolCall, ToolResult
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import JournalRow
+from seed_agents.protocol.spans import tool_span
+from seed_agents.state.runs.steps import Step, step_of
 from seed_agents.state.transcript.fields import one_line
 from seed_agents_ui.runs.views import ActivityLine, Tone
 
@@ -36,6 +38,8 @@ class Journal:
         self.calls = deque[JournalCall](maxlen=TAIL_CALLS)
         self.open_waits: dict[str, JournalRow] = {}
         self.open_tools: dict[str, JournalCall] = {}
+        self.steps: dict[str, Step] = {}
+        """Its tool calls and waits, by their `callSeq`."""
 
     def add(self, row: JournalRow) -> None:
         """Takes rows in order. One that was added before is ignored."""
@@ -43,10 +47,27 @@ class Journal:
             return
         self.last_seq = row.seq
         key = f"{row.run_id}/{row.seq}"
+        self._time(row, key)
         text, tone = self._read(row, key)
         if text:
             self.line_count += 1
             self.tail.append(ActivityLine(key, row.created_at, one_line(text), tone=tone))
+
+    def _time(self, row: JournalRow, key: str) -> None:
+        entry, pair, at = row.entry, str(row.entry.get("callSeq")), row.created_at
+        match entry:
+            case {"kind": "call", "op": "tool"}:
+                call = _tool_call(pair, str(entry.get("tool")), entry)
+                self.steps[pair] = step_of(
+                    key, tool_span(call.name, call.input, status="running", started_at=at)
+                )
+            case {"kind": "timer" | "wait" as reason}:
+                self.steps[pair] = Step(
+                    key, "wait", reason, at, detail=one_line(str(entry.get("label") or ""))
+                )
+            case {"kind": "result" | "fired" | "event"} if step := self.steps.get(pair):
+                status = "failed" if entry.get("status") == "failed" else "done"
+                self.steps[pair] = step._replace(finished_at=at, status=status)
 
     def _read(self, row: JournalRow, key: str) -> tuple[str, Tone]:
         entry, pair = row.entry, str(row.entry.get("callSeq"))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.runs import PlanStep, RunInfo
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
@@ -51,11 +52,22 @@ def run_tally(runs: list[RunInfo]) -> str:
     return f"{done} of {len(runs)} done" + (f", {failed} failed" if failed else "") if len(runs) > 1 else ""
 
 
-def tokens_of(tree: Tree, run: RunInfo) -> str:
+def token_count(tree: Tree, run: RunInfo) -> int:
     # Not every server keeps `usage.children` current, and not every run of a huge tree may be known.
     added = sum(each.usage.total for each in tree.family(run) if each.usage)
     told = run.usage.total + run.usage.children.total if run.usage and run.usage.children else 0
-    total = max(added, told)
+    return max(added, told)
+
+
+def cost_of(tree: Tree, run: RunInfo) -> Cost | None:
+    """Other servers give only the sum of a run's tokens, which cannot be priced."""
+    if run.cost:
+        return run.cost if run.cost != Cost() or token_count(tree, run) else None
+    return Cost(unpriced=1) if token_count(tree, run) else None
+
+
+def tokens_of(tree: Tree, run: RunInfo) -> str:
+    total = token_count(tree, run)
     return f"{short_number(total)} tokens" if total else ""
 
 

@@ -41,6 +41,10 @@ class Parts:
                 return handoff_of(event.event.content, session.continued_from, links.session)
             case ["child", seq] if event := self._event(seq):
                 return self._child_work(event)
+            case ["turn", seq] if (event := self._event(seq)) and (found := self._feed.turn_of(event)):
+                return self._timeline(*found)
+            case ["rows", path] if found := self._feed.find(path.partition("/")[0]):
+                return self._timeline(*found, path.partition("/")[2])
             case [kind, run_id] if found := self._feed.find(run_id):
                 return self._of_run(kind, *found) if self._forest.has_tree(found[1]) else LOADING
         return None
@@ -49,6 +53,8 @@ class Parts:
         match kind:
             case "card" if frozen_at(tree, run, self._chat.log.events):
                 return self._card(tree, run)
+            case "timeline":
+                return self._timeline(tree, run)
             case "code":
                 return drawers.code_drawer(tree, run)
             case "calls" | "activity" if not self._forest.has_journals(run):
@@ -58,6 +64,15 @@ class Parts:
             case "activity":
                 return drawers.activity_drawer(tree, run)
         return None
+
+    def _timeline(self, tree: Tree, run: RunInfo, place: str = "") -> Any:
+        """Its drawer, or the rows below one of its rows."""
+        if not (self._forest.has_tree(run) and self._forest.has_journals(run)):
+            return LOADING
+        reading = self._feed.timelines.of(tree, run, self._link_to)
+        if reading.waterfall is None:
+            return LOADING
+        return reading.waterfall.rows_at(place) if place else reading.drawer
 
     def _pinned(self) -> list[RunView]:
         cards = []

@@ -23,6 +23,8 @@ class Tree:
         self.progress: dict[str, Progress] = {}
         self.last_parked: dict[str, RunInfo] = {}
         """Each run as it was when it last waited."""
+        self.version = 0
+        """It goes up with each piece of news."""
         self.was_watched = False
         self.problem = ""
         """Why some of it could not be read."""
@@ -42,12 +44,14 @@ class Tree:
             self._child_ids[run.parent_run_id].append(run.id)
         elif run.updated_at < known.updated_at or (is_live(run) and not is_live(known)):
             return
+        self.version += run != known
         self.runs[run.id] = run
         (self._live_ids.add if is_live(run) else self._live_ids.discard)(run.id)
         if run.wait:
             self.last_parked[run.id] = run
 
     def read(self, frame: Frame) -> None:
+        self.version += 1
         match frame:
             case RunChanged(value=run):
                 self.put(run)

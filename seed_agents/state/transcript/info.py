@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from seed_agents.protocol.events import Message, SessionEvent, ToolCall, Usage
+from seed_agents.state import costs
 from seed_agents.state.transcript.contents import content_of, downloads
 from seed_agents.state.transcript.fields import as_text, one_line
 from seed_agents.state.transcript.links import Links
@@ -35,6 +36,7 @@ def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> 
         created_at=event.created_at,
         sender_id=(event.actor == "user" and event.event.meta and event.event.meta.account_id) or "",
         facts=[fact for fact in _facts(event, result) if fact.value],
+        timeline_key="" if event.actor in ("user", "trigger") else f"turn/{event.seq}",
     )
 
 
@@ -56,6 +58,9 @@ def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
         yield Fact("Provider", meta.provider or "")
         yield Fact("Reasoning", meta.reasoning_level or "")
         yield Fact("Tokens", _tokens(meta.usage) if meta.usage else "")
+    cost = costs.of_reply(event)
+    yield Fact("Cost", cost[:1].upper() + cost[1:])
+    if meta:
         yield Fact("First token", duration(meta.turn.ttft_ms) if meta.turn and meta.turn.ttft_ms else "")
     if decision := result and result.event.meta and result.event.meta.approval:
         yield Fact(f"{decision.status.title()} by", decision.by or "Nobody answered", is_id=bool(decision.by))

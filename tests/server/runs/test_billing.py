@@ -108,6 +108,7 @@ async def test_a_refused_request_is_free_and_a_broken_one_costs_at_least_what_it
     assert (refused.status, refused.cost) == ("failed", None)
     assert (broken.status, broken.cost) == ("failed", unknown("unfinished", 12 * 3000 + 15_000))
     assert await spent(client, agent_id) == (1, run.cost) == (1, Cost(nano_usd=51_000, unpriced=1))
+    assert run.usage.total == 13
 
 
 async def test_an_empty_reply_fails_its_turn_and_is_paid_for(client, model, session_id):

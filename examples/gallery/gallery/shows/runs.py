@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import Any
 
 import reflex as rx
 
@@ -13,15 +14,42 @@ from seed_agents_ui import (
     RunView,
     Script,
     ScriptCall,
+    Timeline,
+    TimelineRow,
+    TimeShare,
     Wait,
     run_card,
 )
 
 _AT = 1_767_258_000_000
+
+
+def _bar(label: str, kind: str, start: int, end: int, **more: Any) -> TimelineRow:
+    return TimelineRow(f"{label} {start}", label, kind, _AT + start, _AT + end, **more)
+
+
+_FROST = [
+    _bar("small-model", "model", 2400, 4100, tokens="2.1k", cost="$0.0021"),
+    _bar("Search", "tool", 4100, 7300, detail="last frost"),
+    _bar("small-model", "model", 7300, 9800, tokens="4.9k", cost="$0.0054"),
+]
+_TIMELINE = Timeline(
+    _AT,
+    _AT + 14_000,
+    rows=[
+        _bar("large-model", "model", 0, 2400, tokens="5.2k", cost="$0.019"),
+        _bar("Waiting for children", "wait", 2400, 9800),
+        _bar("Find the last frost", "run", 2400, 9800, tokens="7k", cost="$0.0075", rows=_FROST),
+        _bar("large-model", "model", 9800, 14_000, tokens="6.2k", cost="$0.028"),
+    ],
+    shares=[TimeShare("model", "Models", 10_800), TimeShare("tool", "Tools", 3200)],
+    summary="18.4k tokens · $0.055",
+)
 _DRAWERS = [
     Drawer("calls", "Tool calls", calls=[ScriptCall("1", SEARCH), ScriptCall("2", WEATHER)]),
     Drawer("script", "Script", scripts=[Script("1", "", 'await ctx.call("search", {query: "last frost"});')]),
     Drawer("activity", "Activity", activity=[ActivityLine("1", _AT, "Found the frost dates", tone="good")]),
+    Drawer("timeline", "Timeline", timeline=_TIMELINE),
 ]
 PLANNING = RunView(
     "planning",
@@ -29,6 +57,7 @@ PLANNING = RunView(
     can_cancel=True,
     tally="1 of 3 steps",
     tokens="18.4k tokens",
+    cost="$0.055",
     context=ContextUse(34, "68k of 200k tokens"),
     drawers=_DRAWERS,
     lines=[
