@@ -67,6 +67,10 @@ class _Message(StyledDiv):
     _base_class = "sa-message"
 
 
+class _Question(_Message):
+    _stylesheet = "question_row.css"
+
+
 def _file(file: Any) -> rx.Component:
     image = rx.el.a(
         rx.el.img(src=file.href, alt=file.name, decoding="async"),
@@ -84,7 +88,7 @@ def _file(file: Any) -> rx.Component:
     )
 
 
-def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
+def _question(row: Any, buttons: rx.Component, account_id: Any) -> rx.Component:
     origin = row.origin
     context = fold(
         rx.el.summary(rx.icon("app-window", size=12), "Context"),
@@ -96,12 +100,13 @@ def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
     sender = rx.cond(row.live, account_id, origin.account_id | "").to(str)
     avatar = rx.cond(sender, AccountAvatar.create(account_id=sender), rx.icon("user", size=14))
     name = AccountName.create(account_id=sender, with_id=True, class_name="sa-sender-name")
-    return _Message.create(
+    return _Question.create(
         rx.el.div(
             rx.cond((sender != "") & (sender != account_id), name),
             rx.cond(origin & (origin.files.length() > 0), files),
-            rx.el.div(info, typed_text(row.text, class_name="sa-bubble"), class_name="sa-said"),
+            rx.el.div(typed_text(row.text, class_name="sa-bubble"), class_name="sa-said"),
             rx.cond(origin.context, context),
+            rx.el.div(buttons, class_name="sa-question-foot"),
         ),
         rx.el.span(avatar, title=sender, data_account=sender, class_name="sa-sender"),
         class_name="sa-question",
@@ -109,7 +114,7 @@ def _question(row: Any, info: rx.Component, account_id: Any) -> rx.Component:
     )
 
 
-def _reply(row: Any, last: rx.Var[bool] | bool, info: rx.Component) -> rx.Component:
+def _reply(row: Any, last: rx.Var[bool] | bool, buttons: rx.Component) -> rx.Component:
     reasoning = rx.el.details(
         rx.el.summary("Reasoning", rx.icon("chevron-right", size=14)),
         markdown(row.reasoning),
@@ -119,7 +124,7 @@ def _reply(row: Any, last: rx.Var[bool] | bool, info: rx.Component) -> rx.Compon
     foot = rx.el.div(
         rx.cond(row.interrupted, interrupted),
         rx.cond(row.text, copy_button(row.text, label="Copy reply")),
-        info,
+        buttons,
         class_name="sa-reply-foot",
         data_live=row.live,
         data_last=last,
@@ -169,15 +174,18 @@ def transcript_row(
     icons: Iterable[str] = USUAL_ICONS,
     tool_views: ToolViews | None = None,
     child_work: Callable[[Any], rx.Component] | None = None,
+    actions: Callable[[Any], rx.Component] | None = None,
 ) -> rx.Component:
     """An error offers Retry when it is `last`. `account_id` is the reader's, and `icons` is for `tool_row`.
 
     `on_expand` gets the `event_id` of a clipped row that is opened, and `on_info` that of a row whose details
-    are asked for. `child_work(row)` is drawn in an opened row of the kind `delegate`.
+    are asked for. `child_work(row)` is drawn in an opened row of the kind `delegate`, and
+    `actions(row)` below a stored message or reply.
     """
     entry: Any = rx.Var.create(row).to(Row)
     explain = on_info and on_info(entry.event_id)
     info = rx.cond(entry.event_id, info_button("Message details", explain)) if explain else rx.fragment()
+    buttons = rx.fragment(rx.cond(entry.event_id, actions(entry)), info) if actions else info
     tool = tool_row(
         entry.tool,
         *([rx.cond(entry.tool.name == "delegate", child_work(entry))] if child_work else []),
@@ -191,8 +199,8 @@ def transcript_row(
     return rx.fragment(
         rx.match(
             entry.kind,
-            ("user", _question(entry, info, account_id)),
-            ("assistant", _reply(entry, last, info)),
+            ("user", _question(entry, buttons, account_id)),
+            ("assistant", _reply(entry, last, buttons)),
             ("tool", tool),
             ("trigger", _Message.create(trigger)),
             ("error", _Message.create(_failure(entry, last, info, on_retry, can_retry))),

@@ -6,6 +6,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.agent.importing import import_screen
 from seed_agents.screens.agent.page import AGENT_WATCHERS, agent_screen, agent_title
 from seed_agents.screens.channels import NAMED_AGENTS_WATCHERS, gateway_screen
 from seed_agents.screens.frame import frame
@@ -17,6 +18,7 @@ from seed_agents.screens.search import search_screen
 from seed_agents.screens.servers import PAGE_WATCHERS, settings_screen
 from seed_agents.screens.session import SESSION_WATCHERS, chat_title_or, session_screen
 from seed_agents.state import routes
+from seed_agents.state.agent.importing import ImportState
 from seed_agents.state.home import HomeState
 from seed_agents.state.invites import InvitesState
 from seed_agents.state.search.page import SearchState
@@ -58,6 +60,7 @@ def add_pages(app: rx.App, look: Look = with_typeface) -> None:
         title="Settings · Seed Agents",
     )
     add(routes.SEARCH, search_screen, SearchState.load, title="Search · Seed Agents")
+    add(routes.IMPORT, import_screen, ImportState.load, title="Import an agent · Seed Agents")
     add(routes.GATEWAY, gateway_screen, *NAMED_AGENTS_WATCHERS, title="Gateway · Seed Agents")
     add(routes.MODELS, models_screen, *MODELS_WATCHERS, title="Models · Seed Agents")
     add(routes.PROJECT, project_screen, *PROJECT_WATCHERS, title="Project · Seed Agents")

@@ -84,7 +84,8 @@ def read_agent_file(data: bytes) -> AgentFile:
         text = data.decode(detect_encoding(data))
     except UnicodeDecodeError:
         raise Malformed("That file is not Unicode text. Save it as UTF-8.") from None
-    if sum(map(_STRING.sub("", text).count, ",[{")) > MAX_VALUES:
+    frame, strings = _STRING.subn("", text, MAX_VALUES)
+    if strings + sum(map(frame.count, ",[{\r\n")) >= MAX_VALUES or len(frame) > MAX_FILE_BYTES // 4:
         raise Malformed(f"An agent's file can hold at most {MAX_VALUES:,} values.")
     fields = parse_object(text, "The file") or {}
     if fields.get("format") != FORMAT:

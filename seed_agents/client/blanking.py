@@ -25,13 +25,15 @@ _CREDENTIALS = re.compile(
     ),
     re.ASCII,
 )
+_STRETCH = re.compile(r".{1,200000}+.*?(?:\n(?![\w+/=]{16})|\Z)", re.DOTALL)
+"""A search keeps every other thread waiting, so long text goes in stretches. None ends inside a key."""
 
 
 def blanked(value: Any) -> Any:
     """Each character becomes an X, so that the ranges which mark up rich text stay right."""
     match value:
         case str():
-            return _CREDENTIALS.sub(_blank, value)
+            return "".join(_CREDENTIALS.sub(_blank, found[0]) for found in _STRETCH.finditer(value))
         case list():
             return [blanked(item) for item in value]
         case dict():

@@ -3,6 +3,7 @@
 import reflex as rx
 
 from seed_agents.hypermedia.guide import DEFAULT_PROMPT
+from seed_agents.state import routes
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.identity import Identity
 from seed_agents.state.provider_views import KINDS
@@ -74,6 +75,7 @@ def _create_agent() -> rx.Component:
         saving=CreateAgentState.saving,
         problem=CreateAgentState.problem,
         draft_key=f"{Identity.account_id} new agent",
+        import_href=routes.IMPORT,
         on_server=CreateAgentState.choose_server,
         on_provider=CreateAgentState.choose_provider,
         on_model=CreateAgentState.choose_model,

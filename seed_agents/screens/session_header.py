@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens.forks import forks_link
 from seed_agents.screens.runs import context_badge
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState
@@ -47,6 +48,7 @@ def chat_header() -> rx.Component:
 def titled_header(*actions: rx.Component, back_href: Any, **props: Any) -> rx.Component:
     heading = SessionState.heading
     return session_header(
+        forks_link(),
         *actions,
         agent_name=heading.agent_name,
         agent_href=back_href,
@@ -89,6 +91,7 @@ def chat_menu(path: Any) -> rx.Component:
     delete, can_write = SessionState.ask_to_delete(True), SessionState.heading.can_write
     commands = [
         MenuCommand("link", "Copy URL", "Copy link to chat", copy_url, "url share"),
+        *map(_export, ("Markdown", "JSON")),
         MenuCommand("trash-2", "Delete", "Delete chat", delete, "remove", when=can_write, color="red"),
     ]
     menu = rx.menu.root(
@@ -97,6 +100,11 @@ def chat_menu(path: Any) -> rx.Component:
         modal=False,
     )
     return rx.fragment(menu, *(each.unseen("This chat") for each in commands), _delete_dialog())
+
+
+def _export(form: str) -> MenuCommand:
+    save = rx.download(rx.Var.create(f"{SessionState.heading.export_href}&format={form.lower()}"))
+    return MenuCommand("download", f"Export as {form}", f"Export chat as {form}", save, "download save")
 
 
 def _delete_dialog() -> rx.Component:

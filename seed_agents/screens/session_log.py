@@ -2,6 +2,7 @@
 
 import reflex as rx
 
+from seed_agents.screens.forks import editing, row_actions
 from seed_agents.screens.runs import child_work, turn_timeline, work_row
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState, TranscriptState
@@ -30,6 +31,7 @@ def session_log(conversation: rx.Var[str]) -> rx.Component:
     is_open = RowInfoState.conversation == conversation
     return rx.fragment(
         log,
+        editing(),
         row_info_dialog(
             RowInfoState.info,
             turn_timeline(RowInfoState.info.timeline_key),
@@ -51,5 +53,6 @@ def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
         account_id=SessionState.heading.account_id,
         icons=ICONS,
         child_work=child_work,
+        actions=row_actions,
     )
     return rx.fragment(rx.cond((kind == "run") | (kind == "handoff"), work_row(row), usual))

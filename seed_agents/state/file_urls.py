@@ -5,6 +5,9 @@ from urllib.parse import urlencode
 ATTACHMENT = "/files/attachment"
 MEMORY = "/files/memory"
 EVENT = "/files/event"
+CHAT = "/files/chat"
+AGENT = "/files/agent"
+AGENT_PREVIEW = "/files/agent-preview"
 IDENTITY = "/files/identity"
 IDENTITY_KEY = "/files/identity-key"
 PROFILES = "/files/profiles"
@@ -26,6 +29,11 @@ def memory_url(server_url: str, agent_id: str, **query: str) -> str:
 def event_url(server_url: str, session_id: str, seq: int) -> str:
     """Downloads the whole of a message, or of a tool's input or output."""
     return f"{EVENT}?{urlencode({'server': server_url, 'session': session_id, 'seq': seq})}"
+
+
+def chat_url(server_url: str, session_id: str) -> str:
+    """Downloads a whole chat, as Markdown unless `format=json` is added."""
+    return f"{CHAT}?{urlencode({'server': server_url, 'session': session_id})}"
 
 
 def session_upload_url(server_url: str, session_id: str) -> str:

@@ -4,6 +4,7 @@ from urllib.parse import quote, urlencode
 
 INDEX = "/hm/agents"
 SETTINGS = f"{INDEX}/settings"
+IMPORT = f"{INDEX}/import"
 GATEWAY = f"{INDEX}/gateway"
 SEARCH = f"{INDEX}/search"
 MODELS = f"{SETTINGS}/models"

@@ -92,6 +92,11 @@ async def start_chat(client: AgentsClient, agent_id: str, message: TypedMessage,
     return session_id
 
 
+async def text_part(text: str, message_id: str | None = None) -> TextPart:
+    blocks = await asyncio.to_thread(_blocks_if_needed, text) if "<hm://" in text else None
+    return TextPart(text=text, blocks=blocks, client_message_id=message_id)
+
+
 def with_receipt(receipts: list[Receipt], message: Outgoing, problem: Exception | None) -> list[Receipt]:
     """Several are kept, so that a page that was offline for one still sees it."""
     match message:
@@ -137,8 +142,7 @@ async def _deliver(client: AgentsClient, session_id: str, message: TypedMessage,
 
 
 async def _post(feed: SessionFeed, message: TypedMessage) -> None:
-    blocks = await asyncio.to_thread(_blocks_if_needed, message.text) if "<hm://" in message.text else None
-    part = TextPart(text=message.text, blocks=blocks, client_message_id=message.id)
+    part = await text_part(message.text, message.id)
     # An id is a hash of the content, so the same file attached twice is one attachment.
     files = [AttachmentPart(id=each) for each in dict.fromkeys(file.id for file in message.attachments)]
     context = [ContextPart(lines=message.context)] if message.context else []

@@ -15,7 +15,8 @@ from pydantic import Field, TypeAdapter
 
 from seed_agents.client import AgentsClient, Refusal, Unreachable
 from seed_agents.protocol.actions import DeleteSession, RetrySession, UpdateSession
-from seed_agents.state import routes
+from seed_agents.protocol.health import FORKS
+from seed_agents.state import file_urls, routes
 from seed_agents.state.connections import connect
 from seed_agents.state.directory.views import replied_at, status_of
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
@@ -52,6 +53,10 @@ class Heading:
     account_id: str = ""
     can_chat: bool = True
     can_write: bool = True
+    why_no_forks: str = ""
+    original_href: str = ""
+    fork_count: int = 0
+    export_href: str = ""
     trigger: TriggerView = field(default_factory=TriggerView)
 
 
@@ -213,13 +218,18 @@ async def attempt(state: rx.State, if_it_fails: str) -> AsyncGenerator[None]:
         await publish(state, SessionState, notice=f"{if_it_fails} {explain(error)}")
 
 
+def why_no_forks(feed: SessionFeed) -> str:
+    lacks_them = feed.extensions is not None and FORKS not in feed.extensions
+    return "This agents server cannot fork a chat." if lacks_them else ""
+
+
 def _view_of(feed: SessionFeed) -> dict[str, Any]:
     session, agent = feed.session, feed.agent
     view: dict[str, Any] = {"stage": "ready" if session else "loading", "problem": "", "heading": Heading()}
     if feed.problem:
         view |= _view_of_problem(feed.problem, loaded=session is not None)
     if session:
-        trigger = feed.log.scene.trigger
+        trigger, original = feed.log.scene.trigger, session.forked_from_id
         view["progress"] = Progress(session.id, status_of(session), replied_at(session))
         view["heading"] = Heading(
             title=session.title or "",
@@ -229,6 +239,10 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
             account_id=feed.client.account_id,
             can_chat=not agent or agent.can_chat,
             can_write=not agent or agent.can_write,
+            why_no_forks=why_no_forks(feed),
+            original_href=feed.links.event(session.forked_at_id or "", original) if original else "",
+            fork_count=session.fork_count or 0,
+            export_href=file_urls.chat_url(feed.client.address.url, session.id),
             trigger=trigger_view(trigger, feed.links) if trigger else TriggerView(),
         )
     return view | {"busy": feed.busy, "settings": settings_of(feed)}

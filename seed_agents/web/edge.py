@@ -18,6 +18,7 @@ from seed_agents.state.profiles import Profiles
 from seed_agents.web import framing, guards
 from seed_agents.web.embed_script import embed_route
 from seed_agents.web.event_file import event_route
+from seed_agents.web.exports import export_routes
 from seed_agents.web.files import file_routes
 from seed_agents.web.frame_sign_in import FrameSignInRoutes
 from seed_agents.web.identities import identity_routes
@@ -50,6 +51,7 @@ def site_routes(sign_ins: SignIns) -> list[Route]:
         *memory_routes(sign_ins),
         *identity_routes(sign_ins),
         event_route(sign_ins),
+        *export_routes(sign_ins),
     ]
 
 

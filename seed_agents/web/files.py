@@ -4,12 +4,14 @@ An upload is a POST whose body is the file. What it is for goes in the query, wh
 """
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from urllib.parse import quote
 
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
+from starlette.types import Send
 
 from seed_agents.accounts import SignIn, SignIns
 from seed_agents.client import AgentsClient, Refusal, SeedAgentsError, Unreachable
@@ -33,6 +35,13 @@ _MEDIA_TYPES = frozenset(
 )
 
 _Endpoint = Callable[[Request, AgentsClient], Awaitable[Response]]
+
+
+class Stream(StreamingResponse):
+    async def stream_response(self, send: Send) -> None:
+        # An unfinished response closes the connection, which is how a browser learns that a download failed.
+        with suppress(SeedAgentsError):
+            await super().stream_response(send)
 
 
 def file_routes(sign_ins: SignIns) -> list[Route]:
@@ -100,10 +109,14 @@ async def _read_attachment(request: Request, client: AgentsClient) -> Response:
 async def upload_body(
     request: Request, client: AgentsClient, target: MemoryTarget | AttachmentTarget
 ) -> CommittedReply:
+    return await upload(client, target, stated_length(request), request.stream())
+
+
+def stated_length(request: Request) -> int:
     size = request.headers.get("content-length", "")
     if not size.isdecimal():
         raise Refusal("An upload must state its length.", 411)
-    return await upload(client, target, int(size), request.stream())
+    return int(size)
 
 
 def download(name: str, mime_type: str | None, content: bytes, caching: str = "no-store") -> Response:

@@ -1,21 +1,19 @@
 """Memory files, streamed each way. A file's version is its ETag, and an upload's `version` must match it."""
 
 import re
-from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import Send
 
 from seed_agents.accounts import SignIns
-from seed_agents.client import AgentsClient, SeedAgentsError
+from seed_agents.client import AgentsClient
 from seed_agents.client.download import download
 from seed_agents.client.versions import current_version, version_of
 from seed_agents.protocol.actions import NO_FILE, MemoryTarget
 from seed_agents.state import file_urls
-from seed_agents.web.files import download_headers, parameter, signed_route, upload_body
+from seed_agents.web.files import Stream, download_headers, parameter, signed_route, upload_body
 
 _ONE_RANGE = re.compile(r"bytes=(\d{0,20})-(\d{0,20})", re.ASCII)
 
@@ -24,13 +22,6 @@ def memory_routes(sign_ins: SignIns) -> list[Route]:
     # A GET route would answer HEAD too, so that comes first.
     endpoints = {"HEAD": _describe, "GET": _read, "POST": _save}
     return [signed_route(sign_ins, method, file_urls.MEMORY, each) for method, each in endpoints.items()]
-
-
-class _Stream(StreamingResponse):
-    async def stream_response(self, send: Send) -> None:
-        # An unfinished response closes the connection, which is how a browser learns that a download failed.
-        with suppress(SeedAgentsError):
-            await super().stream_response(send)
 
 
 async def _describe(request: Request, client: AgentsClient) -> Response:
@@ -48,12 +39,12 @@ async def _read(request: Request, client: AgentsClient) -> Response:
         return Response(status_code=304, headers=headers)
     same_file = request.headers.get("if-range", tag) == tag
     if not same_file or (wanted := _range_in(request.headers.get("range", ""), file.size)) is None:
-        return _Stream(file.chunks(), headers=headers | {"content-length": str(file.size)})
+        return Stream(file.chunks(), headers=headers | {"content-length": str(file.size)})
     if not wanted:
         return Response(status_code=416, headers=headers | {"content-range": f"bytes */{file.size}"})
     headers["content-range"] = f"bytes {wanted.start}-{wanted[-1]}/{file.size}"
     headers["content-length"] = str(len(wanted))
-    return _Stream(file.chunks(wanted.start, wanted.stop), 206, headers)
+    return Stream(file.chunks(wanted.start, wanted.stop), 206, headers)
 
 
 async def _save(request: Request, client: AgentsClient) -> Response:

@@ -87,7 +87,14 @@ def _stand_ins() -> list[Route]:
         text = "This app has the assistant panel, and not the full pages that this link leads to."
         return notice("This page is not part of this app", text, {"Back to the app": "/"}, 404)
 
-    others = routes.SETTINGS, routes.GATEWAY, routes.SERVER, routes.MODELS, f"{routes.INDEX}/agent/{{id}}"
+    others = (
+        routes.SETTINGS,
+        routes.GATEWAY,
+        routes.IMPORT,
+        routes.SERVER,
+        routes.MODELS,
+        f"{routes.INDEX}/agent/{{id}}",
+    )
     return [
         Route(routes.INDEX, lambda _: RedirectResponse("/")),
         Route(f"{routes.INDEX}/session/{{id}}", chat),

@@ -125,6 +125,10 @@ def test_a_chat_begins_with_the_page_and_keeps_its_place_beside_it(new_page, acc
     panel.send("Just us")
     expect(panel.log).to_contain_text("Hello.")
     assert contexts_in(account, latest_chat(account)) == [None]
+    model.script("Good day.")
+    panel.button("Regenerate").click()
+    expect(panel.log).to_contain_text("Good day.")
+    expect(panel.button("Forks: Fork")).to_be_visible()
 
     panel.button("Chat menu").click()
     panel.frame.get_by_role("menu").press("Escape")

@@ -16,9 +16,9 @@ def _environment(**added):
     return {name: value for name, value in os.environ.items() if not name.startswith("SEED_AGENT")} | added
 
 
-def start_piped(*arguments, **env):
+def start_piped(*arguments, command="chat", **env):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([SEED_AGENTS, "chat", *map(str, arguments)], env=_environment(**env), **pipes)
+    return subprocess.Popen([SEED_AGENTS, command, *map(str, arguments)], env=_environment(**env), **pipes)
 
 
 def piped(*arguments, stdin=b"", **env):

@@ -22,6 +22,7 @@ def create_agent_dialog(
     saving: rx.Var[bool],
     problem: rx.Var[str],
     draft_key: rx.Var[str] | str = "",
+    import_href: rx.Var[str] | str = "",
     on_server: Any,
     on_provider: Any,
     on_model: Any,
@@ -40,7 +41,9 @@ def create_agent_dialog(
     name = forms.text_input("name", placeholder="Research helper", required=True, auto_focus=True, dir="auto")
     system_prompt = block_editor("prompt", label="System prompt", default_value=prompt, draft_key=draft_key)
     form = forms.dialog_form(
-        forms.field("Name", name),
+        forms.field(
+            "Name", name, rx.cond(import_href, rx.link("Import an agent from a file", href=import_href))
+        ),
         rx.cond(site, _account_choice(site)),
         rx.cond(
             servers.to(list).length() > 1,

@@ -4,14 +4,19 @@ import { forgetAllFiles } from "./file_store";
 
 const OFFLINE = "The site did not answer. Check that it is running, then try again.";
 
-export async function post(action: string, body?: FormData): Promise<Response> {
-  const response = await fetch(action, { method: "POST", body }).catch(() => {
+export const post = (action: string, body?: FormData) =>
+  ask(action, { method: "POST", body }, "That is too large to be recovery words or a key file.");
+
+/** Throws an error that can be shown. */
+export async function ask(url: string, request?: RequestInit, tooLarge?: string): Promise<Response> {
+  const response = await fetch(url, request).catch(() => {
     throw new Error(OFFLINE);
   });
   if (response.ok) return response;
-  if (response.status === 413) throw new Error("That is too large to be recovery words or a key file.");
-  const explained = response.status < 500 || response.headers.get("cache-control") === "no-store";
-  throw new Error(explained ? await response.text() : OFFLINE);
+  const explained = response.headers.get("cache-control") === "no-store";
+  if (response.status === 413 && (tooLarge || !explained))
+    throw new Error(tooLarge ?? "That is too large to send.");
+  throw new Error(explained || response.status < 500 ? await response.text() : OFFLINE);
 }
 
 function reveal(element: HTMLElement | null) {

@@ -4,11 +4,13 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.state import file_urls
 from seed_agents.state.agent.move import MoveState
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.agent.settings import SettingsState
 from seed_agents.state.sidebar import SidebarState
 from seed_agents_ui import forms
+from seed_agents_ui.agents.files import ExportForm
 from seed_agents_ui.agents.model_fields import model_fields
 from seed_agents_ui.shell import item, item_list, page_body, section
 
@@ -21,6 +23,7 @@ def settings_tab() -> rx.Component:
     )
     return page_body(
         section("Name and model", about, forms.afresh(SettingsState.stored, _form())),
+        _export(),
         rx.cond(AgentState.access.is_owner, _ownership()),
     )
 
@@ -56,6 +59,28 @@ def _form() -> rx.Component:
         on_submit=lambda fields: SettingsState.save(fields, AgentState.ref),
         on_focus=rx.cond(SettingsState.saved, SettingsState.touch, rx.noop()),
         on_mount=SettingsState.offer_models(AgentState.ref),
+    )
+
+
+def _export() -> rx.Component:
+    with_memory = rx.el.label(
+        rx.el.input(type="checkbox", name="memory", value="yes"), "With memory", class_name="sa-checkbox"
+    )
+    agent = AgentState.agent
+    return section(
+        "Export",
+        "One file with its prompt, tools and triggers. Keys and other credentials stay out of it.",
+        ExportForm.create(
+            rx.flex(
+                with_memory,
+                rx.button("Export agent", type="submit", variant="soft", color_scheme="gray"),
+                align="center",
+                justify="between",
+            ),
+            url=file_urls.AGENT,
+            server=agent.server_url,
+            agent=agent.id,
+        ),
     )
 
 

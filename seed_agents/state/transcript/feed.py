@@ -41,6 +41,7 @@ class SessionFeed:
         self.agent: AgentInfo | None = None
         self.assigned_model: ModelChoice | None = None
         self.protocol: int | None = None
+        self.extensions: list[str] | None = None
         self.has_earlier = False
         """The server has events before those in the log."""
         self.problem: SeedAgentsError | None = None
@@ -157,7 +158,9 @@ class SessionFeed:
     async def _follow_account(self) -> None:
         # Unknown counts as capable, and a setting is read back when it is saved.
         with suppress(SeedAgentsError):
-            self.protocol = self.protocol or (await self.client.health()).protocol
+            if self.protocol is None:
+                health = await self.client.health()
+                self.protocol, self.extensions = health.protocol, health.extensions
         await self._read_agent()
         async with aclosing(self.client.watch(self._hint_key())) as frames:
             async for frame in frames:

@@ -21,8 +21,8 @@ class Links:
     def session(self, session_id: str) -> str:
         return routes.session_url(self.server_url, session_id[:256], self.agent_id) if session_id else ""
 
-    def event(self, event_id: str) -> str:
-        return f"{self.session(self.session_id)}#{urlencode({'event': event_id})}"
+    def event(self, event_id: str, session_id: str = "") -> str:
+        return f"{self.session(session_id or self.session_id)}#{urlencode({'event': event_id})}"
 
     def event_download(self, seq: int) -> str:
         return file_urls.event_url(self.server_url, self.session_id, seq)

@@ -33,7 +33,8 @@ class StuckServer(OldServer):
     def __init__(self):
         super().__init__()
         first = f"Answer **kindly**.\n\n<trigger_context>\n{json.dumps(ACTIVITY)}\n</trigger_context>"
-        log = logged(said("user", first), said("user", "Finish the plan.", actor="system"), call("a"))
+        reminder = said("user", "Finish the plan.", actor="system")
+        log = logged(said("user", first), said("assistant", "On it."), reminder, call("a"))
         self.events = [event.to_wire() for event in log]
         self.session, self.role = SESSION | {"status": "streaming"}, "owner"
 
@@ -89,6 +90,9 @@ def test_a_triggered_session_shows_its_context_and_stop_frees_it(open_as):
     expect(chat.log).not_to_contain_text("trigger_context")
     expect(chat.log.locator("[data-kind=system]")).to_have_text("Finish the plan.")
     expect(chat.questions).to_have_count(0)
+    regenerate = chat.replies.get_by_role("button", name="Regenerate")
+    expect(regenerate).to_be_disabled()
+    expect(regenerate).to_have_attribute("title", re.compile("cannot fork"))
     expect(chat.details_of(card)).to_contain_text("<trigger_context>")
     chat.page.keyboard.press("Escape")
 

@@ -56,6 +56,12 @@ async def test_pipes_get_only_the_answer_from_the_local_server_and_account(serve
     assert not any(heavy in err for heavy in ("reflex", "sqlalchemy", "prompt_toolkit"))
 
 
+async def test_export_prints_a_chat(client, session_id, signed_in):
+    await client.send(message(session_id, "배?"))
+    status, out, _ = piped(*signed_in, session_id, command="export", LC_ALL="C", PYTHONUTF8="0")
+    assert status == 0 and "> 배?\n" in out and out.endswith("> OK.\n")
+
+
 def test_what_is_missing_is_said_in_one_line(server, tmp_path):
     def refusal(*arguments, **options):
         status, out, err = piped("--data-dir", tmp_path, *arguments, **options)

@@ -71,6 +71,16 @@ async def test_a_fork_has_the_log_and_settings_and_leaves_the_original_alone(cli
     assert (await session_of(client, about.id)).forked_from_id is None
 
 
+async def test_a_long_log_is_copied_in_order_with_what_only_the_model_sees(client, model, session_id):
+    for turn in range(3):
+        model.script(calling(plan(dig="done")))
+        parts = [a.TextPart(text=f"{turn}.{part}") for part in range(49)]
+        await client.send(a.MessageSession(session_id=session_id, content=parts))
+    whole = last_heard(model)
+    new = await forked(client, session_id, 150, regenerate=True)
+    assert ([each.seq for each in new.events], last_heard(model)) == (list(range(1, 151)), whole)
+
+
 async def test_a_message_sent_mid_turn_is_cut_where_the_model_read_it(client, model, session_id):
     gate = Gate(after="Cl")
     model.script(calling(plan(dig="done")), Reply("Clay.", gate=gate), "Pears.")

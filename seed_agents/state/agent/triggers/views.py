@@ -49,13 +49,19 @@ def row_of(server: str, trigger: TriggerInfo, agent_names: Mapping[str, str]) ->
     return TriggerRow(
         id=trigger.id,
         name=trigger.name,
-        summary=f"{_when(trigger.source, agent_names)}, {_then(trigger.continuation)}",
+        summary=summary_of(trigger.source, trigger.continuation, agent_names),
         source_type=trigger.source.type,
         href=routes.agent_url(server, trigger.agent_id, tab="triggers", trigger=trigger.id),
         enabled=trigger.enabled,
         last_fired_at=trigger.last_fired_at or 0,
         last_error=trigger.last_error or "",
     )
+
+
+def summary_of(
+    source: TriggerSource, then: TriggerContinuation | None, agent_names: Mapping[str, str]
+) -> str:
+    return f"{_when(source, agent_names)}, {_then(then)}"
 
 
 def offer_of(

@@ -1,0 +1,110 @@
+"""What starts a fork of a chat, and what leads from a chat to its original and its forks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import reflex as rx
+
+from seed_agents_ui import forms
+from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.parts import local_time
+from seed_agents_ui.session_badges import Badge, setting_badge
+
+_SEND_ON_MODIFIED_ENTER = rx.Var(
+    '((e) => { if (e.key === "Enter" && (e.ctrlKey || e.metaKey)) e.currentTarget.form.requestSubmit(); })'
+)
+
+
+@dataclass(frozen=True)
+class Edit:
+    session_id: str = ""
+    event_id: str = ""
+    text: str = ""
+    kept: str = ""
+    """What goes with the message again, in words."""
+
+
+@dataclass(frozen=True)
+class ForkLink:
+    title: str
+    href: str
+    created_at: int
+
+
+class _Styled(StyledDiv):
+    _stylesheet = "forks.css"
+
+
+def fork_actions(
+    row: Any, *, account_id: Any, why_not: Any, on_edit: Any, on_regenerate: Any, on_fork: Any
+) -> rx.Component:
+    """Each handler gets the row's `event_id`. They are called despite `why_not`, to say it on touch."""
+
+    def button(icon: str, label: str, handler: Any) -> rx.Component:
+        return rx.el.button(
+            rx.icon(icon, size=14),
+            type="button",
+            aria_label=label,
+            aria_disabled=why_not != "",
+            title=rx.cond(why_not, why_not, label),
+            on_click=handler(row.event_id),
+            class_name="sa-icon-button sa-small",
+        )
+
+    return rx.fragment(
+        rx.cond(row.origin.account_id == account_id, button("pencil", "Edit and resend", on_edit)),
+        rx.cond(row.kind == "assistant", button("refresh-cw", "Regenerate", on_regenerate)),
+        button("git-fork", "Fork from here", on_fork),
+    )
+
+
+def edit_dialog(
+    edit: Any, *, is_open: Any, sending: Any, problem: Any, on_send: Any, on_close: Any
+) -> rx.Component:
+    """`on_send` receives the form's `event_id` and `text`."""
+    text = rx.el.textarea(
+        name="text",
+        default_value=edit.text,
+        required=True,
+        dir="auto",
+        aria_label="Your message",
+        custom_attrs={"onKeyDown": _SEND_ON_MODIFIED_ENTER},
+        class_name="sa-control",
+    )
+    form = forms.dialog_form(
+        _Styled.create(
+            text,
+            rx.cond(edit.kept, rx.el.div(f"Sent again with {edit.kept}.", class_name="sa-hint")),
+            rx.el.input(type="hidden", name="event_id", value=edit.event_id),
+            class_name="sa-edit",
+        ),
+        problem=problem,
+        buttons=[
+            forms.quiet_button("Cancel", on_click=on_close),
+            rx.button("Send in a fork", type="submit", loading=sending),
+        ],
+        on_submit=on_send,
+    )
+    about = "The agent answers in a copy of the chat up to here. This one stays as it is."
+    return forms.dialog("Edit and resend", about, form, is_open=is_open, on_close=on_close, max_width="640px")
+
+
+def forks_badge(*, original_href: Any, count: Any, forks: Any, note: Any, **props: Any) -> rx.Component:
+    """Absent from a chat that has neither. `note` stands in for `forks`."""
+
+    def link(icon: str, *text: Any, href: Any) -> rx.Component:
+        return rx.popover.close(rx.el.a(rx.icon(icon, size=14), *text, href=href))
+
+    def fork_link(fork: Any) -> rx.Component:
+        return link(
+            "git-fork", rx.el.bdi(fork.title), rx.el.small(local_time(fork.created_at)), href=fork.href
+        )
+
+    panel = _Styled.create(
+        rx.cond(original_href, link("corner-left-up", rx.el.span("The original chat"), href=original_href)),
+        rx.cond(count, rx.cond(note, rx.el.p(note, role="status"), rx.foreach(forks, fork_link))),
+        class_name="sa-forks",
+    )
+    counted = rx.cond(count == 1, "1 fork", f"{count} forks")
+    text = rx.cond(count, counted, rx.cond(original_href, "Fork", ""))
+    return setting_badge("git-fork", "Forks", rx.Var.create({"text": text}).to(Badge), panel, **props)

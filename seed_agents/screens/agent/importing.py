@@ -1,0 +1,39 @@
+"""The page that imports an agent. Its `on_load` includes `ImportState.load`."""
+
+import reflex as rx
+
+from seed_agents.client.agent_file import MAX_FILE_BYTES, TOO_LARGE
+from seed_agents.state import file_urls
+from seed_agents.state.agent.importing import ImportState
+from seed_agents_ui import forms
+from seed_agents_ui.agents.files import ImportForm
+from seed_agents_ui.agents.model_fields import model_fields, options
+from seed_agents_ui.shell import page_body, page_header, section
+
+
+def import_screen() -> rx.Component:
+    server = forms.select(
+        options(ImportState.servers), value=ImportState.server_url, on_change=ImportState.choose_server
+    )
+    form = ImportForm.create(
+        rx.cond(ImportState.servers.length() > 1, forms.field("Server", server)),
+        model_fields(
+            ImportState.picker,
+            on_provider=ImportState.choose_provider,
+            on_model=ImportState.choose_model,
+            provider_hint=rx.cond(ImportState.picker.provider, "", "Add a provider on this server first."),
+            thoroughness=None,
+        ),
+        forms.problem_note(ImportState.problem),
+        preview_url=file_urls.AGENT_PREVIEW,
+        import_url=file_urls.AGENT,
+        server=ImportState.server_url,
+        provider=rx.cond(ImportState.picker.loading, "", ImportState.picker.provider),
+        most_bytes=MAX_FILE_BYTES,
+        too_large=TOO_LARGE,
+    )
+    about = "Nothing is set up until you have seen what the file holds. Its prompt and code will act for you."
+    return rx.fragment(
+        page_header(rx.el.h1("Import an agent", class_name="sa-page-title")),
+        page_body(section("From an exported file", about, form)),
+    )

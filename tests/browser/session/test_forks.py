@@ -1,0 +1,57 @@
+"""Editing, regenerating, forking and exporting a chat."""
+
+from playwright.sync_api import expect
+
+from seed_agents.protocol import actions as a
+from tests.support.delegation import calling, converse, delegate, finish
+from tests.support.tool_calls import attach, message_with
+
+
+def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id):
+    converse(model, {"Dig": ["Dug."], "": [calling(delegate("Dig", title="Dig the bed")), "Clay.", "Pears."]})
+    account.send(a.UpdateSession(session_id=session_id, title='Beds/"배"'))
+    account.run(finish, account.client, session_id, "Soil?")
+    notes = account.run(attach, account.client, session_id, "notes.txt", b"Sow in May")
+    account.send(message_with(session_id, notes))
+    chat.open().finished("Pears.")
+
+    edit = chat.questions.last.get_by_role("button", name="Edit and resend")
+    expect(edit).to_have_css("opacity", "0")
+    edit.focus()
+    expect(edit).to_have_css("opacity", "1")
+    edit.press("Enter")
+    dialog = page.get_by_role("dialog", name="Edit and resend")
+    text = dialog.get_by_role("textbox")
+    expect(text).to_have_value(chat.stored_questions()[1])
+    expect(dialog).to_contain_text("notes.txt")
+    text.fill("/agent list")
+    text.press("Control+Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("cannot be a command")
+    model.script("Hazel.", "Currants.")
+    text.fill("Shrubs?")
+    text.press("Control+Enter")
+    chat.finished("Hazel.")
+    expect(chat.questions.last).to_contain_text("Shrubs?")
+    expect(chat.questions.last).to_contain_text("notes.txt")
+    expect(chat.open_tool("Dig the bed")).to_contain_text("Dug.")
+
+    chat.replies.last.get_by_role("button", name="Regenerate").click()
+    chat.finished("Currants.")
+    expect(chat.replies).to_have_count(2)
+    page.get_by_role("button", name="Forks: Fork").click()
+    page.get_by_role("link", name="The original chat").click()
+    chat.finished("Hazel.")
+    chat.replies.first.hover()
+    chat.replies.first.get_by_role("button", name="Fork from here").click()
+    chat.finished("Clay.")
+
+    chat.open()
+    page.get_by_role("button", name="Chat menu").click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name="Export as Markdown").click()
+    assert download.value.suggested_filename == "Beds 배.md"
+    assert download.value.path().read_text().endswith("> Pears.\n")
+    expect(page.get_by_role("menu")).to_be_hidden()
+    page.get_by_role("button", name="Forks: 1 fork").click()
+    page.get_by_role("dialog").get_by_role("link", name="(fork)").click()
+    chat.finished("Hazel.")
