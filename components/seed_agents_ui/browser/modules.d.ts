@@ -12,6 +12,10 @@ declare module "react-router" {
   export type Path = { pathname: string; search: string; hash: string };
   export function useLocation(): Path;
   export function useNavigate(): (to: string, options: { replace: boolean }) => void;
+  export function useSearchParams(): [
+    URLSearchParams,
+    (next: URLSearchParams, options: { replace: boolean }) => void,
+  ];
   export function useBlocker(
     blocks: (move: { nextLocation: Path; historyAction: "POP" | "PUSH" | "REPLACE" }) => boolean,
   ): { state: "blocked"; location: Path; reset(): void } | { state: "unblocked" | "proceeding" };
