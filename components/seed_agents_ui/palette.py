@@ -9,6 +9,7 @@ from reflex.event import passthrough_event_spec
 
 from seed_agents_ui.browser import Styled, module
 from seed_agents_ui.commands import opens, unseen_command
+from seed_agents_ui.search import Piece
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Place:
     """The name of the agent whose avatar it has."""
     color: str = ""
     at: int = 0
+    pieces: Sequence[Piece] = ()
+    """Shown in place of the label."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Found:
     agents: Sequence[Place] = ()
     chats: Sequence[Place] = ()
     messages: Sequence[Place] = ()
+    pages: Sequence[Place] = ()
+    """Of the first agent."""
     search_href: str = ""
     note: str = ""
     is_complete: bool = False

@@ -82,7 +82,11 @@ def _sidebar() -> rx.Component:
             ),
             jump,
             parts.sidebar_link(
-                rx.icon("text-search", size=16), "Search", href=routes.SEARCH, current=_PATH == routes.SEARCH
+                rx.icon("text-search", size=16),
+                "Search",
+                href=routes.SEARCH,
+                current=_PATH == routes.SEARCH,
+                **command("Search messages", "Go to", "find"),
             ),
             parts.sidebar_link(
                 rx.icon("network", size=16),
@@ -141,7 +145,8 @@ def _listed(items: Any, render: Any, when_empty: str) -> rx.Component:
 
 def _agent(agent: Any) -> rx.Component:
     where = rx.cond(agent.has_namesake, parts.sidebar_aside(agent.server_label))
-    return _link(agent, agent_avatar(agent.name, agent.color), parts.sidebar_label(agent.name), where)
+    kind = rx.cond(agent.is_built_in, parts.sidebar_aside("built-in"))
+    return _link(agent, agent_avatar(agent.name, agent.color), parts.sidebar_label(agent.name), kind, where)
 
 
 def _chat(chat: Any) -> rx.Component:

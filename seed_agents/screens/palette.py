@@ -40,7 +40,8 @@ def site_palette() -> rx.Component:
 
 def panel_palette() -> rx.Component:
     new_chat = unseen_command("square-pen", "New chat", "Actions", href=routes.INDEX)
-    return _palette(new_chat, agents=HomeState.agents, chats=rows_var(HomeState, "sessions"))
+    search = unseen_command("text-search", "Search messages", "Go to", "find", href=routes.SEARCH)
+    return _palette(new_chat, search, agents=HomeState.agents, chats=rows_var(HomeState, "sessions"))
 
 
 def _palette(*commands: rx.Component, **known: Any) -> rx.Component:

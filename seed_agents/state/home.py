@@ -124,7 +124,7 @@ class HomeState(rx.State):
             server=views.server_view(max(feeds, key=_readiness)) if feeds else ServerView(),
             not_admitted=next((feed.not_admitted for feed in feeds if feed.not_admitted), ""),
             agents=listed,
-            more_agents=len(agents) - len(listed),
+            more_agents=views.count_left_out(agents, listed),
             agent=offered,
             only=only,
             missing=_MISSING if named and not only.id and stage != "unavailable" else "",
@@ -168,12 +168,7 @@ def _agent_to_offer(
     published = [
         routes.agent_url(feed.server.url, agent.id) for feed in feeds for agent in feed.published_agents
     ]
-    for_roles = {
-        routes.agent_url(feed.server.url, agent.id)
-        for feed in feeds
-        for agent in feed.agents.values()
-        if agent.definition.hosts_roles
-    }
+    for_roles = {agent.href for agent in agents if agent.is_built_in}
     by_href = {agent.href: agent for agent in agents if agent.can_chat}
     latest = sorted([*(session.agent_href for session in sessions), *by_href], key=for_roles.__contains__)
     return next(

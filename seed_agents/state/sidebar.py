@@ -46,7 +46,7 @@ class SidebarState(rx.State):
                 status=next((best for best in _BEST_FIRST if best in statuses), "none"),
                 servers=servers,
                 agents=agents,
-                more_agents=len(everyone) - len(agents),
+                more_agents=views.count_left_out(everyone, agents),
                 chats=LongList(views.session_views(feeds, PAGE_SIZE, project=project)),
             )
 

@@ -90,8 +90,11 @@ def test_the_four_sections(page, account, product):
     press(page, "Set its tools and what asks first")
     expect(page.get_by_role("heading", name="Built-in roles")).to_be_visible()
     expect(part(page, "Ask first")).to_be_visible()
+    listed = page.get_by_role("navigation").get_by_role("region", name="Agents")
+    expect(listed.get_by_role("link").last).to_contain_text("Built-in rolesbuilt-in")
     page.get_by_role("navigation").get_by_role("link", name="New chat").click()
     expect(page.get_by_placeholder("Message Gardener…")).to_be_visible()
+    expect(listed).not_to_contain_text(re.compile("Built-in|more"))
     page.get_by_role("link", name="Teams and subagents").click()
 
     page.get_by_role("link", name="Model settings").click()
@@ -113,8 +116,12 @@ def test_the_four_sections(page, account, product):
     page.go_back()
 
     page.get_by_label("Team name").fill("Orchard crew")
-    for name in ("executor", "critic"):
-        page.get_by_role("checkbox", name=name, exact=True).check()
+    members = page.get_by_role("group", name="Members")
+    for count, name in enumerate(("executor", "critic"), 1):
+        page.get_by_label("Filter members").fill(f" {name[:5].upper()}")
+        page.keyboard.press("Enter")
+        expect(members.get_by_role("checkbox")).to_have_count(count)
+        members.get_by_role("checkbox", name=name, exact=True).check()
     press(page, "Create & use")
     crew = part(page, "Teams").get_by_role("article", name="orchard-crew")
     expect(crew.get_by_role("listitem").filter(has_text="critic")).to_have_text("criticreviewfast · small")

@@ -1,9 +1,13 @@
 """The command palette, the shortcuts and the mark in the tab's title."""
 
+import re
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
+from seed_agents.state.directory.window import PAGE_SIZE
 from tests.support.agents_server import definition
 from tests.support.approving import ask_first
 from tests.support.chat_page import ChatPage, Wire
@@ -11,6 +15,8 @@ from tests.support.composing import with_editor
 from tests.support.delegation import calling
 from tests.support.model_script import Gate, HttpError, Reply
 from tests.support.tool_calls import write
+
+ROOT = Path(__file__).parents[2]
 
 
 class Palette:
@@ -41,8 +47,22 @@ def press(page, **event):
     )
 
 
+def test_the_manual_lists_every_shortcut():
+    table = (ROOT / "components/seed_agents_ui/browser/shortcuts.ts").read_text()
+    manual = (ROOT / "docs/keyboard.md").read_text().partition("| Key | Does |")[2].partition("\n\n")[0]
+    bound = re.findall(r'name: "(.+?)", key: "(.+?)"(, mod)?', table)
+    assert re.findall(r"\| (\S+) \| (.+) \|", manual) == [
+        ("Ctrl+" * bool(mod) + key[:3].title(), name) for name, key, mod in bound
+    ]
+
+
 def test_the_palette_goes_anywhere_and_runs_commands(new_page, account, agent_id, session_id, model):
     account.send(a.CreateAgent(definition=definition(model.name, name="Pâtissier")))
+    old = account.send(a.CreateSession(agent_id=agent_id, title="Quince jelly")).session_id
+    model.script("Simmer the quinces for an hour.")
+    account.send(a.MessageSession(session_id=old, content=[a.TextPart(text="How long?")]))
+    for number in range(PAGE_SIZE - 2):
+        account.send(a.CreateSession(agent_id=agent_id, title=f"Bun {number}"))
     for number in range(2):
         account.send(a.CreateSession(agent_id=agent_id, title=f"Loaf {number}"))
     page = new_page(account, permissions=["clipboard-read", "clipboard-write"])
@@ -79,6 +99,13 @@ def test_the_palette_goes_anywhere_and_runs_commands(new_page, account, agent_id
     palette.run("dark", "Dark theme")
     expect(page.locator("html")).to_contain_class("dark")
 
+    expect(page.get_by_role("link", name="Quince jelly")).to_have_count(0)
+    palette.ask("quin")
+    expect(palette.group("Chats")).to_have_text(["Quince jelly"])
+    palette.group("Messages").filter(has_text="Simmer the quinces").click()
+    expect(page).to_have_title("Quince jelly")
+    assert "#event=" in page.url
+
     # Enter waits for the row, which only the server can offer.
     palette.ask("PATIS mem\n")
     expect(page).to_have_title("Pâtissier · Memory · Seed Agents")
@@ -95,6 +122,8 @@ def test_the_palette_goes_anywhere_and_runs_commands(new_page, account, agent_id
     expect(palette.dialog.get_by_role("status")).to_contain_text("Nothing matches")
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Jump to")).to_be_focused()
+    palette.run("zzz", "Search all messages for “zzz”")
+    expect(page.get_by_role("searchbox")).to_have_value("zzz")
     palette.run("create agent", "New agent")
     page.get_by_role("dialog").get_by_role("button", name="Close").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
@@ -124,7 +153,7 @@ def test_shortcuts_and_the_mark_in_the_title(page, account, agent_id, session_id
 
     gate = Gate(after=4)
     model.script(Reply("Slow growth.", gate=gate))
-    with_editor(chat.box).blur()
+    with_editor(chat.box).press("Escape")
     keys.press("m")
     keys.type("Grow\n")
     chat.stop.hover()
@@ -134,6 +163,11 @@ def test_shortcuts_and_the_mark_in_the_title(page, account, agent_id, session_id
     expect(chat.stop).to_be_hidden()
     gate.release()
 
+    keys.press("s")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.go_back()
+    expect(chat.box).to_be_focused()
+    keys.press("Escape")
     keys.press("?")
     sheet = page.get_by_role("dialog", name="Keyboard shortcuts")
     sheet.get_by_role("checkbox").uncheck()

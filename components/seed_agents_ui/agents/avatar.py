@@ -22,6 +22,8 @@ class AgentView:
     """Empty where there is only one server."""
     has_namesake: bool = False
     """Another server has an agent of this name."""
+    is_built_in: bool = False
+    """The server made it, for built-in roles to work in."""
 
 
 def agent_color(agent_id: str) -> str:

@@ -2,10 +2,13 @@
 import { stepped } from "./keys";
 
 const USABLE = "[data-command]:not(:disabled, [readonly], [aria-disabled=true])";
+const FIELD = ".sa-editor :is(textarea, [contenteditable=true]), input[type=search]";
 const CHATS = ".sa-sidebar [aria-label=Chats] a";
 
 export const commandsOnPage = () => [...document.querySelectorAll<HTMLElement>(USABLE)];
 export const commandNamed = (name: string) => commandsOnPage().find((each) => each.dataset.command === name);
+
+const focusFieldIn = (part: Element | null) => part?.querySelector<HTMLElement>(FIELD)?.focus();
 
 export function runCommand(control: HTMLElement) {
   if (control instanceof HTMLInputElement) {
@@ -14,11 +17,10 @@ export function runCommand(control: HTMLElement) {
   } else if (control.matches("a, button")) {
     const staysHere = control instanceof HTMLAnchorElement && control.href === location.href;
     control.click();
-    // The page is not made anew, so its composer would not take the focus by itself.
-    const composer = staysHere && commandNamed("Write a message");
-    if (composer) runCommand(composer);
+    // The page is not made anew, so its field would not take the focus by itself.
+    if (staysHere) focusFieldIn(document.querySelector("main"));
   } else {
-    control.querySelector<HTMLElement>(".sa-editor :is(textarea, [contenteditable=true])")?.focus();
+    focusFieldIn(control);
   }
 }
 

@@ -112,7 +112,8 @@ export function Results({ mode, query, listId, keys, isEager, onActive, onClose,
   const count = rows.length === 1 ? "1 result." : `${rows.length} results.`;
   const note = isWaiting
     ? "Searching…"
-    : found?.note || (rows.length ? "" : "Nothing matches. Try fewer words.");
+    : found?.note ||
+      (rows.some(({ group }) => group !== "Search") ? "" : "Nothing matches. Try fewer words.");
   return (
     <>
       <div
@@ -141,7 +142,12 @@ export function Results({ mode, query, listId, keys, isEager, onActive, onClose,
                   onClick={() => take(row)}
                 >
                   <Lead row={row} />
-                  <bdi>{row.label}</bdi>
+                  <bdi>
+                    {row.label}
+                    {row.pieces?.map(({ text, marked }, at) =>
+                      marked ? <mark key={at}>{text}</mark> : text,
+                    )}
+                  </bdi>
                   <small dir="auto">{row.detail}</small>
                   {row.at ? <RelativeTime at={row.at} /> : null}
                   {row.control && <KeyHint command={row.label} />}

@@ -10,6 +10,7 @@ export interface Place {
   color?: string;
   agent?: string;
   at?: number;
+  pieces?: { text: string; marked: boolean }[];
 }
 
 interface Found {
@@ -17,6 +18,7 @@ interface Found {
   agents: Place[];
   chats: Place[];
   messages: Place[];
+  pages: Place[];
   search_href: string;
   note: string;
   is_complete: boolean;
@@ -117,6 +119,7 @@ export function rowsFor(
     ...merged("Agents", agents, found?.agents, query),
     ...merged("Chats", chats, found?.chats, query),
     ...asRows("Messages", found?.messages),
+    ...asRows("Agent pages", found?.pages),
     ...asRows("Search", everything.href ? [everything] : []),
   ];
 }

@@ -16,7 +16,7 @@ export const SHORTCUTS: Shortcut[] = [
   { name: "Command palette", key: "k", mod: true, group: "Anywhere" },
   { name: "Keyboard shortcuts", key: "?", group: "Anywhere" },
   { name: "New chat", key: "c", group: "Anywhere" },
-  { name: "Search messages", key: "s", group: "Anywhere", siteOnly: true },
+  { name: "Search messages", key: "s", group: "Anywhere" },
   { name: "Find an agent", key: "a", group: "Anywhere" },
   { name: "Next chat", key: "j", group: "Anywhere", siteOnly: true },
   { name: "Previous chat", key: "k", group: "Anywhere", siteOnly: true },

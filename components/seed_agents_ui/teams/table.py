@@ -5,10 +5,19 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
+from seed_agents_ui.browser import Scripted, module
 from seed_agents_ui.shell import icon_button
 from seed_agents_ui.teams.parts import Block, model_chip, reset_form, tag
 
 MEMBER_FIELD = "member:"
+
+
+class _MemberTicks(Scripted):
+    library = module("member_ticks.tsx")
+    tag = "MemberTicks"
+
+    names: rx.Var[list[str]]
+    prefix: rx.Var[str]
 
 
 def team_list(teams: Any, *, on_use: Any, on_delete: Any) -> rx.Component:
@@ -62,9 +71,6 @@ def team_form(
 ) -> rx.Component:
     """`on_create` gets `name`, and a field that starts with `MEMBER_FIELD` for each of `names` ticked."""
 
-    def tick(name: Any) -> rx.Component:
-        return rx.el.label(rx.el.input(type="checkbox", name=f"{MEMBER_FIELD}{name}"), name, key=name)
-
     form = rx.el.form(
         rx.el.h3("New team"),
         rx.el.div(
@@ -74,7 +80,7 @@ def team_form(
             rx.button("Create & use", type="submit", loading=busy),
             class_name="sa-inline",
         ),
-        rx.el.div(rx.foreach(names, tick), role="group", aria_label="Members", class_name="sa-ticks"),
+        _MemberTicks.create(names=names, prefix=MEMBER_FIELD),
         forms.problem_note(problem),
         reset_form(created),
         on_submit=on_create,

@@ -42,6 +42,7 @@ def agent_view(
         can_chat=agent.can_chat,
         server_label=server_label,
         has_namesake=has_namesake,
+        is_built_in=agent.definition.hosts_roles,
     )
 
 
@@ -63,8 +64,8 @@ def agent_views(feeds: list[ServerFeed]) -> list[AgentView]:
     return sorted(views, key=name_order)
 
 
-def name_order(view: AgentView) -> tuple[str, ...]:
-    return view.name.casefold(), view.server_url, view.id
+def name_order(view: AgentView) -> tuple[bool, str, str, str]:
+    return view.is_built_in, view.name.casefold(), view.server_url, view.id
 
 
 def shortlist(
@@ -75,10 +76,15 @@ def shortlist(
     for session in (each for feed in feeds for each in feed.sessions.sessions.values()):
         used[session.agent_id] = max(used.get(session.agent_id, 0), session.updated_at)
     published = {agent.id for feed in feeds for agent in feed.published_agents}
+    own = (view for view in views if not view.is_built_in or view.id in wanted_ids)
     best = nlargest(
-        SHORTLIST, views, key=lambda view: (view.id in wanted_ids, view.id in published, used[view.id])
+        SHORTLIST, own, key=lambda view: (view.id in wanted_ids, view.id in published, used[view.id])
     )
     return sorted(best, key=name_order)
+
+
+def count_left_out(views: list[AgentView], listed: list[AgentView]) -> int:
+    return sum(not view.is_built_in for view in views) - sum(not view.is_built_in for view in listed)
 
 
 def status_of(session: SessionInfo) -> str:
