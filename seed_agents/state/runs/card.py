@@ -53,7 +53,7 @@ def read_only(card: RunView) -> RunView:
     )
 
 
-def left_to_members(card: RunView) -> RunView:
+def left_to_members(card: RunView, *, may_stop: bool) -> RunView:
     """Says who can let the run go on, in place of the buttons that this person does not get."""
     who = "Only the agent’s owner or a writer can let it go on"
     waits = [
@@ -62,7 +62,7 @@ def left_to_members(card: RunView) -> RunView:
         else wait
         for wait in card.waits
     ]
-    return read_only(replace(card, waits=waits))
+    return replace(read_only(replace(card, waits=waits)), can_cancel=may_stop and card.can_cancel)
 
 
 def read_only_lines(shown: list[RunLine]) -> list[RunLine]:

@@ -45,8 +45,12 @@ class RunsState(rx.State):
     @rx.event(background=True)
     async def cancel(self, run_id: str) -> None:
         async with attempt(self, "The run was not canceled."):
-            client = await connect(self, route_server(self))
-            await client.send(CancelRun(run_id=run_id))
+            viewer = await _tabs.own_viewer(self)
+            if viewer and not viewer.feed.chat.may_steer_runs:
+                # A visitor may not cancel one run, but may stop their whole chat.
+                await viewer.feed.chat.stop()
+            else:
+                await (await connect(self, route_server(self))).send(CancelRun(run_id=run_id))
 
     @rx.event(background=True)
     async def signal(self, run_id: str, signal: str, payload: LongText) -> None:

@@ -90,13 +90,9 @@ class Parts:
             wait.kind == "answer" and wait.run_id and not tree.journals[wait.run_id].last_seq
             for wait in card.waits
         )
-        if not self._may_act:
-            return left_to_members(card)
+        if not self._chat.may_steer_runs:
+            return left_to_members(card, may_stop=bool(self._chat.agent and self._chat.agent.can_chat))
         return read_only(card) if is_early else card
-
-    @property
-    def _may_act(self) -> bool:
-        return self._chat.agent is None or self._chat.agent.can_write
 
     def _context(self) -> ContextUse | None:
         return context_use(self._chat.log.events, self._feed.context_window)
@@ -113,7 +109,7 @@ class Parts:
             for child in tree.current_children(top):
                 if child.parent_tool_call_id == call.id and child.created_at >= event.created_at:
                     lines = list(lines_from(tree, child, self._link_to))
-                    return lines if self._may_act else read_only_lines(lines)
+                    return lines if self._chat.may_steer_runs else read_only_lines(lines)
         return None
 
     def _event(self, seq: str) -> SessionEvent | None:

@@ -55,6 +55,10 @@ class SessionFeed:
         return self.session is not None and self.session.status == "streaming"
 
     @property
+    def may_steer_runs(self) -> bool:
+        return self.agent is None or self.agent.can_write
+
+    @property
     def links(self) -> Links:
         return self.log.scene.links
 

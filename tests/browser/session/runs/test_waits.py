@@ -4,9 +4,11 @@ from playwright.sync_api import expect
 
 from seed_agents.protocol.actions import AcceptAgentInvite, InviteAgentCollaborator
 from seed_agents.state import routes
+from tests.support.agents_server import create_session
+from tests.support.chat_page import ChatPage
 from tests.support.delegation import calling, converse, delegate, results_in
 from tests.support.model_server import Gate, Reply, ToolCall
-from tests.support.run_page import pinned_card, scripted
+from tests.support.run_page import frozen_card, pinned_card, scripted
 
 ASK = "ctx.waitForEvent({signal: 'approved'}, {label: 'Approve the order'})"
 
@@ -126,3 +128,16 @@ def test_a_reader_sees_the_wait_without_its_buttons(chat, model, pinned, agent_i
     expect(card.waits).to_contain_text("Approve the order")
     expect(card.waits).to_contain_text("owner or a writer")
     expect(card.root.get_by_role("button", name=re.compile("Answer|Cancel"))).to_have_count(0)
+
+
+def test_a_visitor_stops_a_turn_that_waits_for_its_sub_agent(model, agent_id, account_as, new_page):
+    gate, visitor = Gate(), account_as("visitor")
+    converse(model, {"Order": [calling(delegate("Buy.", title="Buyer"))], "Buy": [Reply("No.", gate=gate)]})
+    page, session_id = new_page(visitor), visitor.run(create_session, visitor.client, agent_id)
+    ChatPage(page, visitor, session_id, agent_id).open().send("Order them.")
+    card = pinned_card(page)
+    card.expect_lines(("Buyer", "Running"))
+    expect(card.button("Cancel Buyer")).to_have_count(0)
+    card.button("Cancel run").click()
+    frozen_card(page).expect_lines(("Buyer", "Canceled"))
+    gate.release()
