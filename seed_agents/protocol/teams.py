@@ -102,6 +102,10 @@ class ModelSettings(WireModel):
     """A definition's name, to a reference."""
 
 
+LONGEST_TASK = 1000
+"""In a subagent's row."""
+
+
 class Subagent(Timestamped):
     run_id: str
     root_run_id: str

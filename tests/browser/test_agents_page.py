@@ -14,6 +14,8 @@ from tests.support.delegation import converse
 from tests.support.model_server import Gate, HttpError, Reply, scripted_model
 from tests.support.old_server import SESSION, OldServer, old_server
 
+SECTIONS = ["Definitions", "Running subagents", "Teams", "Named agents"]
+
 
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
@@ -48,6 +50,7 @@ def test_the_four_sections(page, account, product):
     converse(model, replies | {"Fail": [HttpError(400, "No such orchard.")]})
     page.goto(routes.INDEX)
     page.get_by_role("link", name="Teams and subagents").click()
+    expect(page.get_by_role("main").get_by_role("heading", level=2)).to_have_text(SECTIONS)
     expect(card(page, "Executor")).to_contain_text("built-in")
     card(page, "Gardener").get_by_role("textbox").fill("Prune the apples")
 
@@ -71,9 +74,12 @@ def test_the_four_sections(page, account, product):
     spawn(page, "Gardener", "Prune the apples")
     expect(card(page, "Gardener").get_by_role("alert")).to_contain_text("already")
     expect(card(page, "Gardener").get_by_role("textbox")).to_have_value("Prune the apples")
+    refused = subagent(page, "already working on that task")
+    expect(refused).to_contain_text(re.compile("GardenerPrune the apples.*error"))
+    expect(refused.get_by_role("link")).to_have_count(0)
     held.release()
-    expect(subagent(page, "Prune the apples")).to_contain_text("done")
-    subagent(page, "Prune the apples").locator("summary").click()
+    expect(subagent(page, "Pruned three trees")).to_contain_text("done")
+    subagent(page, "Pruned three trees").locator("summary").click()
     expect(subagent(page, "Prune the apples").locator(".sa-markdown strong")).to_have_text("three")
     spawn(page, "Critic", "Fail at once")
     expect(subagent(page, "Fail at once")).to_contain_text("No such orchard.")
@@ -114,6 +120,8 @@ def test_the_four_sections(page, account, product):
     page.get_by_role("navigation").get_by_role("link", name="Prune the apples").click()
     expect(page.get_by_role("button", name="Model:")).to_contain_text("small")
     page.go_back()
+    card(page, "Executor").get_by_role("combobox").select_option(label="Inherit")
+    expect(card(page, "Executor").locator("[data-tone=model]")).to_have_text("scripted")
 
     page.get_by_label("Team name").fill("Orchard crew")
     members = page.get_by_role("group", name="Members")
@@ -127,6 +135,8 @@ def test_the_four_sections(page, account, product):
     expect(crew.get_by_role("listitem").filter(has_text="critic")).to_have_text("criticreviewfast · small")
     expect(page.get_by_text("Team orchard-crew is active.")).to_have_count(2)
     expect(part(page, "Definitions").get_by_role("article")).to_have_count(2)
+    expect(part(page, "Teams")).to_contain_text("plan → implement → test → review")
+    expect(crew.get_by_role("button", name="Spawn")).to_have_count(0)
     press(crew, "Clear")
     expect(card(page, "Gardener")).to_be_visible()
     press(crew, "Use")
@@ -169,6 +179,9 @@ def test_projects_and_their_settings_files(page, account, agent_id, product):
     page.get_by_label("Project name").fill("Lake")
     press(page, "Rename")
     expect(sidebar.get_by_role("button", name="Project: Lake")).to_be_visible()
+    expect(page.get_by_role("link", name="Create team…")).to_have_attribute("href", routes.NEW_TEAM)
+    press(page.get_by_role("main"), "No team")
+    expect(page.get_by_role("menu")).to_contain_text("No chat of this project is open")
 
     page.goto(routes.INDEX)
     page.get_by_role("textbox", name="Message").fill("Hello")
@@ -187,12 +200,18 @@ def test_projects_and_their_settings_files(page, account, agent_id, product):
         expect(page.get_by_role("menuitemradio")).to_contain_text(["docs", "all", "None"])
         page.get_by_role("menuitemradio", name="all").click()
         press(sidebar, "Team: all")
-        assert "/team use all" in str(account.run(log_of, account.client, chat.id))
+        expect(page.get_by_role("menu")).to_contain_text("in the chat you opened last")
+        page.get_by_role("menuitemradio", name="None").click()
+        press(sidebar, "No team")
+        typed = [each.content for each in account.run(log_of, account.client, chat.id)[-4::2]]
+        assert typed == ["/team use all", "/team use none"]
         page.get_by_role("menuitem", name="Create team…").click()
         expect(page.get_by_label("Team name")).to_be_focused()
         teams = part(page, "Teams").get_by_role("article")
-        expect(teams.first).to_contain_text("shadows the global team")
+        expect(teams).to_contain_text(["docsprojectshadows the global team", "allglobal"])
+        expect(teams.first.get_by_role("listitem")).to_have_text("criticscripted")
         expect(teams.last.get_by_role("img", name="Read-only")).to_be_visible()
+        expect(teams.last.get_by_role("button")).to_have_text(["Use"])
     finally:
         shared.unlink()
 

@@ -47,3 +47,7 @@ def test_commands_are_completed_answered_and_run_as_a_team(page, product, accoun
     testing.release()
     expect(answers.last).to_contain_text("The team orchard finished the task.")
     expect(card).to_contain_text("3 of 3 steps")
+
+    page.get_by_role("link", name="Teams and subagents").click()
+    cards = page.get_by_role("region", name="Definitions").get_by_role("article")
+    expect(cards).to_contain_text(["Finds typos.", "Executor", "Test engineer"])

@@ -47,7 +47,7 @@ def subagent_list(subagents: Any, *, on_cancel: Any) -> rx.Component:
         is_live = (each.state == "queued") | (each.state == "running")
         return rx.el.div(
             fold(summary, details),
-            rx.el.div(rx.cond(is_live, cancel), chat, class_name="sa-subagent-controls"),
+            rx.el.div(rx.cond(is_live, cancel), rx.cond(each.href, chat), class_name="sa-subagent-controls"),
             role="listitem",
             key=each.run_id,
         )

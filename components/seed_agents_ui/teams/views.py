@@ -46,6 +46,7 @@ class SubagentView:
     """`queued`, `running`, `done` or `error`."""
     at: int
     href: str
+    """Empty if it was refused, and so has no chat."""
     title: str = ""
     """Stands for the task in its row, if it has one."""
     line: str = ""

@@ -3,7 +3,7 @@
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.protocol.teams import DEFAULT_PROJECT, INHERIT, subagent_state
+from seed_agents.protocol.teams import DEFAULT_PROJECT, INHERIT, LONGEST_TASK, subagent_state
 from seed_agents.server.live.hub import frame_text
 from seed_agents.server.store import runs, subagents
 from seed_agents.server.store.database import Transaction
@@ -13,7 +13,6 @@ from seed_agents.server.teams.personas import Persona, short
 from seed_agents.server.teams.roles import role_in
 from seed_agents.server.teams.roster import Roster
 
-LONGEST_TASK = 1000
 LONGEST_RESULT = 4000
 
 

@@ -21,7 +21,7 @@ from seed_agents.state.projects import views
 from seed_agents.state.projects.choice import connect_to_project
 from seed_agents.state.projects.listing import DefinitionListing
 from seed_agents.state.projects.plain import spawn_as_chat
-from seed_agents.state.projects.roster import Chosen, follow_roster
+from seed_agents.state.projects.roster import Chosen, follow_roster, open_roster
 
 
 class _Purpose(Form):
@@ -91,11 +91,15 @@ class DefinitionsState(DefinitionListing, rx.State):
             await self._refresh()
             task = _Task.model_validate(fields).task
             client, place = await connect_to_project(self)
-            if place.has_projects:
-                reply = await client.send(SpawnSubagent(definition=card, task=task, project_id=place.id))
-                session_id, agent_id = reply.session_id, reply.agent_id
-            else:
-                session_id, agent_id = await spawn_as_chat(client, card, task), card
+            try:
+                if place.has_projects:
+                    reply = await client.send(SpawnSubagent(definition=card, task=task, project_id=place.id))
+                    session_id, agent_id = reply.session_id, reply.agent_id
+                else:
+                    session_id, agent_id = await spawn_as_chat(client, card, task), card
+            except Refusal as refusal:
+                await self._list_as_refused(card, task, refusal.message)
+                raise
             await self._note(
                 card, session_id=session_id, href=routes.session_url(place.server_url, session_id, agent_id)
             )
@@ -131,6 +135,14 @@ class DefinitionsState(DefinitionListing, rx.State):
             problem = explain(error)
         await self._note(card, spawning=False, problem=problem)
         await self._refresh()
+
+    async def _list_as_refused(self, card: str, task: str, why: str) -> None:
+        """The reason must outlast the card, which a new team or a deletion may just have taken away."""
+        async with open_roster(self) as chosen:
+            if feed := chosen.feed:
+                definition = next((each for each in feed.definitions if each.id == card), None)
+                feed.refused.appendleft(views.refusal_view(definition, card, task, why))
+                feed.changes.announce()
 
     async def _note(self, card: str, **changes: Any) -> None:
         async with self:

@@ -1,6 +1,7 @@
 """A project's definitions, teams and models, and its server's subagents."""
 
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Awaitable, Callable
 
 from seed_agents.protocol.actions import GetRoster, ListSubagents
@@ -17,8 +18,10 @@ from seed_agents.protocol.teams import (
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.rereading import RereadingFeed
 from seed_agents.state.directory.window import SessionWindow
+from seed_agents_ui.teams.views import SubagentView
 
 SUBAGENTS_PAGE = 50
+_MOST_REFUSED = 8
 _STALE_AFTER = {
     **dict.fromkeys(
         (ROSTER_CHANGED, PROJECTS_CHANGED, "agent-created", "agent-updated", "model-provider-changed"),
@@ -38,6 +41,8 @@ class RosterFeed(RereadingFeed):
         self.teams: list[Team] = []
         self.models: list[ModelSettings] = []
         self.subagents: list[Subagent] = []
+        self.refused = deque[SubagentView](maxlen=_MOST_REFUSED)
+        """Spawns that never began, so the server has no record of them. The newest is first."""
         self.has_older = False
         self._depth = SUBAGENTS_PAGE
 

@@ -1,6 +1,7 @@
 """The Running subagents section."""
 
 from contextlib import suppress
+from heapq import merge
 
 import reflex as rx
 from pydantic import TypeAdapter, ValidationError
@@ -34,8 +35,12 @@ class SubagentsState(rx.State):
     @rx.event(background=True)
     async def clear_finished(self) -> None:
         async with reporting(self), open_roster(self) as chosen:
+            if chosen.feed:
+                chosen.feed.refused.clear()
+                chosen.feed.changes.announce()
             async with self:
-                if ends := [row.at for row in self.subagents if row.state in ("done", "error")]:
+                # A refusal has no chat, and its time is not by the server's clock.
+                if ends := [row.at for row in self.subagents if row.href and row.state in ("done", "error")]:
                     self.cleared = _MARKS.dump_json(self._marks() | {_mark_name(chosen): max(ends)}).decode()
             await self._show(chosen)
 
@@ -70,13 +75,14 @@ class SubagentsState(rx.State):
             latest = sorted(finished, key=_end, reverse=True)[: self._finished_rows]
             shown = live | {each.run_id for each in latest}
             url = chosen.place.server_url
+            started = (
+                views.subagent_view(url, each, by_name.get(each.name))
+                for each in feed.subagents
+                if each.run_id in shown
+            )
             assign(
                 self,
-                subagents=[
-                    views.subagent_view(url, each, by_name.get(each.name))
-                    for each in feed.subagents
-                    if each.run_id in shown
-                ],
+                subagents=list(merge(feed.refused, started, key=lambda row: row.at, reverse=True)),
                 live=len(live),
                 has_more=len(finished) > len(latest) or (feed.has_older and _end(feed.subagents[-1]) > mark),
             )

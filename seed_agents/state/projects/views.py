@@ -1,7 +1,10 @@
 """A roster's records as the view models that components take."""
 
+import time
+from uuid import uuid4
+
 from seed_agents.protocol.records import ModelChoice
-from seed_agents.protocol.teams import Definition, ModelSettings, Subagent, Team
+from seed_agents.protocol.teams import LONGEST_TASK, Definition, ModelSettings, Subagent, Team
 from seed_agents.state import routes
 from seed_agents.state.projects.feeds import RosterFeed
 from seed_agents_ui.agents.avatar import agent_color
@@ -95,6 +98,21 @@ def subagent_view(server_url: str, subagent: Subagent, definition: Definition | 
         ),
         result=result,
         facts=" · ".join(fact for fact in facts if fact),
+    )
+
+
+def refusal_view(definition: Definition | None, name: str, task: str, why: str) -> SubagentView:
+    return SubagentView(
+        run_id=f"refused-{uuid4()}",
+        name=definition.title if definition else name[:_LONGEST_LINE],
+        color=agent_color(name),
+        task=task[:LONGEST_TASK],
+        state="error",
+        at=int(time.time() * 1000),
+        href="",
+        line=why[:_LONGEST_LINE],
+        result=why,
+        facts="It was refused, so nothing ran",
     )
 
 

@@ -1,11 +1,13 @@
 """Making definitions, giving them models, and spawning them."""
 
 import json
+from collections import Counter
 
 import pytest
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import ModelChoice
+from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.protocol.teams import SUBAGENTS_CHANGED
 from tests.support.agents_server import PROVIDER, create_agent, create_session, message, refusal, watching
 from tests.support.approving import ask_first, asking
@@ -22,6 +24,7 @@ from tests.support.rosters import (
     with_team,
 )
 from tests.support.running_code import execute
+from tests.support.scripts import ScriptRun, by_brief
 
 POET = {
     "name": "Poet",
@@ -146,6 +149,19 @@ async def test_subagents_are_listed_live_from_every_session(client, model, agent
     assert done.usage.total > 0
     assert slow.agent_id not in {each.id for each in (await roster_of(client)).definitions}
     assert await subagents_of(client, project_id=(await new_project(client)).id) == []
+
+
+async def test_subagents_past_the_width_are_queued_until_a_place_is_free(client, model, session_id):
+    gate, width = Gate(), THOROUGHNESS["quick"].width
+    await client.send(a.UpdateSession(session_id=session_id, thoroughness="quick"))
+    model.default = by_brief(Dig=Reply("Dug.", gate=gate))
+    body = f"return Promise.all([...Array({width + 1})].map(() => ctx.delegate({{brief: 'Dig'}})))"
+    run = await ScriptRun(client, session_id).start(model, body)
+    await run.parked(reason="children")
+    assert Counter(each.state for each in await subagents_of(client)) == {"running": width, "queued": 1}
+    gate.release()
+    await run.output()
+    assert {each.state for each in await subagents_of(client)} == {"done"}
 
 
 async def test_a_reading_role_changes_nothing_and_reports_when_its_rounds_are_spent(client, model, agent_id):

@@ -2,7 +2,7 @@ from collections import Counter
 
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import AgentsServer, create_agent, create_session, log_of, message
-from tests.support.delegation import ended, finish, requests_of, run_where, start, tree_of
+from tests.support.delegation import calling, delegate, ended, finish, requests_of, run_where, start, tree_of
 from tests.support.model_server import Gate, HttpError, Reply
 from tests.support.pipelines import (
     LOOK,
@@ -144,3 +144,17 @@ async def test_it_needs_a_chat_and_a_team_with_an_implementer(client, model, ses
     await command(client, "/team create talkers critic")
     assert "needs executor" in await refused(session_id=session_id)
     assert model.turns == []
+
+
+async def test_a_new_team_leaves_its_stages_alone_but_bounds_what_they_delegate(client, model, session_id):
+    planning = Gate()
+    helped = [calling(delegate("Judge", agentId="critic")), "Done alone."]
+    script_team(model, {"Plan": [Reply(plan_of(), gate=planning)], "Implement": helped})
+    await command(client, "/team create pair executor critic")
+    root_id = await start(client, session_id, '/team "Prune"')
+    await planning.wait_async()
+    await command(client, "/team create solo verifier")
+    planning.release()
+
+    assert steps_of(await ended(client, root_id)) == dict.fromkeys(("plan", "implement", "review"), "done")
+    assert "not in the team 'solo'" in requests_of(model, "Implement")[-1].messages[-1]["content"]

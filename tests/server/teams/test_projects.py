@@ -92,6 +92,8 @@ async def test_global_teams_and_the_operators_folders(tmp_path, model):
             await edit_settings(server, client, {"agents": {"teams": {"Crew": ["critic"]}}}, project.id)
             crew, _ = (await roster_of(client, project.id)).teams
             assert (crew.source, crew.shadows, crew.active, len(crew.members)) == ("project", True, True, 1)
+            await edit_settings(server, client, {"agents": {"activeTeam": "idle"}})
+            assert [team.active for team in (await roster_of(client)).teams] == [False, True]
             await edit_settings(server, client, {"agents": {"activeTeam": "None"}})
             assert (await spawned(client, "verifier", "Check")).status == "succeeded"
 
