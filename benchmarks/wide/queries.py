@@ -13,7 +13,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 from pydantic import TypeAdapter
@@ -28,7 +28,17 @@ from seed_agents.protocol.records import SessionCursor
 from seed_agents.server import store
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.runs import deletion
-from seed_agents.server.store import agents, chats, events, firings, runs, sessions, subagents, triggers
+from seed_agents.server.store import (
+    agents,
+    chats,
+    events,
+    firings,
+    runs,
+    sessions,
+    statements,
+    subagents,
+    triggers,
+)
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.tables import sessions as session_table
 from seed_agents.settings import PostgresUrl, is_postgres
@@ -86,7 +96,8 @@ def queries(tx: Transaction, ids: Seeded) -> dict[str, Query]:
         "runs.live_from, a run": partial(runs.live_from, tx, id=ids.run_id),
         "firings.count_of, a minute": partial(firings.count_of, tx, ids.trigger_id, tx.now - 60_000),
         "firings.count_of, a thread": partial(firings.count_of, tx, ids.trigger_id, author="a", thread="b"),
-        "deletion.delete_session": partial(deletion.delete_session, tx, chat),
+        # The chat has no attachments, so it needs no folders.
+        "deletion.delete_session": partial(deletion.delete_session, tx, chat, cast(Any, None)),
         "deletion.delete_agent": partial(deletion.delete_agent, tx, known["agent"]),
     }
 
@@ -137,6 +148,8 @@ def plans_of(tx: Transaction, query: Query) -> str:
         sent.append((statement, values))
 
     with tx.connection.begin_nested() as savepoint:
+        # Otherwise, a statement that has run before would go past the listener.
+        statements._used.clear()
         event.listen(tx.connection, "before_cursor_execute", note)
         query()
         event.remove(tx.connection, "before_cursor_execute", note)

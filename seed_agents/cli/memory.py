@@ -10,8 +10,9 @@ _OWN_MAPPING_FROM_BYTES = 1024 * 1024
 
 def spare_memory() -> None:
     """Call it before loading the app or starting threads."""
-    # httpx would load its command line, and with it rich and pygments. It is written to do without.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore
+    # httpx's command line and the highlighter of Alembic's templates load pygments. Both are optional.
+    for unused in ("httpx._main", "mako.ext.pygmentplugin"):
+        sys.modules.setdefault(unused, None)  # type: ignore
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         # A heap for each thread keeps what that thread frees, and Python runs one thread at a time anyway.

@@ -32,6 +32,9 @@ class Encoded:
     data: bytes
 
 
+_WRITTEN_AS_THEY_ARE = frozenset({bool, bytes, type(None), Encoded})
+
+
 def encode(value: Any) -> bytes:
     return cbor2.dumps(_canonical(value, 0), default=_write_encoded)
 
@@ -98,7 +101,12 @@ def _canonical(value: Any, depth: int) -> Any:
     if isinstance(value, dict):
         if _all_ascii(value):
             # The usual case. Here characters are bytes, so no key needs encoding to find its place.
-            return {key: _canonical(value[key], depth + 1) for key in sorted(sorted(value), key=len)}
+            ordered = {key: value[key] for key in sorted(sorted(value), key=len)}
+            for key, item in ordered.items():
+                kind = type(item)
+                if not (kind in _WRITTEN_AS_THEY_ARE or (kind is str and item.isascii())):
+                    ordered[key] = _canonical(item, depth + 1)
+            return ordered
         return {well_formed(key): _canonical(value[key], depth + 1) for key in sorted(value, key=_key_order)}
     if isinstance(value, list | tuple):
         return [_canonical(item, depth + 1) for item in value]
@@ -121,7 +129,8 @@ def _in_data_model(value: Any) -> Any:
     kind = type(value)
     if kind is dict:
         for key, item in value.items():
-            _text_key(key)
+            if type(key) is not str:
+                _text_key(key)
             if type(item) not in _SCALARS:
                 value[key] = _in_data_model(item)
         return value

@@ -4,12 +4,10 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 
 import pytest
 from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
 from pydantic_ai.models.openai import OpenAIChatModel
-from sqlalchemy import Engine, event
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer, open_envelope, seal
@@ -38,21 +36,7 @@ async def _close_connections():
     await close_connections()
 
 
-@contextmanager
-def counted_queries():
-    seen = []
-
-    def note(_connection, _cursor, statement, *_):
-        seen.append(statement)
-
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
-        yield seen
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
-
-
-async def test_a_read_takes_a_few_queries_however_much_it_lists(tmp_path, model):
+async def test_a_read_takes_a_few_queries_however_much_it_lists(tmp_path, model, selects):
     settings = ServerSettings(data_dir=tmp_path)
     settings.server_dir.mkdir()
     parts, signer = Server(settings), Signer(KeyPair.generate())
@@ -72,9 +56,9 @@ async def test_a_read_takes_a_few_queries_however_much_it_lists(tmp_path, model)
             (a.ListSessions(), 3),
             (a.GetSession(session_id=session_id), 8),
         ]:
-            with counted_queries() as queries:
-                await send(action)
-            assert 0 < len(queries) <= most, queries
+            selects.clear()
+            await send(action)
+            assert 0 < len(selects) <= most, selects
     finally:
         await parts.background.cancel()
         parts.db.close()

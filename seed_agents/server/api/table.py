@@ -92,7 +92,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     ),
     a.ImportSigningIdentity: Handler(OWN_ACCOUNT, identities.import_key, writes=True),
     a.DeleteSigningIdentity: Handler(OWN_ACCOUNT, identities.delete, writes=True),
-    a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all),
+    a.ListAgents: Handler(OWN_ACCOUNT, agents.list_all, brief=True),
     a.CreateAgent: Handler(OWN_ACCOUNT, agents.create, writes=True, prepare=draft, then=agents.fetch_embeds),
     a.GetAgent: Handler(READ_AGENT, agents.get, brief=True),
     a.UpdateAgent: Handler(WRITE_AGENT, agents.update, writes=True, prepare=draft),

@@ -1,8 +1,8 @@
 """The durable engine, DBOS. It restarts a run's workflow if its worker dies before that has ended."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -17,30 +17,30 @@ from seed_agents.server.store.database import spare_disk_syncs
 # The default is a hash of the workflow's source, and a run started under another hash is never resumed.
 WORKFLOW_VERSION = "1"
 THREADS = 8
+HEAD_START_SECONDS = 0.02
 FORGET_AFTER_SECONDS = 600
 
 
 class Engine:
     """Calls `step` with a run's id and segment until it returns False.
 
-    A step that was cut off is called again, so it must work out what is left to do from the store.
+    A step that was cut off is called again, so it must work out what is left to do from the store. One may
+    be called while another of the same segment is under way, and must wait for that.
     """
 
     def __init__(
         self, settings: ServerSettings, worker: str, step: Callable[[str, int], Awaitable[bool]]
     ) -> None:
         self.driving: list[tuple[str, int]] = []
-        """The runs and segments whose workflows are under way in this worker, each as often as it is."""
-        self._settings, self._worker = settings, worker
+        """The runs and segments that this worker is stepping, each as often as it is."""
+        self._settings, self._worker, self._step = settings, worker, step
+        self._first_steps: set[asyncio.Task[bool]] = set()
 
         @DBOS.workflow(name="run_segment")
         async def run_segment(run_id: str, segment: int) -> None:
-            self.driving.append((run_id, segment))
-            try:
+            with self._driving(run_id, segment):
                 while await DBOS.run_step_async({"name": "step"}, step, run_id, segment):
                     pass
-            finally:
-                self.driving.remove((run_id, segment))
 
         self._workflow = run_segment
 
@@ -76,6 +76,18 @@ class Engine:
         # minute, which holds runs up afterwards, and keeps the process from ending meanwhile.
         dbos._sys_db._retry_connection_errors = False
 
+    async def start_at_once(self, run_id: str, segment: int) -> None:
+        """For a segment just claimed. Its workflow is recorded while the first step waits for the model.
+
+        The claim is in the store already, so `Recovery` finds the run if the worker dies before that.
+        """
+        first = asyncio.create_task(self._take_first_step(run_id, segment))
+        self._first_steps.add(first)
+        first.add_done_callback(self._first_steps.discard)
+        await asyncio.wait([first], timeout=HEAD_START_SECONDS)
+        if not first.done() or first.result():
+            await self.start(run_id, segment)
+
     async def start(self, run_id: str, segment: int) -> None:
         """Starting a segment that has been started before does nothing."""
         with SetWorkflowID(_workflow_id(run_id, segment)):
@@ -99,6 +111,18 @@ class Engine:
 
     async def shut_down(self) -> None:
         await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
+
+    async def _take_first_step(self, run_id: str, segment: int) -> bool:
+        with self._driving(run_id, segment):
+            return await self._step(run_id, segment)
+
+    @contextmanager
+    def _driving(self, run_id: str, segment: int) -> Iterator[None]:
+        self.driving.append((run_id, segment))
+        try:
+            yield
+        finally:
+            self.driving.remove((run_id, segment))
 
 
 def _forget_ended() -> None:

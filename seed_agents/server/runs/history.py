@@ -35,6 +35,7 @@ from seed_agents.server.tools.images import MEDIA_TYPES
 from seed_agents.server.tools.results import shown_result
 
 CACHED_BYTES = 16 * 1024 * 1024
+BYTES_AT_A_GLANCE = 16 * 1024
 STILL_RUNNING = "Still running, or waiting to be approved. Do not repeat it. Its result will replace this."
 RESULTS_ARRIVED = prompt.note("Calls that were still running have finished. Their results are above.")
 
@@ -44,6 +45,8 @@ class History:
 
     def __init__(self, session_id: str) -> None:
         self.stored_bytes = 1024
+        self.log_bytes = 0
+        """The size of the session's log when this last caught up."""
         self.used_tools: dict[str, None] = {}
         """The names that have been called or read about, oldest first."""
         self.refused: set[tuple[str, ...]] = set()
@@ -140,17 +143,21 @@ class History:
 _recent: LRUCache[str, History] = LRUCache(CACHED_BYTES, lambda each: min(each.stored_bytes, CACHED_BYTES))
 
 
-async def of_run(db: Database, run: Row) -> History:
+async def of_session(db: Database, session: Row) -> History:
     # Out of the cache while a thread works on it, so that the turn after a Stop cannot share it.
-    history = _recent.pop(run.session_id, None) or History(run.session_id)
-    await db.read(history.catch_up)
-    _recent[run.session_id] = history
+    history = _recent.pop(session.id, None) or History(session.id)
+    is_little_behind = session.log_bytes - history.log_bytes <= BYTES_AT_A_GLANCE
+    await (db.glance if is_little_behind else db.read)(history.catch_up)
+    history.log_bytes = session.log_bytes
+    _recent[session.id] = history
     return history
 
 
-async def next_request(context: ToolContext, system_prompt: str, extra_verbs: Sequence[Tool] = ()) -> Request:
+async def next_request(
+    context: ToolContext, session: Row, system_prompt: str, extra_verbs: Sequence[Tool] = ()
+) -> Request:
     assert context.run is not None
-    history = await of_run(context.server.db, context.run)
+    history = await of_session(context.server.db, session)
     await history.inline_embeds(context.server.embeds)
     messages = [ModelRequest([SystemPromptPart(system_prompt)]), *history.through(context.run.turn)]
     verbs, promoted = await offered(context, history.used_tools)

@@ -88,7 +88,8 @@ async def _get_reply(server: Server, live: LiveTurn, bills: list[Bill]) -> Reply
 
     offered = verbs.offered(setup.session, live.run, setup.delegation)
     instructions = await server.embeds.inline(setup.system_prompt, seconds=PROMPT_EMBED_SECONDS)
-    request = await history.next_request(await context_for(server, live.run), instructions, offered)
+    context = await context_for(server, live.run)
+    request = await history.next_request(context, setup.session, instructions, offered)
     role = role_in(setup.session)
     if is_last := role is not None and live.run.rounds >= role.rounds:
         request = history.for_a_report(request)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from pydantic_ai.messages import (
@@ -13,6 +14,7 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.tools import ToolDefinition
+from pydantic_core import from_json, to_json
 
 from seed_agents.protocol.tools import TOOLS, Tool
 from seed_agents.server.models import Bill, Endpoint, ModelFailure, stream_reply
@@ -143,8 +145,13 @@ def _extended(message: ModelRequest, content: list[str | BinaryContent]) -> Mode
 
 
 def _definition(tool: Tool) -> ToolDefinition:
-    schema = _for_grammars(tool.input)
+    schema = _sendable_schema(to_json(tool.input))
     return ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=schema)
+
+
+@lru_cache(256)
+def _sendable_schema(schema: bytes) -> Any:
+    return _for_grammars(from_json(schema))
 
 
 def _for_grammars(schema: Any) -> Any:

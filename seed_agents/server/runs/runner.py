@@ -47,7 +47,7 @@ class Runner:
         self._stepping: WeakValueDictionary[tuple[str, int], asyncio.Lock] = WeakValueDictionary()
         self._lost_steps: Counter[str] = Counter()
         self._closing = False
-        RUNS_HERE.set_function(lambda: len(self.engine.driving))
+        RUNS_HERE.set_function(lambda: len(set(self.engine.driving)))
         server.hub.listeners[RUN_STATUS].add(self._on_status)
         server.hub.listeners[OWN_RUN_STATUS].add(self._on_own_status)
         server.hub.listeners[NEWS_MISSED].add(self._look_again)
@@ -118,7 +118,7 @@ class Runner:
 
     async def _start(self, run_id: str, segment: int) -> None:
         try:
-            await self.engine.start(run_id, segment)
+            await self.engine.start_at_once(run_id, segment)
         except OperationalError as error:
             logger.warning("Run %s will start when the database works again: %s", run_id, error.orig)
 
@@ -136,7 +136,6 @@ class Runner:
 
     async def _step(self, run_id: str, segment: int) -> bool:
         """Whether the run has more to do. The work is a task of its own, so that Stop can cut it off."""
-        # A worker that was taken for dead can be handed its own run, and the engine then drives it twice.
         async with self._stepping.setdefault((run_id, segment), asyncio.Lock()):
             step = asyncio.create_task(self._advance(run_id, segment))
             await asyncio.wait([step])

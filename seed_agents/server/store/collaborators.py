@@ -11,6 +11,7 @@ from seed_agents.server.store.tables import agents, collaborators
 PENDING, ACCEPTED = "pending", "accepted"
 
 _OF_AGENT = select(collaborators).filter_by(agent_id=bindparam("agent_id"))
+_OLDEST_FIRST = _OF_AGENT.order_by("created_at", "account_id")
 _FIND = _OF_AGENT.filter_by(account_id=bindparam("account"))
 _OF_ACCOUNT = select(collaborators).filter_by(account_id=bindparam("account"), status=bindparam("status"))
 _INVITES = (
@@ -25,8 +26,7 @@ def find(tx: Transaction, agent_id: str, account: str) -> Row | None:
 
 
 def of(tx: Transaction, agent_id: str) -> Sequence[Row]:
-    """Oldest first."""
-    return tx.all(_OF_AGENT.order_by("created_at", "account_id"), agent_id=agent_id)
+    return tx.all(_OLDEST_FIRST, agent_id=agent_id)
 
 
 def shared_with(tx: Transaction, account: str) -> dict[str, str]:

@@ -10,10 +10,12 @@ from secrets import randbelow
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine, Executable, Row, event, text
+from sqlalchemy.exc import NoResultFound
 
 from seed_agents.database import Store, open_database
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.live.hub import OWN_RUN_STATUS, RUN_STATUS, Audience, Hub, News, Notice
+from seed_agents.server.store.statements import rows_of
 from seed_agents.server.workers.locks import PRESENCE, WRITER, holders_sql
 from seed_agents.server.workers.post import Post
 
@@ -23,6 +25,7 @@ Vetting = Callable[["Transaction", str], None]
 """Refuses work for an account that no request of its own has asked for, if the account may have none."""
 
 READERS = 4
+ROWS_AT_A_GLANCE = 256
 MIGRATIONS = Path(__file__).with_name("migrations")
 STORE = Store("server/agents.db", "public", MIGRATIONS)
 ONLY_WORKER = "local"
@@ -57,16 +60,19 @@ class Transaction:
         self.vet = db.vet
 
     def execute(self, statement: Executable, /, **values: Any) -> None:
-        self.connection.execute(statement, values)
+        rows_of(self.connection, statement, values, None)
 
     def all(self, statement: Executable, /, **values: Any) -> Sequence[Row]:
-        return self.connection.execute(statement, values).all()
+        return rows_of(self.connection, statement, values, None)
 
     def first(self, statement: Executable, /, **values: Any) -> Row | None:
-        return self.connection.execute(statement, values).first()
+        found = rows_of(self.connection, statement, values, 1)
+        return found[0] if found else None
 
     def one(self, statement: Executable, /, **values: Any) -> Row:
-        return self.connection.execute(statement, values).one()
+        if not (found := rows_of(self.connection, statement, values, 1)):
+            raise NoResultFound
+        return found[0]
 
     def after_commit(self, effect: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> None:
         """Call `effect` on this worker's loop if this commits. Effects of writes run in commit order."""
@@ -98,6 +104,18 @@ class Transaction:
             effect()
 
 
+class _TooLongForAGlance(Exception):
+    pass
+
+
+class _Glance(Transaction):
+    def all(self, statement: Executable, /, **values: Any) -> Sequence[Row]:
+        found = rows_of(self.connection, statement, values, ROWS_AT_A_GLANCE + 1)
+        if len(found) > ROWS_AT_A_GLANCE:
+            raise _TooLongForAGlance
+        return found
+
+
 class Database:
     def __init__(self, url: str, hub: Hub, vet: Vetting = lambda _tx, _account: None) -> None:
         self.vet = vet
@@ -123,15 +141,20 @@ class Database:
     async def glance(
         self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """A read of a few rows by index. On SQLite it waits for no one, and is cheaper than a thread."""
-        if self.post:
-            return await self.read(work, *args, **kwargs)
-        driver = self._glancing.connection.cursor()
-        driver.execute("BEGIN")
-        try:
-            return work(Transaction(self._glancing, self), *args, **kwargs)
-        finally:
-            driver.connection.rollback()
+        """A read by index. On SQLite it waits for no one, and is cheaper than a thread.
+
+        If it meets a long list, it begins again on a thread.
+        """
+        if not self.post:
+            driver = self._glancing.connection.cursor()
+            driver.execute("BEGIN")
+            try:
+                return work(_Glance(self._glancing, self), *args, **kwargs)
+            except _TooLongForAGlance:
+                pass
+            finally:
+                driver.connection.rollback()
+        return await self.read(work, *args, **kwargs)
 
     @cached_property
     def _glancing(self) -> Connection:

@@ -140,9 +140,9 @@ def newest_holding(tx: Transaction, session_id: str, needle: bytes) -> Iterator[
 def for_model(tx: Transaction, session_id: str, after: int) -> Iterator[Row]:
     """The events and asides after a place, in order. Each row starts with its own place."""
     bounds = {"session_id": session_id, "after": after // PLACES_PER_EVENT, "before": MAX_SEQ}
+    aside = tx.all(_ASIDES, session_id=session_id, after=after)
     # One row at a time, since any of them may be megabytes long.
-    logged = tx.connection.execute(_FOR_MODEL, bounds)
-    return heapq.merge(logged, tx.all(_ASIDES, session_id=session_id, after=after), key=lambda row: row[0])
+    return heapq.merge(tx.connection.execute(_FOR_MODEL, bounds), aside, key=lambda row: row[0])
 
 
 def append_frame(record: JsonMap) -> JsonMap:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from uuid import uuid4
 
-from sqlalchemy import Row, delete, insert, select
+from sqlalchemy import Row, bindparam, delete, insert, select
 
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
@@ -15,6 +15,7 @@ INTERRUPTED = {
     "error": "Interrupted before it returned. It may have partly taken effect.",
     "meta": {"interrupted": True},
 }
+_IN_SESSION = select(user_calls).filter_by(session_id=bindparam("session_id"))
 
 
 def refuse_if_open(tx: Transaction, session_id: str) -> None:
@@ -53,7 +54,7 @@ def all_open(tx: Transaction) -> Sequence[Row]:
 
 
 def is_open_in(tx: Transaction, session_id: str) -> bool:
-    return tx.first(select(user_calls).filter_by(session_id=session_id)) is not None
+    return tx.first(_IN_SESSION, session_id=session_id) is not None
 
 
 def interrupt_those_of(tx: Transaction, workers: Collection[str]) -> None:

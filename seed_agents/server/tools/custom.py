@@ -26,7 +26,7 @@ LOGS_IN_ERROR = 4000
 
 
 async def bindings(context: ToolContext) -> list[Binding]:
-    rows = await context.server.db.read(custom_tools.contracts, context.agent.id)
+    rows = await context.server.db.glance(custom_tools.contracts, context.agent.id)
     abilities = await context.server.sandbox.abilities()
     return [binding(row, abilities) for row in rows]
 

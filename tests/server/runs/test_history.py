@@ -1,5 +1,3 @@
-from sqlalchemy import Engine, event
-
 from seed_agents.database import sqlite_url
 from seed_agents.protocol import cbor
 from seed_agents.server.live.hub import Hub
@@ -17,22 +15,19 @@ def say(tx, session, count):
     return queue.submit(tx, session.id, [{"type": "message", "role": "user", "content": "Hello"}] * count)
 
 
-async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch):
+async def test_a_turn_reads_only_the_events_since_the_last(tmp_path, monkeypatch, selects):
     db = Database(sqlite_url(tmp_path / "store.db"), Hub())
     session = await db.write(new_session)
-    await history.of_run(db, await db.write(say, session, 300))
+    await db.write(say, session, 300)
+    await history.of_session(db, await db.read(sessions.get, session.id))
     run = await db.write(say, session, 1)
+    session = await db.read(sessions.get, session.id)
 
-    decoded, queries, decode = [], [], cbor.decode
+    decoded, decode = [], cbor.decode
     monkeypatch.setattr(cbor, "decode", lambda data: decoded.append(data) or decode(data))
-
-    def count_query(*arguments):
-        queries.append(arguments)
-
-    event.listen(Engine, "before_cursor_execute", count_query)
-    messages = (await history.of_run(db, run)).through(run.turn)
-    event.remove(Engine, "before_cursor_execute", count_query)
+    selects.clear()
+    messages = (await history.of_session(db, session)).through(run.turn)
     db.close()
 
     assert str(messages).count("Hello") == 301
-    assert (len(queries), len(decoded)) == (2, 1)
+    assert (len(selects), len(decoded)) == (2, 1)

@@ -16,6 +16,7 @@ from tests.support.delegation import (
     plan,
     requests_of,
     results_in,
+    run_where,
     session_of,
     start,
     tree_of,
@@ -86,12 +87,18 @@ async def test_trees_caught_at_every_stage_finish_with_each_effect_once(server, 
 async def test_a_segment_that_had_parked_its_run_does_not_run_beside_the_next(
     server, client, model, session_id
 ):
-    lost = Gate()
+    leaf, lost = Gate(), Gate()
     model.script(
-        calling(delegate("Leaf")), "Leaf done.", Reply("Lost", gate=lost), Reply("Done.", rate=5, chunk=1)
+        calling(delegate("Leaf")),
+        Reply("Leaf done.", gate=leaf),
+        Reply("Lost", gate=lost),
+        Reply("Done.", rate=5, chunk=1),
     )
     root_id = await start(client, session_id, "Go")
+    await run_where(client, root_id, lambda run: run.id == root_id and run.status == "waiting")
+    leaf.release()
     await lost.wait_async()
+    await server.engine_records(f"{root_id}:2")
 
     def forget_that_segments_returned():
         mine = f"workflow_uuid LIKE '{root_id}:%'"

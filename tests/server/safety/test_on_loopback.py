@@ -19,7 +19,7 @@ from tests.support.envelopes import assert_revoking_cuts_off, post
 
 
 def test_every_action_that_is_not_a_read_uses_up_its_envelope():
-    reads = {action for action in HANDLERS if action.__name__.startswith(("List", "Get", "Read"))}
+    reads = {action for action in HANDLERS if action.__name__.startswith(("List", "Get", "Read", "Search"))}
     assert {action for action, handler in HANDLERS.items() if not handler.writes} == reads
 
 

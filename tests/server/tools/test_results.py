@@ -82,7 +82,7 @@ async def test_every_provider_takes_a_history_of_pictures_and_a_persons_calls(
         chat = Chat(provider_type, "Seen.")
         request = Request(context, log.through(turn), list(TOOLS.values()), [], set())
         listeners = {"on_text": chat.text.append, "on_reasoning": chat.reasoning.append}
-        await request.stream(chat.endpoint, chat.model.name, reasoning_level=None, **listeners)
+        await request.stream(chat.endpoint, chat.model.name, reasoning_level=None, bills=[], **listeners)
     assert (chat.text, chat.model.objections, len(chat.model.turns)) == (["Seen."], [], 1)
     assert json.dumps(chat.sent).count("iVBORw0KGgo") == 2
     assert json.dumps(chat.sent).count("I ran the read tool myself") == 2

@@ -160,6 +160,7 @@ async def test_a_worker_that_was_taken_for_dead_cannot_write_for_its_run(
 ):
     second = Gate()
     turn, first = await held_turn(client, model, session_id, Reply("A1", gate=second))
+    await server.engine_records()
     [(worker,)] = server.sql(f"SELECT worker FROM run WHERE session_id = '{session_id}'")
     server.command.process.send_signal(signal.SIGSTOP)
     try:
@@ -214,6 +215,7 @@ async def test_a_run_outlives_a_workflow_that_an_outage_broke(postgres, tmp_path
         async with alone.client() as client:
             session_id = await create_session(client, await create_agent(client, model))
             turn, _ = await held_turn(client, model, session_id, "Again")
+            await alone.engine_records()
             alone.kill()
             await asyncio.gather(turn, return_exceptions=True)
             assert alone.sql("UPDATE workflow_status SET status = 'ERROR'")
@@ -227,6 +229,7 @@ async def test_a_run_that_comes_back_to_its_busy_worker_is_answered_once(postgre
         async with alone.client() as client:
             session_id = await create_session(client, await create_agent(client, model))
             turn, gate = await held_turn(client, model, session_id, "Twice")
+            await alone.engine_records()
             # As if it had been taken over while out of touch, by a worker that then died.
             alone.sql("UPDATE workflow_status SET executor_id = '1'; UPDATE run SET worker = '1'")
             handed_back = (

@@ -2,8 +2,10 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
+import httpx2
 from cachetools import LRUCache
 from openai import AsyncStream, NotGiven, Omit
 from openai.resources.chat import AsyncCompletions
@@ -21,6 +23,7 @@ from seed_agents.server.models.memos import memo_on
 from seed_agents.server.models.vendors.chat_stream import DETAILS, ChatStream
 from seed_agents.server.models.vendors.openai import sdk_client
 
+_JSON = {"Accept": "application/json", "Content-Type": "application/json"}
 # Local servers and their chat templates often reject what OpenAI added later.
 _PLAIN_REQUESTS = OpenAIModelProfile(
     openai_supports_strict_tool_definition=False, openai_chat_supports_multiple_system_messages=False
@@ -32,18 +35,24 @@ def build(endpoint: Endpoint, name: str) -> Model:
 
 
 class _Completions(AsyncCompletions):
+    """The SDK would walk the fields against their type hints, which changes nothing in plain JSON, use a
+    slower encoder, and build headers that our transport drops. That is most of a request's cost.
+    """
+
+    @cached_property
+    def _url(self) -> httpx2.URL:
+        return self._client._prepare_url("/chat/completions")
+
     async def create(self, *, extra_body: Any, extra_headers: Any, timeout: Any, **fields: Any) -> Any:  # type: ignore # noqa: ASYNC109
-        # The SDK would walk the fields against their type hints, which changes nothing in plain JSON, and
-        # then use a slower encoder. That is most of the cost of a long chat's request.
         body = {name: value for name, value in fields.items() if not isinstance(value, Omit | NotGiven)}
-        return await self._post(
-            "/chat/completions",
-            content=to_json(body | (extra_body or {})),
-            options={"headers": extra_headers},
-            cast_to=object,
-            stream=True,
-            stream_cls=AsyncStream[object],
+        request = httpx2.Request(
+            "POST", self._url, headers=_JSON | extra_headers, content=to_json(body | (extra_body or {}))
         )
+        response = await self._client._client.send(request, stream=True)
+        if not response.is_success:
+            await response.aread()
+            raise self._client._make_status_error_from_response(response)
+        return AsyncStream(cast_to=object, response=response, client=self._client)
 
 
 class _CompatibleModel(OpenAIChatModel):
