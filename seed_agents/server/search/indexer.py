@@ -101,11 +101,11 @@ class Indexer:
         return True
 
     async def _step(self, owners: Collection[str] | None) -> bool:
-        """False if there was nothing to do."""
+        """Whether some of what was there when it began may be left."""
         async with self._turn:
-            if readings := await self._db.read(_read, owners):
-                await self._db.write(_write, readings)
-        return bool(readings)
+            readings, is_full = await self._db.read(_read, owners)
+            was_overtaken = bool(readings) and not await self._db.write(_write, readings)
+        return is_full or was_overtaken
 
 
 def said_in(event: JsonMap) -> tuple[str, str] | None:
@@ -118,7 +118,7 @@ def said_in(event: JsonMap) -> tuple[str, str] | None:
     return speaker, event.get("rawMarkdown") or event["content"]
 
 
-def _read(tx: Transaction, owners: Collection[str] | None) -> list[_Reading]:
+def _read(tx: Transaction, owners: Collection[str] | None) -> tuple[list[_Reading], bool]:
     readings, events_left, terms_left = [], BATCH_EVENTS, BATCH_TERMS
     for session in tx.all(_BEHIND) if owners is None else tx.all(_BEHIND_OF, owners=list(owners)):
         readings.append(reading := _Reading(session, session.indexed_seq))
@@ -134,8 +134,8 @@ def _read(tx: Transaction, owners: Collection[str] | None) -> list[_Reading]:
         events_left -= last - reading.seq
         reading.seq = last
         if min(events_left, terms_left) <= 0:
-            break
-    return readings
+            return readings, True
+    return readings, len(readings) == _BATCH_SESSIONS
 
 
 def _records(tx: Transaction, session_id: str, first: int, last: int) -> Iterator[JsonMap]:
@@ -147,8 +147,9 @@ def _records(tx: Transaction, session_id: str, first: int, last: int) -> Iterato
         yield record
 
 
-def _write(tx: Transaction, readings: list[_Reading]) -> None:
-    by_owner = defaultdict[str, list[index.Passage]](list)
+def _write(tx: Transaction, readings: list[_Reading]) -> bool:
+    """False if another worker, or a deletion, got to one of the sessions first."""
+    by_owner, is_whole = defaultdict[str, list[index.Passage]](list), True
     for reading in readings:
         session = reading.session
         was = {"session_id": session.id, "seq": session.indexed_seq, "old_title": session.indexed_title}
@@ -156,5 +157,8 @@ def _write(tx: Transaction, readings: list[_Reading]) -> None:
             if session.indexed_title not in ("", reading.title):
                 index.forget_title(tx, session.id)
             by_owner[session.account] += reading.passages
+        else:
+            is_whole = False
     for owner, added in by_owner.items():
         index.add(tx, owner, added)
+    return is_whole

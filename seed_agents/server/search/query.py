@@ -58,4 +58,6 @@ def _pattern(piece: str, may_go_on: bool) -> str:
     if piece.startswith("|"):
         return re.escape(piece)
     ending = "[^ |]*" if may_go_on or len(piece) >= LONGEST_TERM else "(?![^ |])"
-    return f"(?<![^ |]){re.escape(piece[:LONGEST_TERM])}{ending}"
+    word = re.escape(piece[:LONGEST_TERM])
+    # A pattern that starts with plain text is found many times faster.
+    return f"{word}(?<![^ |]{word}){ending}"

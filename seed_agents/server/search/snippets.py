@@ -1,7 +1,7 @@
 """The part of a text that shows why it was found."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -28,7 +28,10 @@ def snippet(source: str, phrases: Sequence[Phrase]) -> list[SnippetPiece]:
     matches = _matches(text, phrases)
 
     def variety(first: _Match) -> int:
-        return len({each.phrase for each in matches if 0 <= each.start - first.start < LENGTH - 2 * _LEAD})
+        near = matches[
+            bisect_left(matches, first) : bisect_left(matches, (first.start + LENGTH - 2 * _LEAD,))
+        ]
+        return len({each.phrase for each in near})
 
     anchor = max(matches, key=variety).start if matches else 0
     start = 0

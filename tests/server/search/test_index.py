@@ -63,6 +63,7 @@ def times_found(tx, scopes, query):
 
 async def test_pages_hold_what_a_scan_finds_though_two_workers_index_at_once(db):
     log, shared = await db.write(fill)
+    assert await db.read(times_found, {"ann": None}, "the") == [], "Appending must index nothing."
     assert not await indexer.Indexer(db).catch_up(["ann"], seconds=-1)
     assert all(await asyncio.gather(*(indexer.Indexer(db).catch_up(["ann", "bob"], 60) for _ in range(2))))
     assert await db.read(lambda tx: tx.one(select(func.count()).select_from(passages))[0]) == len(log)
