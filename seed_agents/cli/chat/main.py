@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from seed_agents.cli.chat import choosing
 from seed_agents.cli.chat.choosing import Options
 from seed_agents.cli.chat.screen import Screen, one_line
+from seed_agents.cli.chat.searching import SEARCH, show_hits
 from seed_agents.cli.chat.turn import Exit, Turn
 from seed_agents.cli.checks import LaunchError
 from seed_agents.client import AgentsClient, SeedAgentsError
@@ -25,7 +26,12 @@ MAX_PIPED_BYTES = 256 * 1024
 """Enough for the longest message in UTF-32. The server refuses what is still too long."""
 BROKEN_PIPE = 141
 _EVENTS_READ, _MESSAGES_SHOWN = 50, 6
-_OWN_COMMANDS = {"/new": "Start another chat", "/help": "List commands and keys", "/exit": "Leave"}
+_OWN_COMMANDS = {
+    "/new": "Start another chat",
+    "/search": "Find words in your chats",
+    "/help": "List commands and keys",
+    "/exit": "Leave",
+}
 _KEYS = "Enter sends, Alt+Enter starts a line, Tab completes, Ctrl-C stops a turn, Ctrl-D leaves."
 
 
@@ -110,6 +116,9 @@ class _Chat:
             self.agent_id, self.project_id = session.agent_id, session.project_id
 
     async def send(self, text: str) -> Exit:
+        if asked := SEARCH.fullmatch(text):
+            await show_hits(self.client, self.health, self.screen, asked["query"])
+            return Exit.DONE
         if self.session_id is None:
             if self._needs_no_chat(text):
                 reply = await self.client.send(a.RunCommand(text=text, project_id=self.project_id))

@@ -153,6 +153,10 @@ async def test_a_terminal_takes_up_a_question_that_a_pipe_could_not_answer(
         terminal.send("One\x1b\rtwo")
         terminal.expect("Again.")
         terminal.expect("›")
+        terminal.type("/search PICK\r")
+        terminal.expect(f"(--session {chat.id})")
+        terminal.expect("Picked.")
+        terminal.expect("›")
         terminal.type("\x04")
         terminal.expect(f"--session {chat.id}")
         assert terminal.process.wait(60) == 0
@@ -161,6 +165,17 @@ async def test_a_terminal_takes_up_a_question_that_a_pipe_could_not_answer(
     assert model.turns[-1].messages[-1]["content"] == "One\ntwo"
     read = a.ReadAgentMemoryFile(agent_id=agent_id, path="pears.md")
     assert (await client.send(read)).file.content == "Loam"
+
+
+async def test_a_search_prints_its_hits_and_starts_no_chat(client, model, session_id, signed_in):
+    await client.send(a.UpdateSession(session_id=session_id, title="Pears"))
+    model.script("Pears \x1b[31mlike\nloam.")
+    await client.send(message(session_id, "Which soil suits pears?"))
+
+    hits = f"Pears (--session {session_id})\n  Pears like loam.\n  Which soil suits pears?\n"
+    assert piped(*signed_in, "/Search", "PEAR") == (0, hits, "")
+    assert piped(*signed_in, "/search plums") == (0, "", "Nothing found.\n")
+    assert len(await chats(client)) == 1
 
 
 async def test_a_reply_that_the_server_cuts_short_comes_whole_and_once(client, model, session_id, signed_in):
