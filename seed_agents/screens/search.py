@@ -17,7 +17,7 @@ def search_screen() -> rx.Component:
 
 def search_body() -> rx.Component:
     invitation = empty_state(
-        "search", "Search your chats", 'Type words from a message or a title. Put a phrase in "quotes".'
+        "search", "Search your chats", "Type words from a message or title, or a “quoted phrase”."
     )
     nothing = empty_state("search-x", "Nothing found", "Try fewer words, or only the start of the last one.")
     more = forms.quiet_button(

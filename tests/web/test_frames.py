@@ -82,8 +82,8 @@ async def test_only_the_panel_may_be_framed(site, tmp_path):
         policy = (await site.visitor().get(path)).headers["content-security-policy"]
         return policy.partition("frame-ancestors ")[2]
 
-    for path in ("/hm/agents/panel", "/hm/agents/panel/?agent=a", "/hm/agents/panel/session/a-1"):
-        assert await ancestors(path) == f"'self' {HOST} {OTHER_HOST}"
+    for page in ("", "/?agent=a", "/session/a-1", "/search?q=a"):
+        assert await ancestors(f"/hm/agents/panel{page}") == f"'self' {HOST} {OTHER_HOST}"
     others = ("/hm/agents", "/hm/agents/panels", "/hm/agents/panel/x", "/hm/agents/panel/..%2Fsettings")
     for path in (*others, paths.CONSENT, paths.STATUS):
         assert await ancestors(path) == "'none'"

@@ -51,10 +51,10 @@ async def search(
     action = a.SearchSessions(query=query, limit=limit, titles_only=titles_only)
     async with server_feeds(state) as feeds:
         cursors = dict.fromkeys(feed.server.url for feed in feeds) if rest is None else rest
-        return await search_in([feed for feed in feeds if feed.server.url in cursors], action, cursors)
+        return await _merged([feed for feed in feeds if feed.server.url in cursors], action, cursors)
 
 
-async def search_in(feeds: list[ServerFeed], action: a.SearchSessions, cursors: Cursors) -> Found:
+async def _merged(feeds: list[ServerFeed], action: a.SearchSessions, cursors: Cursors) -> Found:
     asked = (_ask(feed, action.model_copy(update={"after": cursors[feed.server.url]})) for feed in feeds)
     answers = dict(zip(feeds, await asyncio.gather(*asked), strict=True))
     everything = [(feed, hit) for feed, (reply, _) in answers.items() for hit in reply.hits]
