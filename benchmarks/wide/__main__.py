@@ -8,7 +8,7 @@ from functools import cache
 from playwright.sync_api import sync_playwright
 
 from benchmarks.table import figure, print_table
-from benchmarks.wide import pages, terminal, wire, workers
+from benchmarks.wide import pages, search, terminal, wire, workers
 from benchmarks.wide.seeding import Size
 from benchmarks.wide.world import Cost, Row, World
 from tests.support.chromium import launch
@@ -26,17 +26,18 @@ GROUPS = {
 }
 ROWS = sorted([*wire.ROWS, *terminal.ROWS, *pages.ROWS], key=lambda row: list(GROUPS).index(row.group))
 ROWS.append(wire.LAST)
-WORKERS = "workers"
+WORKERS, SEARCH = "workers", "search"
 COLUMNS = ["Large size", "Step", "Through", "CPU, usual", "CPU, large", "Sent, usual", "Sent, large"]
 COLUMNS += ["Wait, large", "Where the CPU goes, in ms"]
 
 
 def main() -> None:
-    groups, interfaces = [*GROUPS, WORKERS], sorted({row.through for row in ROWS})
+    groups, interfaces = [*GROUPS, WORKERS, SEARCH], sorted({row.through for row in ROWS})
     parser = argparse.ArgumentParser("python -m benchmarks.wide", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(groups)}; by default, all")
     parser.add_argument("--through", action="append", choices=interfaces, help="only this interface")
     parser.add_argument("--seed", type=int, default=1, help="for other names, texts and folders")
+    parser.add_argument("--events", type=int, default=search.EVENTS, help="how many to search")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(groups):
         parser.error(f"there is no row {unknown.pop()}: choose from {', '.join(groups)}")
@@ -49,6 +50,9 @@ def main() -> None:
         if WORKERS in groups and "client" in interfaces:
             for label, cost in workers.writing():
                 yield [f"{workers.WRITERS} writers", label, "client", *_cells(Cost(), cost)]
+        if SEARCH in groups and "client" in interfaces:
+            for label, cost in search.searching(options.events):
+                yield [f"{options.events:,} events", label, "client", *_cells(Cost(), cost)]
 
     print_table(COLUMNS, lines())
 
