@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from benchmarks.wide.world import Cost, Row, World
+from seed_agents.client.export import export_session
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.frames import RunChanged
@@ -109,6 +110,23 @@ def _asking(world: World, text: str, reply: str) -> Cost:
     return world.repeating(step)
 
 
+def _forking(world: World) -> Cost:
+    last = world.send(a.GetSession(session_id=world.ids.session_id, limit=1)).events[0]
+    with world.measuring("server") as cost:
+        fork_id = world.send(a.ForkSession(session_id=last.session_id, seq=last.seq)).session_id
+    world.send(a.DeleteSession(session_id=fork_id))
+    cost.note = f"{last.seq:,} events"
+    return cost
+
+
+def _exporting(world: World) -> Cost:
+    async def size() -> int:
+        export = await export_session(world.account.client, world.ids.session_id, "markdown")
+        return sum([len(piece.encode()) async for piece in export.pieces])
+
+    return world.repeating(lambda: world.account.run(size))
+
+
 def _deleting(world: World) -> Cost:
     with world.measuring("server") as cost:
         world.send(a.DeleteAgent(agent_id=world.ids.agent_id))
@@ -124,6 +142,8 @@ ROWS = [
     _sending(
         "sessions", "A long chat's last runs", lambda w: a.ListRuns(session_id=w.ids.session_id, limit=5)
     ),
+    Row("sessions", "Export a long chat", "client", _exporting),
+    Row("sessions", "Fork it at its end", "client", _forking),
     _sending("agents", "List", lambda _: a.ListAgents()),
     _sending("agents", "List, without prompts", lambda _: a.ListAgents(without_prompts=True)),
     _sending("agents", "Roster", lambda _: a.GetRoster()),

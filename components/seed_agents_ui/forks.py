@@ -13,6 +13,9 @@ from seed_agents_ui.session_badges import Badge, setting_badge
 _SEND_ON_MODIFIED_ENTER = rx.Var(
     '((e) => { if (e.key === "Enter" && (e.ctrlKey || e.metaKey)) e.currentTarget.form.requestSubmit(); })'
 )
+_CARET_TO_END_ONCE = rx.Var(
+    "(({ currentTarget: box }) => { box.dataset.entered ??= (box.selectionStart = box.value.length); })"
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def edit_dialog(
         required=True,
         dir="auto",
         aria_label="Your message",
-        custom_attrs={"onKeyDown": _SEND_ON_MODIFIED_ENTER},
+        custom_attrs={"onKeyDown": _SEND_ON_MODIFIED_ENTER, "onFocus": _CARET_TO_END_ONCE},
         class_name="sa-control",
     )
     form = forms.dialog_form(

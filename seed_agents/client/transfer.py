@@ -62,15 +62,20 @@ async def export_agent(client: AgentsClient, agent_id: str, *, with_memory: bool
     return Exported(file_name(blueprint.definition.name, ".agent.json"), content)
 
 
-async def import_agent(client: AgentsClient, file: AgentFile, **definition: Any) -> Imported:
-    """`definition` replaces fields of the file's. Triggers start off, and a failure leaves no agent."""
+async def import_agent(
+    client: AgentsClient, file: AgentFile, *, skip_refused: bool = False, **definition: Any
+) -> Imported:
+    """`definition` replaces fields of the file's. Triggers start off, and a failure leaves no agent.
+
+    With `skip_refused`, a tool or a trigger that the server does not take is no failure.
+    """
     refused: list[str] = []
 
     async def if_possible(adding: Awaitable[object]) -> None:
         try:
             await adding
         except Refusal as refusal:
-            if refusal.status not in _NOT_THERE:
+            if not skip_refused or refusal.status not in _NOT_THERE:
                 raise
             refused.append(refusal.message)
 

@@ -52,8 +52,10 @@ def export_routes(sign_ins: SignIns) -> list[Route]:
             "model": parameter(request, "model").strip(),
             "reasoning_level": request.query_params.get("reasoning_level") or None,
         }
+        skip_refused = request.query_params.get("skip_refused") == "yes"
         async with room:
-            imported = await import_agent(client, await _file_in(request), **chosen)
+            file = await _file_in(request)
+            imported = await import_agent(client, file, skip_refused=skip_refused, **chosen)
         href = routes.agent_url(client.address.url, imported.agent_id)
         return JSONResponse({"href": href, "refused": imported.refused})
 

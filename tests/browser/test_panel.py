@@ -129,6 +129,11 @@ def test_a_chat_begins_with_the_page_and_keeps_its_place_beside_it(new_page, acc
     panel.button("Regenerate").click()
     expect(panel.log).to_contain_text("Good day.")
     expect(panel.button("Forks: Fork")).to_be_visible()
+    panel.button("Edit and resend").click()
+    panel.frame.get_by_role("textbox", name="Your message").fill("Only us")
+    panel.button("Send in a fork").click()
+    expect(panel.log).to_contain_text("Only us")
+    expect(panel.log).not_to_contain_text("Just us")
 
     panel.button("Chat menu").click()
     panel.frame.get_by_role("menu").press("Escape")

@@ -47,17 +47,20 @@ async def test_no_secret_is_exported(client, agent_id, monkeypatch):
         await export_agent(client, agent_id, with_memory=True)
 
 
-async def test_what_a_server_refuses_is_named_or_undoes_the_import(target):  # noqa: F811
+async def test_what_a_server_refuses_undoes_the_import_unless_skipped(target):  # noqa: F811
     odd = {"name": "Odd", "source": {"type": "eclipse"}, "prompt": "Go."}
     theirs = BARE["definition"] | {
         "signingKeys": ["mine"],
         "mcpServers": ["wiki"],
         "metadata": {"hostsRoles": True},
     }
-    imported = await import_agent(target, read_agent_file(file_with(triggers=[odd], definition=theirs)))
+    file = read_agent_file(file_with(triggers=[odd], definition=theirs))
+    with pytest.raises(Refusal, match="“Odd”"):
+        await import_agent(target, file)
+    imported = await import_agent(target, file, skip_refused=True)
     assert ["“Odd”" in each for each in imported.refused] == [True]
     clash = [{"path": "a", "text": ""}, {"path": "a/b", "text": ""}]
     with pytest.raises(Refusal, match="a/b"):
-        await import_agent(target, read_agent_file(file_with(memory=clash)))
+        await import_agent(target, read_agent_file(file_with(memory=clash)), skip_refused=True)
     [agent] = (await target.send(a.ListAgents())).agents
     assert not (agent.definition.key_names or agent.definition.mcp_servers or agent.definition.metadata)

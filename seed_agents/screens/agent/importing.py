@@ -15,6 +15,11 @@ def import_screen() -> rx.Component:
     server = forms.select(
         options(ImportState.servers), value=ImportState.server_url, on_change=ImportState.choose_server
     )
+    skip_refused = rx.el.label(
+        rx.el.input(type="checkbox", name="skip_refused", value="yes"),
+        "Skip tools and triggers that the server refuses",
+        class_name="sa-checkbox",
+    )
     form = ImportForm.create(
         rx.cond(ImportState.servers.length() > 1, forms.field("Server", server)),
         model_fields(
@@ -24,6 +29,7 @@ def import_screen() -> rx.Component:
             provider_hint=rx.cond(ImportState.picker.provider, "", "Add a provider on this server first."),
             thoroughness=None,
         ),
+        skip_refused,
         forms.problem_note(ImportState.problem),
         preview_url=file_urls.AGENT_PREVIEW,
         import_url=file_urls.AGENT,
@@ -32,7 +38,10 @@ def import_screen() -> rx.Component:
         most_bytes=MAX_FILE_BYTES,
         too_large=TOO_LARGE,
     )
-    about = "Nothing is set up until you have seen what the file holds. Its prompt and code will act for you."
+    about = (
+        f"Choose a file of up to {MAX_FILE_BYTES >> 20} MiB. Nothing is set up until you have seen what it "
+        "holds. Its prompt and code will act for you."
+    )
     return rx.fragment(
         page_header(rx.el.h1("Import an agent", class_name="sa-page-title")),
         page_body(section("From an exported file", about, form)),

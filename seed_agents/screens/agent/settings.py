@@ -69,7 +69,8 @@ def _export() -> rx.Component:
     agent = AgentState.agent
     return section(
         "Export",
-        "One file with its prompt, tools and triggers. Keys and other credentials stay out of it.",
+        "One file with its prompt, tools and triggers, and none of its keys. Text that looks like a "
+        "credential is blanked, but read the file before you publish it.",
         ExportForm.create(
             rx.flex(
                 with_memory,

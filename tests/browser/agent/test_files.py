@@ -36,12 +36,15 @@ def test_an_exported_agent_is_shown_and_then_imported(page, new_page, account, n
 
     choose(b"{}")
     expect(page.get_by_role("alert")).to_contain_text("not an exported agent")
-    choose(json.dumps(fields).encode("utf-8-sig"))
+    choose(json.dumps(fields, indent=2).replace("\n", "\r\n").encode("utf-8-sig"))
     expect(page.get_by_role("region", name="Triggers")).to_contain_text("When its webhook is called")
     page.get_by_text("beds.md").click()
     expect(page.get_by_text("<b>Clay</b>")).to_be_visible()
     assert "Gardener" not in [each.definition.name for each in other.send(a.ListAgents()).agents]
     page.get_by_role("textbox", name="Name").fill("Twin")
+    page.get_by_role("button", name="Import agent").click()
+    expect(page.get_by_role("alert")).to_contain_text("“Odd” was refused")
+    page.get_by_label("Skip tools and triggers").check()
     page.get_by_role("button", name="Import agent").click()
     expect(page.get_by_role("region", name="Imported, except")).to_contain_text("“Odd”")
     page.get_by_role("link", name="Open the agent").click()

@@ -1,10 +1,20 @@
 """Editing, regenerating, forking and exporting a chat."""
 
+import json
+
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
 from tests.support.delegation import calling, converse, delegate, finish
 from tests.support.tool_calls import attach, message_with
+
+
+def exported(page, form):
+    page.get_by_role("button", name="Chat menu").click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name=f"Export as {form}").click()
+    expect(page.get_by_role("menu")).to_be_hidden()
+    return download.value.suggested_filename, download.value.path().read_text()
 
 
 def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id):
@@ -22,7 +32,9 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     edit.press("Enter")
     dialog = page.get_by_role("dialog", name="Edit and resend")
     text = dialog.get_by_role("textbox")
-    expect(text).to_have_value(chat.stored_questions()[1])
+    expect(text).to_be_focused()
+    page.keyboard.type("!")
+    expect(text).to_have_value(f"{chat.stored_questions()[1]}!")
     expect(dialog).to_contain_text("notes.txt")
     text.fill("/agent list")
     text.press("Control+Enter")
@@ -46,12 +58,10 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     chat.finished("Clay.")
 
     chat.open()
-    page.get_by_role("button", name="Chat menu").click()
-    with page.expect_download() as download:
-        page.get_by_role("menuitem", name="Export as Markdown").click()
-    assert download.value.suggested_filename == "Beds 배.md"
-    assert download.value.path().read_text().endswith("> Pears.\n")
-    expect(page.get_by_role("menu")).to_be_hidden()
+    name, markdown = exported(page, "Markdown")
+    assert name == "Beds 배.md" and markdown.endswith("> Pears.\n")
+    name, whole = exported(page, "JSON")
+    assert (name, json.loads(whole)["events"][-1]["event"]["content"]) == ("Beds 배.json", "Pears.")
     page.get_by_role("button", name="Forks: 1 fork").click()
     page.get_by_role("dialog").get_by_role("link", name="(fork)").click()
     chat.finished("Hazel.")

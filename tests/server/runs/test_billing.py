@@ -69,6 +69,14 @@ def outline(spans):
     return [(span.kind, span.status) for span in spans.ended]
 
 
+async def test_a_fork_costs_only_what_is_asked_in_it(client, agent_id, session_id):
+    await finish(client, session_id, "Go")
+    fork_id = (await client.send(a.ForkSession(session_id=session_id, seq=2))).session_id
+    assert await spent(client, agent_id) == (1, Cost(nano_usd=USUAL))
+    [run] = await finish(client, fork_id, "Again")
+    assert (run.cost, await spent(client, agent_id)) == (Cost(nano_usd=USUAL), (2, Cost(nano_usd=2 * USUAL)))
+
+
 async def test_each_request_counts_once_in_its_reply_the_runs_above_and_the_agent(client, model, agent_id):
     session_id = await create_session(client, agent_id)
     model.script(calling(LOOK), calling(delegate("Dig")), Reply("Dug.", cached_tokens=1000), "Done.")
