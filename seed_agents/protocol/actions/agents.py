@@ -5,6 +5,9 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import AgentDefinition, AgentInfo, Collaborator, Invite, Role, SessionInfo
 from seed_agents.protocol.visitors import VisitorPolicy
 
+ASSISTANT_REQUEST_ID = "local-assistant-bootstrap-v1"
+"""Seed's own apps use it too. Racing windows make one Assistant with it, and a deleted one stays deleted."""
+
 
 class AgentIdReply(Reply):
     agent_id: str

@@ -5,6 +5,7 @@ import logging
 
 from sqlalchemy import ColumnElement, Table, delete, func, select, tuple_
 
+from seed_agents.protocol.actions import ASSISTANT_REQUEST_ID
 from seed_agents.protocol.envelope import TIMESTAMP_WINDOW_MS
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.store.database import Database, Transaction
@@ -52,7 +53,8 @@ def _stale(now: int) -> list[tuple[Table, *tuple[ColumnElement[bool], ...]]]:
     ranked = select(firings.c.id, newness.label("place")).subquery()
     return [
         (used_envelopes, used_envelopes.c.created_at < now - ENVELOPE_MS),
-        (receipts, receipts.c.created_at < now - KEY_MS),
+        # Apps ask for the Assistant whenever an account has no agents, however long ago it was deleted.
+        (receipts, receipts.c.created_at < now - KEY_MS, receipts.c.key != ASSISTANT_REQUEST_ID),
         (spending, spending.c.ends_at < now),
         # A client whose key has been forgotten shows its capability again.
         (delegations, delegations.c.revoked_at.is_(None), delegations.c.created_at < now - DELEGATION_MS),

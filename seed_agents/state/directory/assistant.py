@@ -3,12 +3,10 @@
 import asyncio
 
 from seed_agents.client import AgentsClient, SeedAgentsError
-from seed_agents.protocol.actions import CreateAgent, ListProviderModels
+from seed_agents.protocol.actions import ASSISTANT_REQUEST_ID, CreateAgent, ListProviderModels
 from seed_agents.protocol.records import AgentDefinition, ProviderInfo
 from seed_agents.state.default_model import default_model
 
-# Seed's own apps use this key. With it, racing windows make one Assistant, and a deleted one stays deleted.
-_REQUEST_ID = "local-assistant-bootstrap-v1"
 _PATIENCE_SECONDS = 5
 _PROMPT = (
     "You are a capable, friendly assistant. Give the answer first, then only as much detail as it needs. "
@@ -30,7 +28,7 @@ async def create_assistant(client: AgentsClient, providers: list[ProviderInfo]) 
                     system_prompt=_PROMPT,
                     tools=["search"],
                 )
-                await client.send(CreateAgent(definition=definition, client_request_id=_REQUEST_ID))
+                await client.send(CreateAgent(definition=definition, client_request_id=ASSISTANT_REQUEST_ID))
                 return True
         except (SeedAgentsError, TimeoutError):
             continue

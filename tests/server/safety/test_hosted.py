@@ -266,6 +266,8 @@ async def test_a_restart_keeps_what_still_matters_and_prunes_the_rest(server, cl
     await post(server, seal({"_": "ListAgents"}, idle))
     await client.send(a.RevokeSigner(signer_id=revoked.key.account_id))
     await client.send(a.CreateSession(agent_id=agent_id, client_request_id="one"))
+    assistant = a.CreateAgent(definition=definition(), client_request_id=a.ASSISTANT_REQUEST_ID)
+    await client.send(a.DeleteAgent(agent_id=(await client.send(assistant)).agent_id))
     trigger_id = (await client.send(creating(agent_id))).trigger.id
     aged = ("usedenvelope", "receipt", "delegation")
     for table in aged:
@@ -281,9 +283,10 @@ async def test_a_restart_keeps_what_still_matters_and_prunes_the_rest(server, cl
     server.start()
     while server.sql("SELECT min(created_at) FROM firing") != [(600,)]:
         await asyncio.sleep(0.02)
-    assert [server.sql(f"SELECT count(*) FROM {table} WHERE created_at < {began}") for table in aged[:2]] == [
-        [(0,)]
-    ] * 2
+    assert server.sql(f"SELECT count(*) FROM usedenvelope WHERE created_at < {began}") == [(0,)]
+    assert server.sql(f"SELECT key FROM receipt WHERE created_at < {began}") == [(a.ASSISTANT_REQUEST_ID,)]
+    await client.send(assistant)
+    assert [each.id for each in (await client.send(a.ListAgents())).agents] == [agent_id]
     assert server.sql("SELECT count(*) FROM delegation WHERE revoked_at IS NULL") == [(0,)]
     assert (await post(server, recent)).status == 409
     assert (await post(server, seal({"_": "ListAgents"}, revoked))).status == 401
