@@ -18,7 +18,8 @@ MAX_TEXT = 70_000
 _ACTORS = {"user": "A person", "agent": "The agent", "system": "The server", "trigger": "A trigger"}
 
 
-def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> RowInfo:
+def row_info(event: SessionEvent, result: SessionEvent | None, reply: SessionEvent, links: Links) -> RowInfo:
+    """`reply` is the first event of the reply that `event` is part of, or else `event`."""
     events = [event, result] if result else [event]
     parts = [_raw(each) for each in events]
     title, description = "Error", "Why a turn ended."
@@ -35,7 +36,7 @@ def row_info(event: SessionEvent, result: SessionEvent | None, links: Links) -> 
         share_path=links.event(event.id),
         created_at=event.created_at,
         sender_id=(event.actor == "user" and event.event.meta and event.event.meta.account_id) or "",
-        facts=[fact for fact in _facts(event, result) if fact.value],
+        facts=[fact for fact in _facts(event, result, reply) if fact.value],
         timeline_key="" if event.actor in ("user", "trigger") else f"turn/{event.seq}",
     )
 
@@ -48,9 +49,9 @@ def _raw(event: SessionEvent) -> Part:
     return Part("code", title, text, "" if isinstance(value, str) or len(text) > MAX_PART_TEXT else "json")
 
 
-def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
+def _facts(event: SessionEvent, result: SessionEvent | None, reply: SessionEvent) -> Iterator[Fact]:
     yield Fact("From", _ACTORS.get(event.actor, event.actor))
-    meta = event.event.meta
+    meta = reply.event.meta
     if meta:
         yield Fact("Account", meta.account_id or "", is_id=True)
         yield Fact("Signer", meta.signer_id or "", is_id=True)
@@ -58,7 +59,7 @@ def _facts(event: SessionEvent, result: SessionEvent | None) -> Iterator[Fact]:
         yield Fact("Provider", meta.provider or "")
         yield Fact("Reasoning", meta.reasoning_level or "")
         yield Fact("Tokens", _tokens(meta.usage) if meta.usage else "")
-    cost = costs.of_reply(event)
+    cost = costs.of_reply(reply)
     yield Fact("Cost", cost[:1].upper() + cost[1:])
     if meta:
         yield Fact("First token", duration(meta.turn.ttft_ms) if meta.turn and meta.turn.ttft_ms else "")

@@ -108,6 +108,15 @@ class Log:
     def event(self, event_id: str) -> SessionEvent | None:
         return self.events[self._index(self._seqs[event_id])] if event_id in self._seqs else None
 
+    def start_of_reply(self, event: SessionEvent) -> SessionEvent:
+        """Only a reply's first event names its model and usage. For anything but a later call, `event`."""
+        for each in self.events[self._index(event.seq) :: -1]:
+            if (meta := each.event.meta) and meta.model:
+                return each
+            if not (isinstance(each.event, ToolCall) and each.actor == "agent"):
+                break
+        return event
+
     def row_showing(self, event_id: str) -> Row | None:
         """An event's own row, its call's, or for one that shows nothing the next."""
         if not (event := self.event(event_id)):

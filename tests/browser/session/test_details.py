@@ -21,8 +21,9 @@ def fact(dialog, name):
 
 
 def test_a_message_shows_its_sender_files_and_context_and_every_row_explains_itself(
-    chat, model, account, page
+    chat, model, account, page, seed_site
 ):
+    seed_site.publish_account("Ann", account.key, avatar=seed_site.publish_file(picture((20, 20))))
     files = [("bed.png", picture((40, 30)), "image/png"), ("plan #2 (50%).svg", b"<svg/>", "image/svg+xml")]
     attached = [account.run(attach, account.client, chat.session_id, *file) for file in files]
     content = [
@@ -30,12 +31,12 @@ def test_a_message_shows_its_sender_files_and_context_and_every_row_explains_its
         a.ContextPart(lines=LINES),
         *(a.AttachmentPart(id=each.id) for each in attached),
     ]
-    model.script(calling(write("~/memory/a.md", "Kale")), "It is **green**.")
+    model.script(calling(write("~/memory/b.md", "Leek"), write("~/memory/a.md", "Kale")), "It is **green**.")
     account.send(a.MessageSession(session_id=chat.session_id, content=content))
     events = account.send(a.GetSession(session_id=chat.session_id)).events
     chat.open()
 
-    expect(chat.questions.get_by_title(account.id)).to_be_visible()
+    expect(chat.questions.get_by_title(account.id).locator("img")).to_have_js_property("naturalWidth", 96)
     expect(chat.questions.get_by_role("img", name="bed.png")).to_have_js_property("naturalWidth", 40)
     with page.expect_download() as download:
         chat.questions.get_by_role("link", name="plan #2").click()
@@ -58,9 +59,12 @@ def test_a_message_shows_its_sender_files_and_context_and_every_row_explains_its
     expect(fact(dialog, "Tokens")).to_have_text(re.compile(r"\d+ \(\d+ in, \d+ out\)"))
     page.keyboard.press("Escape")
 
-    dialog = chat.details_of(chat.tools)
+    dialog = chat.details_of(chat.tools.last)
     expect(dialog.locator("pre")).to_contain_text(['"content": "Kale"', '"path": "a.md"'])
     expect(fact(dialog, "Duration")).to_have_text(re.compile(r"\d m?s"))
+    expect(fact(dialog, "Model")).to_have_text(model.name)
+    expect(fact(dialog, "Provider")).to_have_text("custom")
+    expect(fact(dialog, "Tokens")).to_contain_text(" in, ")
     share_url = fact(dialog, "Share URL").text_content()
     page.keyboard.press("Escape")
     page.goto(share_url)
