@@ -21,9 +21,8 @@ class _InlineField(Styled):
 
 
 def inline_field(text: rx.Var[str] | str, *, label: str, on_commit: Any, **props: Any) -> rx.Component:
-    """Enter or leaving the field commits an edit; Escape or a blank field undoes it.
+    """A pause in the typing, Enter or leaving the field commits an edit; Escape or a blank field undoes it.
 
-    Nothing is sent while typing, and a new `text` never overwrites an edit in progress.
-    Also takes `placeholder` and `read_only`.
+    A new `text` never overwrites an edit in progress. Also takes `placeholder` and `read_only`.
     """
     return _InlineField.create(text=text, aria_label=label, on_commit=on_commit, **props)

@@ -1,8 +1,7 @@
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
+import { useAfterPause } from "./after_pause";
 import { MarkdownField, type MarkdownFieldProps } from "./markdown_field";
 import { read, write } from "./stored";
-
-const PAUSE_MS = 800;
 
 interface FormFieldProps
   extends Pick<MarkdownFieldProps, "label" | "placeholder" | "name" | "maxBytes" | "readOnly" | "embedNote"> {
@@ -19,19 +18,12 @@ export function BlockEditor({ defaultValue = "", draftKey, className, onChange, 
   const root = useRef<HTMLDivElement>(null);
   const storageKey = draftKey && `sa-form:${draftKey}:${field.name}`;
   const value = edited ?? ((storageKey && read(storageKey)) || defaultValue);
-  const unreported = useRef<{ timer: number; report(): void }>(undefined);
-
-  const flush = useCallback(() => {
-    clearTimeout(unreported.current?.timer);
-    unreported.current?.report();
-    unreported.current = undefined;
-  }, []);
+  const pause = useAfterPause();
 
   function edit(text: string) {
     setEdited(text);
     if (storageKey) write(storageKey, text);
-    clearTimeout(unreported.current?.timer);
-    unreported.current = { timer: setTimeout(flush, PAUSE_MS), report: () => onChange?.(text) };
+    pause.schedule(() => onChange?.(text));
   }
 
   // How a script around it sets its text, as it would set an input's `value`.
@@ -54,21 +46,9 @@ export function BlockEditor({ defaultValue = "", draftKey, className, onChange, 
     return () => form?.removeEventListener("submit", dropDraft);
   }, [storageKey, value]);
 
-  useEffect(() => {
-    // Reflex closes its socket as the page unloads, so this must come first.
-    const mounted = new AbortController();
-    for (const type of ["beforeunload", "pagehide", "visibilitychange"]) {
-      addEventListener(type, flush, { capture: true, signal: mounted.signal });
-    }
-    return () => {
-      mounted.abort();
-      flush();
-    };
-  }, [flush]);
-
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the field inside lose the focus
-    <div ref={root} className={className} onBlur={flush}>
+    <div ref={root} className={className} onBlur={pause.flush}>
       <MarkdownField {...field} value={value} onChange={edit} onTooLong={() => setRefusedAt(value)} />
       {refusedAt === value && (
         <div className="sa-editor-refusal" role="alert">

@@ -1,4 +1,5 @@
 import { type ComponentProps, type KeyboardEvent, useEffect, useRef } from "react";
+import { useAfterPause } from "./after_pause";
 import { belongsToInputMethod } from "./keys";
 
 interface Props extends ComponentProps<"input"> {
@@ -9,21 +10,40 @@ interface Props extends ComponentProps<"input"> {
 export function InlineField({ text, onCommit, ...props }: Props) {
   const field = useRef<HTMLInputElement>(null);
   const edited = useRef(false);
+  /** What this edit has committed so far, and the text that it replaced. */
+  const committed = useRef<{ text: string; over: string }>(undefined);
+  const pause = useAfterPause();
 
   useEffect(() => {
     if (field.current && !edited.current) field.current.value = text;
   }, [text]);
 
+  const undone = () => (committed.current ? committed.current.over || committed.current.text : text);
+
+  function commit(typed: string) {
+    if (!typed || typed === (committed.current?.text ?? text).trim()) return;
+    committed.current = { text: typed, over: committed.current?.over ?? text };
+    onCommit?.(typed);
+  }
+
+  function edit({ value }: HTMLInputElement, isComposing: boolean) {
+    edited.current = true;
+    if (isComposing) pause.cancel();
+    else pause.schedule(() => commit(value.trim()));
+  }
+
   function finish(input: HTMLInputElement) {
+    pause.cancel();
+    input.value = input.value.trim() || undone();
+    commit(input.value.trim());
     edited.current = false;
-    input.value = input.value.trim() || text;
-    if (input.value.trim() !== text.trim()) onCommit?.(input.value);
+    committed.current = undefined;
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
     if (belongsToInputMethod(event) || (event.key !== "Enter" && event.key !== "Escape")) return;
     event.preventDefault();
-    if (event.key === "Escape") event.currentTarget.value = text;
+    if (event.key === "Escape") event.currentTarget.value = undone();
     event.currentTarget.blur();
   }
 
@@ -34,9 +54,8 @@ export function InlineField({ text, onCommit, ...props }: Props) {
       dir="auto"
       autoComplete="off"
       enterKeyHint="done"
-      onInput={() => {
-        edited.current = true;
-      }}
+      onInput={(event) => edit(event.currentTarget, event.nativeEvent.isComposing)}
+      onCompositionEnd={(event) => edit(event.currentTarget, false)}
       onBlur={(event) => finish(event.currentTarget)}
       onKeyDown={onKeyDown}
     />

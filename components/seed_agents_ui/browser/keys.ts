@@ -4,6 +4,13 @@ import type { KeyboardEvent as ReactKeyboardEvent } from "react";
 export const belongsToInputMethod = (event: ReactKeyboardEvent | KeyboardEvent) =>
   ("nativeEvent" in event ? event.nativeEvent : event).isComposing || event.keyCode === 229;
 
+/** For a textarea, in which Enter would start a new line. */
+export function submitOnEnter(event: ReactKeyboardEvent<HTMLTextAreaElement>) {
+  if (event.key !== "Enter" || event.shiftKey || belongsToInputMethod(event)) return;
+  event.preventDefault();
+  if (!event.repeat) event.currentTarget.form?.requestSubmit();
+}
+
 export const isApple = /Mac|iP/.test(globalThis.navigator?.platform);
 
 /** The chat that a shortcut stepped to. Its composer leaves the focus alone, or it would take the next step as text. */

@@ -2,7 +2,7 @@
 import Plus from "lucide-react/dist/esm/icons/plus.mjs";
 import Cross from "lucide-react/dist/esm/icons/x.mjs";
 import { type ChangeEvent, createContext, type KeyboardEvent, type ReactNode, use, useId } from "react";
-import { belongsToInputMethod } from "./keys";
+import { submitOnEnter } from "./keys";
 import {
   asText,
   choicesOf,
@@ -135,11 +135,8 @@ function Single({ spec, entry, onChange }: FieldProps) {
     onChange: (event: ChangeEvent<{ value: string }>) => onChange(event.target.value, path),
   };
 
-  function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
-    if (event.key !== "Enter" || event.shiftKey || belongsToInputMethod(event)) return;
-    if (long && !event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    event.currentTarget.form?.requestSubmit();
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
+    if (!long || event.ctrlKey || event.metaKey) submitOnEnter(event);
   }
 
   let control: ReactNode;
@@ -171,7 +168,7 @@ function Single({ spec, entry, onChange }: FieldProps) {
         inputMode={kind === "number" && Number(schema.minimum) >= 0 ? "decimal" : undefined}
         placeholder={kind === "json" ? "JSON" : undefined}
         data-code={code}
-        onKeyDown={submitOnEnter}
+        onKeyDown={onKeyDown}
       />
     );
   }

@@ -3,11 +3,16 @@
 from typing import Any
 
 import reflex as rx
+from reflex.vars import VarData
 
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.browser import module
 from seed_agents_ui.shell import icon_button
 from seed_agents_ui.teams.parts import Block, model_chip, model_select, reset_form, tag
+
+# Reflex's own `enter_key_submit` also takes the Enter that accepts an input method's candidate.
+_SUBMIT_ON_ENTER = rx.Var("submitOnEnter", _var_data=VarData(imports={module("keys.ts"): "submitOnEnter"}))
 
 
 def definition_form(*, busy: Any, problem: Any, created: Any, draft_key: Any, on_create: Any) -> rx.Component:
@@ -106,7 +111,7 @@ def _task_box(each: Any, draft_key: Any, on_spawn: Any) -> rx.Component:
         placeholder="Give it a task…",
         aria_label=f"Task for {each.title}",
         required=True,
-        enter_key_submit=True,
+        custom_attrs={"onKeyDown": _SUBMIT_ON_ENTER},
         class_name="sa-control",
     )
     return rx.el.form(

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
+from seed_agents.state import routes
 from tests.support.agents_server import create_session, message
 from tests.support.chat_page import ChatPage, Wire
 from tests.support.composing import compose, with_editor
@@ -24,9 +25,31 @@ def test_accepting_a_candidate_submits_nothing(chat, account):
     for order in ("chrome", "safari"):
         compose(chat.title, "날씨", order)
         expect(chat.title).to_be_focused()
-    assert account.send(a.GetSession(session_id=chat.session_id)).session.title == "Scripted title"
     chat.title.press("Enter")
     expect(chat.page.get_by_role("navigation").get_by_text("날씨날씨")).to_be_visible()
+
+    chat.page.goto(routes.AGENTS)
+    task = chat.page.get_by_role("textbox", name="Task for Gardener")
+    for order in ("chrome", "safari"):
+        compose(task, "天気", order)
+    task.press("Enter")
+    expect(task).to_be_empty()
+    assert [each.task for each in account.send(a.ListSubagents()).subagents] == ["天気天気"]
+
+
+def test_a_title_is_saved_in_a_pause_or_at_a_reload_and_escape_undoes_it(chat, account):
+    account.send(a.UpdateSession(session_id=chat.session_id, title="Beds"))
+    listed = chat.page.get_by_role("navigation").get_by_role("region", name="Chats").get_by_role("link")
+    chat.open().title.fill("Beds and ")
+    expect(listed).to_have_text("Beds and")
+    chat.page.keyboard.type("paths")
+    expect(listed).to_have_text("Beds and paths")
+    chat.title.press("Escape")
+    expect(listed).to_have_text("Beds")
+
+    chat.title.fill("Borders")
+    chat.page.reload()
+    expect(chat.title).to_have_value("Borders")
 
 
 def test_live_updates_leave_a_draft_and_a_title_being_edited_alone(chat, model):
@@ -40,13 +63,13 @@ def test_live_updates_leave_a_draft_and_a_title_being_edited_alone(chat, model):
     chat.box.press_sequentially("ac")
     chat.box.press("ArrowLeft")
     chat.settle()
-    chat.title.fill("My own")
+    chat.title.fill(" ")  # Any other text would be saved, and the model would then give no title.
     gate.release()
     chat.finished("last.")
     expect(chat.page.get_by_role("navigation").get_by_text("Scripted title")).to_be_visible()
 
     expect(chat.title).to_be_focused()
-    expect(chat.title).to_have_value("My own")
+    expect(chat.title).to_have_value(" ")
     chat.title.press("Escape")
     expect(chat.title).to_have_value("Scripted title")
     chat.box.focus()
