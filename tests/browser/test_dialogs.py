@@ -13,6 +13,8 @@ def test_providers_are_added_edited_and_removed(page, account, agent_id):
     page.get_by_role("button", name="Model providers").click()
     dialog = page.get_by_role("dialog")
     expect(dialog.locator(".sa-provider-grid button")).to_have_count(9)
+    logos = dialog.locator(".sa-provider-grid .sa-provider-logo")
+    assert len(set(logos.evaluate_all("all => all.map((each) => getComputedStyle(each).maskImage)"))) == 9
 
     dialog.get_by_role("button", name="Custom", exact=True).click()
     dialog.get_by_label("Base URL").fill(model.base_url)
@@ -81,9 +83,12 @@ def test_an_input_method_and_a_stray_click_leave_a_dialog_open(page, agent_id):
 
 
 def test_a_refused_agent_keeps_its_form(page, account, agent_id):
+    page.set_viewport_size({"width": 1024, "height": 500})
     page.goto("/")
     page.get_by_role("button", name="Create agent").click()
     dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".sa-embed")).to_be_attached()
+    expect(dialog.get_by_role("button", name="Create agent")).to_be_in_viewport(ratio=1)
     dialog.get_by_label("System prompt").fill("Carefully written.")
     for name, problem in (("   ", "needs a name"), ("n" * 300, "256 bytes")):
         dialog.get_by_label("Name").fill(name)

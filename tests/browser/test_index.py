@@ -45,6 +45,7 @@ def test_the_list_follows_the_server_without_a_reload(page, account, agent_id, m
         for title in ("One", "<i>Two")
     )
     expect(recent(page).locator("strong")).to_have_text(["<i>Two", "One"])
+    expect(recent(page).locator(".sa-agent-chip")).to_contain_text(["Gardener"] * 2)
 
     model.script(Reply("Slowly now", gate=(gate := Gate(after="Slowly"))))
     other_tab = page.context.new_page()

@@ -25,6 +25,18 @@ def test_signing_in_with_chatgpt_from_first_run_to_expiry(page, account, person)
     [assistant] = account.send(a.ListAgents()).agents
     assert (assistant.definition.model_provider, assistant.definition.model) == ("ChatGPT", MODEL)
 
+    page.get_by_role("button", name="Create agent").click()
+    dialog.get_by_label("Name").fill("Thinker")
+    reasoning = page.get_by_role("combobox", name="Reasoning")
+    reasoning.select_option("high")
+    dialog.get_by_role("button", name="Create agent").click()
+    page.get_by_role("group", name="Tabs").get_by_role("link", name="Settings").click()
+    expect(reasoning).to_have_value("high")
+    reasoning.select_option("low")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    assert account.send(a.ListAgents()).agents[0].definition.reasoning_level == "low"
+
     page.get_by_role("button", name="Model providers").click()
     expect(dialog).to_contain_text("signed in with ChatGPT")
     person.revoke()

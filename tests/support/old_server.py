@@ -30,6 +30,7 @@ class OldServer:
         self.events, self.actions, self.sockets = [], [], []
         self.connections = 0
         self.url = ""
+        self.health = {"status": "ok"}
         self._signers = set()
 
     def store(self):
@@ -102,7 +103,7 @@ class OldServer:
 async def old_server(peer=None):
     peer = peer or OldServer()
     routes = [
-        Route("/agents/api/health", lambda _: JSONResponse({"status": "ok"})),
+        Route("/agents/api/health", lambda _: JSONResponse(peer.health)),
         Route("/api/message", peer.message, methods=["POST"]),
         WebSocketRoute("/agents/ws", peer.serve_socket),
     ]

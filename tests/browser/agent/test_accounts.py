@@ -102,6 +102,14 @@ def test_a_new_agent_gets_an_account_unless_that_is_unticked(page, account, agen
         dialog.get_by_label("Give it a Seed account").set_checked(wanted)
         dialog.get_by_role("button", name="Create agent").click()
         page.wait_for_url("**/agent/**")
+    tabs = page.get_by_role("group", name="Tabs").get_by_role("link")
+    expect(tabs).to_have_text(
+        ["Sessions", "Triggers", "Memory", "Tools", "Prompt", "Collaborators", "Cost", "Settings"]
+    )
+    tabs.nth(1).click()
+    expect(page.get_by_role("switch", name="Mentions")).to_be_checked()
+    tabs.nth(4).click()
+    expect(page.locator(".sa-embed")).to_contain_text("hm://hyper.media/agent/guide")
     keys = {
         each.definition.name: each.definition.signing_keys for each in account.send(a.ListAgents()).agents
     }

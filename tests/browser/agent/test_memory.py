@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from seed_agents.state import routes
 from tests.support.chat_page import Wire
 from tests.support.memory_tab import MemoryTab
-from tests.support.tool_calls import by_hand, picture, write
+from tests.support.tool_calls import by_hand, call, picture, write
 from tests.support.website import Page
 
 AWKWARD = {
@@ -205,6 +205,11 @@ def test_a_reader_follows_a_tool_rows_link_and_sees_previews(
     assert page.evaluate("localStorage.ran") is None
     tab.agent_deletes("a.svg")
     expect(tab.root).to_contain_text("No such file")
+
+    code = "cp a.wav clip.mp4"  # A browser goes by the bytes, and plays it.
+    account.send(by_hand(session_id, call("execute", runtime="shell", description="Copy", code=code)))
+    tab.open("clip.mp4")
+    expect(tab.root.locator("video")).to_have_js_property("duration", 60)
 
 
 def test_ten_thousand_files_and_a_large_text_on_a_phone(tab_of, account):

@@ -90,11 +90,16 @@ def test_an_owner_connects_an_mcp_server(page, account, agent_id, mcp_host):
     tab.press("Connect")
     expect(tab.problem).to_contain_text("It refused the credentials")
     tab.fill(Authorization=token)
+    wiki.required_header = ("x-api-key", token)
+    tab.dialog.get_by_text("Advanced").click()
+    tab.dialog.get_by_role("combobox", name="Transport").select_option("sse")
+    tab.fill(Header_name="X-API-Key")
     tab.press("Connect")
     row = tab.row(name)
     expect(row).to_contain_text(f"{name}1 toolAuth")
     expect(row.get_by_role("checkbox")).to_be_checked()
     assert saved(account, agent_id).mcp_servers == [name]
+    assert account.send(a.ListMcpServers()).servers[0].transport == "sse"
 
     row.get_by_role("checkbox").click()
     until(page, lambda: saved(account, agent_id).mcp_servers == [])

@@ -37,6 +37,7 @@ class StuckServer(OldServer):
         log = logged(said("user", first), said("assistant", "On it."), reminder, call("a"))
         self.events = [event.to_wire() for event in log]
         self.session, self.role = SESSION | {"status": "streaming"}, "owner"
+        self.health |= {"webTools": {"search": False}, "codeExec": False, "codeExecReasonCode": "kvm-missing"}
 
     def answer(self, action):
         agent = SESSION | {"id": "g", "definition": definition().to_wire(), "accessRole": self.role}
@@ -127,6 +128,9 @@ def test_an_agents_tabs_say_what_the_server_lacks(peer_and_site, new_page, accou
     tab = ToolsTab(new_page(account, base_url=site.url)).open(peer.url, "g")
     expect(tab.page.get_by_text("speaks protocol 1, which has no MCP")).to_be_visible()
     expect(tab.page.get_by_role("button", name="Add server")).to_be_disabled()
+    for grant, cure in (("Search the web", "SEED_AGENTS_SEARXNG_URL"), ("Execute code", "virtualisation")):
+        expect(tab.row(grant)).to_contain_text(re.compile(f"Unavailable.*{cure}"))
+        expect(tab.row(grant).get_by_role("switch")).to_have_css("filter", "grayscale(1)")
     tab.press("New tool")
     tab.fill(Name="count", Description="Counts.", Source="def main(input): pass")
     tab.press("Save tool")

@@ -1,5 +1,7 @@
 """The header, and what shows in place of a chat."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +19,7 @@ def test_the_header_names_copies_and_deletes_the_chat(chat, account, model, agen
     page.bring_to_front()
     header = page.locator(".sa-page-header")
     expect(header.get_by_role("link", name="Back to chats with Gardener")).to_be_visible()
+    expect(header.get_by_role("link", name="New chat")).to_have_attribute("href", re.compile(agent_id))
     expect(header).to_contain_text(model.name)
     expect(page.get_by_text("No messages yet")).to_be_visible()
 

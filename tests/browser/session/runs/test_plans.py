@@ -46,6 +46,7 @@ def test_a_plan_is_pinned_then_freezes_and_reloads_the_same(chat, model, pinned,
     chat.open().send("Pear or plum?")
     pinned.expect_lines(*asking("Running", "Running"))
     expect(pinned.waits).to_have_text("Waiting on 2 sub-sessions")
+    expect(pinned.root.get_by_role("meter", name="Context used")).to_be_visible()
     clock = pinned.root.locator(".sa-run-head time")
     expect(clock).not_to_have_text(clock.inner_text())
 
