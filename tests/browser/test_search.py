@@ -10,10 +10,9 @@ from seed_agents.accounts.servers import ServerLists
 from seed_agents.accounts.tables import open_accounts
 from seed_agents.settings import Settings
 from seed_agents.state import routes
-from tests.support.agents_server import AgentsServer, create_agent, create_session
+from tests.support.agents_server import create_agent, create_session
 from tests.support.logs import said
 from tests.support.old_server import old_server
-from tests.support.postgres import database_for
 from tests.support.product import closed_url
 from tests.support.searching import write_log
 
@@ -32,14 +31,13 @@ async def chat_elsewhere(server, key, model):
 
 
 def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, product, server, old, model):
-    database_url = database_for(product.data_dir) if AgentsServer.on_postgres else None
-    settings = Settings(data_dir=product.data_dir, database_url=database_url)
+    settings = Settings(data_dir=product.data_dir)
     session_id = account.run(lambda: create_session(account.client, agent_id, title="Garden plan"))
     log = [said("user", OLDEST, meta={"accountId": account.id})]
     log += [
         said("assistant", f"Water the {'beds' if row % 80 else 'kale'} in row {row}.") for row in range(2000)
     ]
-    account.run(write_log, product.data_dir, settings.database_url, session_id, log)
+    account.run(write_log, product.data_dir, None, session_id, log)
     account.run(chat_elsewhere, server, account.key, model)
     for url in (server.url, old.url, closed_url()):
         ServerLists(open_accounts(settings)).add(account.id, url)
