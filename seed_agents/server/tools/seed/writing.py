@@ -60,6 +60,8 @@ async def write(context: ToolContext, _rest: str, arguments: JsonMap) -> JsonMap
             f"This server does not support “{action}”: it has no drafts, contacts, aliases or capabilities. "
             "See ~/tools/write/documents."
         )
+    if "fromPath" in options or "fromAttachment" in options:
+        raise ToolError("This server publishes only what is in `content`. Read the file, and give its text.")
     author = await author_for(context, next(filter(None, options.get("signer", {}).values()), None))
     address = await resolve(context, arguments["address"])
     command = _command(address, options)

@@ -200,6 +200,7 @@ async def test_mistakes_are_named_and_publish_nothing(ok, refused, seed_site, ke
         (write(f"{home}/new", name="New", metadata={"tags": ["a"]}), "tags is ['a']"),
         (write(f"{home}/new", f"[See]({home}/nothing)", name="New"), f"Nothing is at {home}/nothing"),
         (write(f"{home}/new", "![Me](~/memory/me.png)", name="New"), "writing to ipfs://"),
+        (write(f"{home}/new", name="New", fromPath="~/memory/new.md"), "Read the file"),
         (write(f"{home}/new", "Text", action="update"), "was not found"),
         (write(page, " ", action="update"), "Give the new content"),
         (write(page, action="comment"), "comment's text"),
