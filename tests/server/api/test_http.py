@@ -1,6 +1,8 @@
 """The routes and the envelope, spoken without our client."""
 
+import re
 import socket
+from pathlib import Path
 
 import httpx
 import pytest
@@ -16,6 +18,7 @@ from seed_agents.protocol.signing import now_ms, sign_map
 from tests.support.agents_server import message
 
 LIST_AGENTS = {"_": "ListAgents"}
+COMPATIBILITY = Path(__file__).parents[3] / "docs/compatibility.md"
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,8 @@ def claiming(account, key, capability=None):
 def test_both_forms_of_each_path_answer(http, prefix):
     health = http.get(f"{prefix}/api/health")
     assert {"status": "ok", "protocol": 2, "minClientProtocol": 1}.items() <= health.json().items()
-    assert "reply-so-far" in health.json()["extensions"]
+    documented = COMPATIBILITY.read_text().split("\n## Extensions")[1].split("\n## ")[0]
+    assert set(health.json()["extensions"]) == set(re.findall(r"^\| `(.+?)`", documented, re.MULTILINE))
     assert http.get(f"{prefix}/api/version").json()["version"] == health.json()["version"]
     reply = post(http, seal(LIST_AGENTS, stranger()), "Application/CBOR; x=1", f"{prefix}/api/message")
     assert reply == (200, {"_": "ListAgentsResponse", "agents": []})
