@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
+from pydantic_ai.messages import BinaryContent, ModelRequest, ModelResponse, TextPart, UserPromptPart
 from pydantic_ai.models.openai import OpenAIChatModel
 
 from seed_agents.protocol import actions as a
@@ -17,12 +17,13 @@ from seed_agents.server import beat
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.models import bursts, close_connections
+from seed_agents.server.models.vendors import google, openai
 from seed_agents.server.server import Server
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.teams import projects
 from tests.support.agents_server import definition, message, provider_for, watching
 from tests.support.model_chat import ONE_OF_EACH_API, Chat
-from tests.support.model_server import Reply
+from tests.support.model_server import Reply, ToolCall
 
 NOT_LOADED_AT_START = {
     *("aiohttp", "alembic", "anthropic", "ddgs", "discord", "google.genai", "mcp", "openai", "PIL"),
@@ -105,6 +106,27 @@ async def test_a_turn_maps_only_the_messages_that_are_new_or_changed(monkeypatch
     await chat.reply()
     assert len(mapped) == 3
     assert chat.sent["messages"][:-2] == [*earlier[:3], {"role": "user", "content": "Changed"}, *earlier[4:]]
+
+
+@pytest.mark.parametrize(
+    ("provider", "ours", "method"),
+    [("google", google._GeminiModel, "_build_content_and_config"), ("openai", openai.Responses, "create")],
+)
+async def test_a_history_that_goes_past_the_sdk_is_sent_as_the_sdk_sends_it(
+    monkeypatch, provider, ours, method
+):
+    call = ToolCall("read", {"snake_case": {"no_value": None}, "response": 1})
+    chat = Chat(provider, Reply("Looking.", [call], reasoning="Plan."))
+    await chat.reply()
+    picture = BinaryContent(bytes(range(256)), media_type="image/png")
+    chat.messages += [ModelResponse([TextPart("Yes.")]), ModelRequest([UserPromptPart(["See", picture])])]
+    history = list(chat.messages)
+    await chat.reply()
+    quick, chat.messages = chat.sent, history
+    monkeypatch.delattr(ours, method)
+    await chat.reply()
+    # Google's SDK leaves this one name as it is in Python. Its API takes either.
+    assert quick == json.loads(json.dumps(chat.sent).replace("mime_type", "mimeType"))
 
 
 async def test_special_tokens_are_defused_at_every_turn_and_after_a_change():

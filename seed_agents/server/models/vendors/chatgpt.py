@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from openai.resources.responses import AsyncResponses
 from pydantic_ai.models import Model
 from pydantic_ai.providers.openai_chatgpt import OpenAIChatGPTProvider
 
 from seed_agents.server.models.endpoint import Endpoint
-from seed_agents.server.models.vendors.openai import responses_model, sdk_client
+from seed_agents.server.models.vendors.openai import Responses, responses_model
+from seed_agents.server.models.vendors.openai_sdk import sdk_client
 
 _NAMESPACE = "agent"
 
 
-class _Responses(AsyncResponses):
+class _Responses(Responses):
     async def create(self, **options: Any) -> Any:  # type: ignore
         # OpenAI documents that a plan takes function tools in a namespace. pydantic-ai sends them bare.
         if tools := options.get("tools"):

@@ -21,7 +21,7 @@ from pydantic_core import to_json
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.memos import memo_on
 from seed_agents.server.models.vendors.chat_stream import DETAILS, ChatStream
-from seed_agents.server.models.vendors.openai import sdk_client
+from seed_agents.server.models.vendors.openai_sdk import sdk_client
 
 _JSON = {"Accept": "application/json", "Content-Type": "application/json"}
 # Local servers and their chat templates often reject what OpenAI added later.

@@ -1,6 +1,9 @@
 """OpenAI itself, over the Responses API: its newer models refuse tools with reasoning on Chat Completions."""
 
+from typing import Any
+
 from openai import AsyncOpenAI
+from openai.resources.responses import AsyncResponses
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
 from pydantic_ai.profiles.openai import OpenAIModelProfile
@@ -8,8 +11,8 @@ from pydantic_ai.providers import Provider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from seed_agents.protocol.providers import reasoning_levels
-from seed_agents.server.models.connections import PLACEHOLDER_KEY, client_for
 from seed_agents.server.models.endpoint import Endpoint
+from seed_agents.server.models.vendors.openai_sdk import sdk_client
 
 # pydantic-ai silently drops or lowers the reasoning level of a model that is newer than it is.
 _REASONS = OpenAIModelProfile(
@@ -19,14 +22,16 @@ _REASONS = OpenAIModelProfile(
 )
 
 
-def sdk_client(endpoint: Endpoint) -> AsyncOpenAI:
-    return AsyncOpenAI(
-        api_key=PLACEHOLDER_KEY, base_url=endpoint.base_url, http_client=client_for(endpoint), max_retries=0
-    )
+class Responses(AsyncResponses):
+    async def create(self, *, input: Any, extra_body: Any = None, **fields: Any) -> Any:  # type: ignore
+        """The SDK would walk the history against its type hints, which changes nothing in plain JSON."""
+        return await super().create(extra_body={"input": input} | (extra_body or {}), **fields)
 
 
 def build(endpoint: Endpoint, name: str) -> Model:
-    return responses_model(OpenAIProvider(openai_client=sdk_client(endpoint)), name)
+    client = sdk_client(endpoint)
+    client.responses = Responses(client)  # type: ignore
+    return responses_model(OpenAIProvider(openai_client=client), name)
 
 
 def responses_model(provider: Provider[AsyncOpenAI], name: str) -> Model:
