@@ -54,7 +54,8 @@ def _one_of_each(site: FullPage, page: Page, chat: str) -> Figures:
         tabs.append(_click(link, f"[aria-current=page][href$={tab}]", _TAB_IS_FILLED.format(tab)))
     to_chat = f'.sa-sidebar [href="{chat}"]'
     opened = _click(page.locator(to_chat), f"{to_chat}[aria-current=page]", ".sa-row[data-kind=assistant]")
-    dialog = _click(sidebar.get_by_role("button", name="New agent"), "[role=dialog]", "[role=dialog] option")
+    new_agent = sidebar.get_by_role("button", name="New agent")
+    dialog = _click(new_agent, "[data-opening], [role=dialog]", "[role=dialog] option")
     page.keyboard.press("Escape")
     site.focus(page)
     page.keyboard.type("Go on.")

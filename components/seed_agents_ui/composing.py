@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired
 
 import reflex as rx
 from reflex.event import no_args_event_spec, passthrough_event_spec
@@ -29,6 +29,8 @@ class Outgoing(TypedDict):
     text: str
     sent_at: int
     attachments: list[Attached]
+    not_before: NotRequired[int]
+    """Set on one that is repeated after a lost connection. No row up to this `order` is that message."""
 
 
 @dataclass(frozen=True)

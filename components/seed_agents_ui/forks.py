@@ -43,21 +43,24 @@ def fork_actions(
 ) -> rx.Component:
     """Each handler gets the row's `event_id`. They are called despite `why_not`, to say it on touch."""
 
-    def button(icon: str, label: str, handler: Any) -> rx.Component:
+    def button(icon: str, label: str, **props: Any) -> rx.Component:
         return rx.el.button(
             rx.icon(icon, size=14),
             type="button",
             aria_label=label,
             aria_disabled=why_not != "",
             title=rx.cond(why_not, why_not, label),
-            on_click=handler(row.event_id),
             class_name="sa-icon-button sa-small",
+            **props,
         )
 
+    edit = button("pencil", "Edit and resend", **forms.opens(on_edit(row.event_id)))
     return rx.fragment(
-        rx.cond(row.origin.account_id == account_id, button("pencil", "Edit and resend", on_edit)),
-        rx.cond(row.kind == "assistant", button("refresh-cw", "Regenerate", on_regenerate)),
-        button("git-fork", "Fork from here", on_fork),
+        rx.cond(row.origin.account_id == account_id, edit),
+        rx.cond(
+            row.kind == "assistant", button("refresh-cw", "Regenerate", on_click=on_regenerate(row.event_id))
+        ),
+        button("git-fork", "Fork from here", on_click=on_fork(row.event_id)),
     )
 
 

@@ -31,6 +31,17 @@ class _FormDraft(_Helper):
     fields: rx.Var[list[str]]
 
 
+class _FollowStored(_Helper):
+    tag = "FollowStored"
+
+    values: rx.Var[dict[str, str]]
+
+
+def opens(on_click: Any) -> dict[str, Any]:
+    """The props of a button whose event opens a `dialog`. It looks pressed until that has come."""
+    return {"on_click": on_click, "aria_haspopup": "dialog", "data_opens_dialog": ""}
+
+
 def dialog(
     title: Any,
     description: Any,
@@ -83,6 +94,11 @@ def dialog_form(
 def draft(key: Any, *fields: str) -> rx.Component:
     """Keeps the text of a form's `fields` in the browser until it is submitted, unless `key` is empty."""
     return _FormDraft.create(draft_key=key, fields=list(fields))
+
+
+def follow_stored(**values: Any) -> rx.Component:
+    """Keeps a form's fields, by name, at these changing values, but for those that have been edited."""
+    return _FollowStored.create(values=values)
 
 
 def field(label: Any, control: rx.Component, hint: Any = None) -> rx.Component:

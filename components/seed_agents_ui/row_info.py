@@ -8,7 +8,7 @@ import reflex as rx
 
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.forms import dialog, problem_note
+from seed_agents_ui.forms import dialog, opens, problem_note
 from seed_agents_ui.parts import Part, local_time, parts
 from seed_agents_ui.rich_text import copy_button
 
@@ -50,8 +50,8 @@ def info_button(label: Any, on_click: Any) -> rx.Component:
         type="button",
         aria_label=label,
         title=label,
-        on_click=on_click,
         class_name="sa-icon-button sa-small",
+        **opens(on_click),
     )
 
 

@@ -21,7 +21,7 @@ from starlette.requests import cookie_parser
 from seed_agents.accounts.browsers import browser_name
 from seed_agents.accounts.notices import Notices
 from seed_agents.accounts.tables import SignInRow, VisitRow, in_turn, lookup, open_accounts
-from seed_agents.accounts.tokens import cipher_for, stored_id
+from seed_agents.accounts.tokens import cipher_for, key_with, stored_id
 from seed_agents.accounts.visits import Visit, Visits
 from seed_agents.protocol.capability import read_capability
 from seed_agents.protocol.envelope import Signer
@@ -62,6 +62,8 @@ class SignIn:
     visit: Visit = field(default_factory=Visit)
     """That of the tab which is asking."""
     framed: Framed | None = None
+    tab_key: bytes = field(default=b"", compare=False, repr=False)
+    """Seals what its tabs carry. It takes the cookie and the database to know it, so a browser cannot."""
 
     @property
     def is_guest(self) -> bool:
@@ -141,7 +143,8 @@ class SignIns:
                 continue
             if row.host is None or self.settings.may_frame(row.host, headers.get("host", "")):
                 signer = _unsealed(cookie, row.sealed_key, row.capability)
-                found.append(SignIn(row.id, signer, row.name, framed=_framed(row)))
+                tab_key = key_with(cookie, row.sealed_key)
+                found.append(SignIn(row.id, signer, row.name, framed=_framed(row), tab_key=tab_key))
         return found
 
     async def is_live(self, sign_in_id: str) -> bool:

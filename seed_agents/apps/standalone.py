@@ -6,12 +6,14 @@ from seed_agents.apps import panel, site
 from seed_agents.screens.not_found import not_found_screen
 from seed_agents.web.edge import edge
 from seed_agents.web.handler_guard import HandlerGuard
+from seed_agents.web.reconnection import Reconnection
 from seed_agents.web.sockets import SocketLimits
 from seed_agents.web.tabs import manage_tabs
 from seed_agents_ui.shell import reconnecting_notice
 from seed_agents_ui.theme import site_head
 
 app = rx.App(api_transformer=[SocketLimits, edge], head_components=site_head())
+app.add_middleware(Reconnection(app))
 app.add_middleware(HandlerGuard())
 manage_tabs(app)
 # Reflex's own notice is a toast about websockets, which covers a dialog's buttons.

@@ -13,7 +13,7 @@ from seed_agents_ui.channels.lists import gateway_list, named_agents
 from seed_agents_ui.shell import page_body, page_header, section
 from seed_agents_ui.tools.lines import nothing_yet
 
-NAMED_AGENTS_WATCHERS = (BindingFormState.close, ChannelsState.watch)
+NAMED_AGENTS_WATCHERS = (ChannelsState.watch,)
 
 _ON_BINDINGS = {"on_edit": BindingFormState.edit, "on_unbind": ChannelsState.unbind}
 
@@ -50,7 +50,9 @@ def gateway_screen() -> rx.Component:
         gateway_list(ChannelsState.bindings, **_ON_BINDINGS),
         nothing_yet("radio-tower", "No channels yet", advice),
     )
-    bind = forms.quiet_button(rx.icon("plus", size=16), "Bind channel", on_click=BindingFormState.open(""))
+    bind = forms.quiet_button(
+        rx.icon("plus", size=16), "Bind channel", **forms.opens(BindingFormState.open(""))
+    )
     return rx.fragment(
         page_header(rx.el.h1("Gateway", class_name="sa-page-title")),
         page_body(
@@ -101,4 +103,5 @@ def _once_read(content: rx.Component) -> rx.Component:
             on_save=BindingFormState.save,
             on_close=BindingFormState.close,
         ),
+        on_mount=BindingFormState.close,
     )

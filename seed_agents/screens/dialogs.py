@@ -1,24 +1,36 @@
-"""The dialogs that any page can open."""
+"""The dialogs that any page can open, and what keeps them open across a reconnection."""
 
 import reflex as rx
 
+from seed_agents.accounts import paths
 from seed_agents.hypermedia.guide import DEFAULT_PROMPT
 from seed_agents.state import routes
+from seed_agents.state.carrying import ConnectionState
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.identity import Identity
 from seed_agents.state.provider_views import KINDS
 from seed_agents.state.providers import ProvidersState
+from seed_agents.state.session import SessionState
 from seed_agents.state.signing.accounts import AccountsState
 from seed_agents_ui.account import AccountProfiles
 from seed_agents_ui.agents.dialog import create_agent_dialog
 from seed_agents_ui.identities import AccountsEvents, accounts_dialog
 from seed_agents_ui.providers import provider_offer, providers_dialog
+from seed_agents_ui.reconnection import Carrier
 
 
 def dialogs() -> rx.Component:
     # A tab's state outlives a reload, but a dialog should not.
-    closing = [CreateAgentState.close, ProvidersState.close, AccountsState.close]
-    return rx.fragment(_create_agent(), _providers(), _accounts(), on_mount=closing)
+    closing = [
+        CreateAgentState.close,
+        ProvidersState.close,
+        AccountsState.close,
+        SessionState.ask_to_delete(False),
+    ]
+    carrier = Carrier.create(
+        stay=ConnectionState.stay, catching_up=ConnectionState.catching_up, status_url=paths.STATUS
+    )
+    return rx.fragment(carrier, _create_agent(), _providers(), _accounts(), on_mount=closing)
 
 
 def ollama_offer() -> rx.Component:

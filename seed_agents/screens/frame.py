@@ -15,6 +15,7 @@ from seed_agents.state.long_lists import rows_var
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.session import SessionState
 from seed_agents.state.sidebar import SidebarState
+from seed_agents_ui import forms
 from seed_agents_ui import sidebar as parts
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import DESTINATION
@@ -48,7 +49,7 @@ def _sidebar() -> rx.Component:
         type="button",
         aria_label="New agent",
         title="New agent",
-        on_click=CreateAgentState.open_on(""),
+        **forms.opens(CreateAgentState.open_on("")),
         class_name="sa-icon-button",
         **command("New agent", "Actions", "create"),
     )
@@ -113,7 +114,7 @@ def _sidebar() -> rx.Component:
             parts.sidebar_button(
                 rx.icon("plug", size=16),
                 "Model providers",
-                on_click=ProvidersState.open(""),
+                **forms.opens(ProvidersState.open("")),
                 **command("Model providers", "Actions", "api keys"),
             ),
             parts.sidebar_link(

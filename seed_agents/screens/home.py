@@ -54,10 +54,10 @@ def server_screen() -> rx.Component:
         _create_button(),
     )
     providers = forms.quiet_button(
-        rx.icon("plug", size=14), "Providers", size="1", on_click=ProvidersState.open(_server.url)
+        rx.icon("plug", size=14), "Providers", size="1", **forms.opens(ProvidersState.open(_server.url))
     )
     accounts = forms.quiet_button(
-        rx.icon("key-round", size=14), "Accounts", size="1", on_click=AccountsState.open(_server.url)
+        rx.icon("key-round", size=14), "Accounts", size="1", **forms.opens(AccountsState.open(_server.url))
     )
     about = rx.cond(_server.status == "online", _server.detail, _server.url)
     more = forms.quiet_button(
@@ -94,7 +94,7 @@ def _create_button() -> rx.Component:
         variant="soft",
         aria_label="Create agent",
         disabled=_server.url == "",
-        on_click=_create,
+        **forms.opens(_create),
     )
     return rx.cond(_server.admits, button)
 
@@ -218,5 +218,5 @@ def _first_run() -> rx.Component:
 
 
 def _no_agent(title: str, text: Any) -> rx.Component:
-    create = rx.cond(_server.admits, rx.button("Create agent", on_click=_create))
+    create = rx.cond(_server.admits, rx.button("Create agent", **forms.opens(_create)))
     return empty_state("bot", title, text, create, overflow_wrap="anywhere")

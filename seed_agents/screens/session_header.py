@@ -9,6 +9,7 @@ from seed_agents.screens.runs import context_badge
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState
 from seed_agents.state.session_settings import SessionSettingsState
+from seed_agents_ui import forms
 from seed_agents_ui.commands import MenuCommand, command
 from seed_agents_ui.forms import dialog, problem_note, quiet_button
 from seed_agents_ui.session_badges import choice_field, setting_badge, trigger_badge
@@ -30,7 +31,7 @@ def chat_header() -> rx.Component:
         type="button",
         aria_label="System prompt",
         title="System prompt",
-        on_click=RowInfoState.show_prompt,
+        **forms.opens(RowInfoState.show_prompt),
         class_name="sa-icon-button",
         **command("Show system prompt", "This chat"),
     )

@@ -6,11 +6,13 @@ import reflex as rx
 
 from seed_agents.client.completion import offers_in
 from seed_agents.protocol.actions import GetAgent, GetSession
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, publish
 from seed_agents_ui.composing import Completions
 
 
+@carries("offered_in", "offers")
 class CompletionState(rx.State):
     offered_in: rx.Field[str] = rx.field("")
     """The composer's `conversation`, as these vars outlive a page."""

@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 import reflex as rx
 from reflex.event import EventSpec
 
 from seed_agents.protocol.records import AgentDefinition
 from seed_agents.state import routes
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect, known_servers
 from seed_agents.state.definitions import agent_name, prompt_blocks
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.identity import current_sign_in
-from seed_agents.state.model_picking import ModelForm, ModelPicking
+from seed_agents.state.model_picking import PICKING, ModelForm, ModelPicking
 from seed_agents.state.signing.new_agent import Creation
 from seed_agents.state.signing.views import site_name
 from seed_agents_ui.agents.model_fields import Choice
@@ -30,6 +32,7 @@ class _Submitted(ModelForm):
     with_account: str | bool | None = None
 
 
+@carries("is_open", "servers", "server_url", "site", "notice", "_request_id", "_after_notice", *PICKING)
 class CreateAgentState(ModelPicking, rx.State):
     is_open: rx.Field[bool] = rx.field(False)
     servers: rx.Field[list[Choice]] = rx.field(default_factory=list)
@@ -39,12 +42,14 @@ class CreateAgentState(ModelPicking, rx.State):
     site: rx.Field[str] = rx.field("")
     notice: rx.Field[str] = rx.field("")
     _creation: Creation | None = None
+    _request_id: str = ""
+    """That of `_creation`, so that a second try in another process makes no second agent."""
     _after_notice: str = ""
 
     @rx.event(background=True)
     async def open_on(self, server_url: str) -> None:
         """An empty `server_url` means the default server."""
-        await publish(self, is_open=True, saving=False, notice="", _creation=Creation())
+        await publish(self, is_open=True, saving=False, notice="", **_new_creation())
         await self._use_server(server_url, self.picker.provider)
 
     @rx.event
@@ -62,7 +67,7 @@ class CreateAgentState(ModelPicking, rx.State):
     @rx.event(background=True)
     async def choose_server(self, url: str) -> None:
         await self._drop_unused_key()
-        await publish(self, _creation=Creation())
+        await publish(self, **_new_creation())
         await self._use_server(url, "")
 
     @rx.event(background=True)
@@ -97,6 +102,12 @@ class CreateAgentState(ModelPicking, rx.State):
         )
         return None if notice else rx.redirect(page)
 
+    def _moved_in(self) -> Any:
+        self._creation = Creation(self._request_id) if self.is_open and not self.notice else None
+        if self.is_open and (self.picker.loading or not self.picker.providers):
+            return CreateAgentState.providers_changed("")
+        return None
+
     async def _drop_unused_key(self) -> None:
         if (creation := self._creation) and creation.server_url:
             with suppress(*PROBLEMS):
@@ -112,3 +123,8 @@ class CreateAgentState(ModelPicking, rx.State):
             await self._offer_providers(client.address.url, prefer=provider)
         except PROBLEMS as problem:
             await publish(self, problem=explain(problem))
+
+
+def _new_creation() -> dict[str, Any]:
+    request_id = str(uuid4())
+    return {"_request_id": request_id, "_creation": Creation(request_id)}

@@ -8,6 +8,7 @@ import reflex as rx
 from seed_agents.client import Refusal
 from seed_agents.protocol.actions import ForkSession, ListSessions
 from seed_agents.protocol.events import SessionEvent
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish, reporting, route_id
 from seed_agents.state.sending import text_part
 from seed_agents.state.session import attempt, why_no_forks
@@ -23,6 +24,7 @@ class _Edited(Form):
     text: str
 
 
+@carries("edit", "listed")
 class ForksState(rx.State):
     edit: rx.Field[Edit] = rx.field(default_factory=Edit)
     problem: rx.Field[str] = rx.field("")

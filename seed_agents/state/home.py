@@ -7,6 +7,7 @@ import reflex as rx
 
 from seed_agents.client import SeedAgentsError
 from seed_agents.state import routes
+from seed_agents.state.carrying import awaited, carries
 from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow, server_feeds
@@ -25,6 +26,8 @@ _LONGEST_ID = 256
 _MISSING = "The agent that this panel was opened for is gone, or is not shared with you."
 
 
+@carries("page", "agent", "only", "_rows", "_opened_with")
+@awaited("stage", until=lambda state: state.stage not in ("loading", "unavailable"))
 class HomeState(rx.State):
     page: rx.Field[str] = rx.field("")
     """The route that the other vars describe. They outlive a page."""

@@ -1,6 +1,7 @@
 """Choosing a provider and one of its models, for any form that needs to."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,9 @@ from seed_agents.state.connections import connect
 from seed_agents.state.default_model import default_model
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents_ui.agents.model_fields import Choice, ModelPicker
+
+PICKING = ("picker", "_source", "_provider_types", "_current")
+"""For the `carries` of a state that picks."""
 
 
 class ModelForm(Form):
@@ -36,6 +40,17 @@ class ModelPicking(rx.State, mixin=True):
     @rx.event
     def choose_model(self, model: str) -> None:
         self.picker = self._with_model(self.get_value("picker"), str(model).strip())
+
+    @rx.event(background=True)
+    async def offer_again(self) -> None:
+        url, agent_id = self._source
+        with suppress(*PROBLEMS):
+            await self._offer_providers(
+                url, prefer=self.picker.provider, agent_id=agent_id, current=self._current
+            )
+
+    def _moved_in(self) -> Any:
+        return type(self).offer_again if self.picker.loading else None
 
     async def _offer_providers(
         self, server_url: str, *, prefer: str, agent_id: str | None = None, current: ModelChoice | None = None

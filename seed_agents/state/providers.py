@@ -13,6 +13,7 @@ from seed_agents.protocol.actions import DeleteModelProvider, ListModelProviders
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo
 from seed_agents.settings import WebSettings
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect, find_server, known_servers
 from seed_agents.state.create_agent import CreateAgentState
 from seed_agents.state.directory.feed import ServerFeed
@@ -43,6 +44,17 @@ class _Pasted(Form):
     address: str
 
 
+@carries(
+    "is_open",
+    "providers",
+    "form",
+    "server",
+    "login",
+    "ollama",
+    "_server_url",
+    "_closes_after_saving",
+    "_login_id",
+)
 class ProvidersState(rx.State):
     is_open: rx.Field[bool] = rx.field(False)
     providers: rx.Field[list[ProviderView]] = rx.field(default_factory=list)
@@ -151,32 +163,14 @@ class ProvidersState(rx.State):
         async with self:
             self._show(ProviderForm(KINDS["openai"], str(provider_name), editing=bool(provider_name)))
             self.login, shown = ProviderSignIn("starting"), self._shown
+        return await self._sign_in(provider_name, shown)
 
-        async def while_shown(**values: Any) -> bool:
-            async with self:
-                for name, value in values.items() if self._shown == shown else ():
-                    setattr(self, name, value)
-                return self._shown == shown
-
-        try:
-            client = await connect(self, self._server_url)
-            saved = await _saved(client)
-            # A server keeps one sign-in for each account, so a second provider would only repeat the first.
-            signed_in = [name for name, each in saved.items() if each.auth_mode == "subscription"]
-            name = provider_name if provider_name in signed_in else next(iter(signed_in), None)
-            name = name or unused_name("ChatGPT", list(saved))
-            login = await start_login(client)
-            view = ProviderSignIn("waiting", login.auth_url, login.listening)
-            await while_shown(login=view, _login_id=login.login_id)
-            if not await finish_login(client, login.login_id, name, while_shown):
-                return None
-        except PROBLEMS as problem:
-            await while_shown(login=ProviderSignIn("failed"), problem=explain(problem))
+    @rx.event(background=True)
+    async def resume_sign_in(self) -> EventType[()] | None:
+        if self.login.step not in ("starting", "waiting"):
             return None
-        async with self:
-            if self._shown == shown:
-                self._leave_form()
-        return await self._after_change(name)
+        login_id = "" if self.login.step == "starting" else self._login_id
+        return await self._sign_in(self.form.name, self._shown, login_id)
 
     @rx.event(background=True)
     async def paste(self, fields: dict[str, Any]) -> None:
@@ -223,6 +217,40 @@ class ProvidersState(rx.State):
         except PROBLEMS as problem:
             return await publish(self, problem=explain(problem))
         return await self._after_change("")
+
+    def _moved_in(self) -> list[Any]:
+        self.form = replace(self.get_value("form"), saving=False)
+        if self.login.step == "checking":
+            self.login = replace(self.get_value("login"), step="waiting")
+        return [ProvidersState.watch, ProvidersState.resume_sign_in] if self.is_open else []
+
+    async def _sign_in(self, provider_name: str, shown: int, login_id: str = "") -> EventType[()] | None:
+        async def while_shown(**values: Any) -> bool:
+            async with self:
+                for name, value in values.items() if self._shown == shown else ():
+                    setattr(self, name, value)
+                return self._shown == shown
+
+        try:
+            client = await connect(self, self._server_url)
+            saved = await _saved(client)
+            # A server keeps one sign-in for each account, so a second provider would only repeat the first.
+            signed_in = [name for name, each in saved.items() if each.auth_mode == "subscription"]
+            name = provider_name if provider_name in signed_in else next(iter(signed_in), None)
+            name = name or unused_name("ChatGPT", list(saved))
+            if not login_id:
+                login = await start_login(client)
+                view, login_id = ProviderSignIn("waiting", login.auth_url, login.listening), login.login_id
+                await while_shown(login=view, _login_id=login_id)
+            if not await finish_login(client, login_id, name, while_shown):
+                return None
+        except PROBLEMS as problem:
+            await while_shown(login=ProviderSignIn("failed"), problem=explain(problem))
+            return None
+        async with self:
+            if self._shown == shown:
+                self._leave_form()
+        return await self._after_change(name)
 
     def _new_form(self, kind_id: object) -> ProviderForm:
         if (kind := KINDS.get(str(kind_id))) is None:

@@ -8,6 +8,7 @@ import reflex as rx
 
 from seed_agents.client import Refusal
 from seed_agents.client.events import whole_event
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.info import row_info
@@ -18,6 +19,7 @@ from seed_agents_ui.row_info import RowInfo
 _PROMPT = RowInfo("System prompt", "Exactly what the model would be sent if this chat went on now.")
 
 
+@carries("info", "conversation")
 class RowInfoState(rx.State):
     info: rx.Field[RowInfo] = rx.field(default_factory=RowInfo)
     conversation: rx.Field[str] = rx.field("")
@@ -47,6 +49,10 @@ class RowInfoState(rx.State):
     @rx.event
     def close(self) -> None:
         self.conversation = ""
+
+    def _moved_in(self) -> None:
+        if self.info.loading:
+            self.conversation = ""
 
     async def _show(self, empty: RowInfo, read: Callable[[SessionFeed], Awaitable[RowInfo]]) -> None:
         try:

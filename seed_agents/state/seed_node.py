@@ -18,6 +18,7 @@ from seed_agents.client.pasted import pasted_origin
 from seed_agents.hypermedia.site import Site
 from seed_agents.protocol.events import Message, SessionEvent, ToolResult
 from seed_agents.protocol.ids import HmId
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import personal_policy
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents.state.hub import each_change
@@ -35,6 +36,7 @@ class _Submitted(Form):
     node: str
 
 
+@carries("url")
 class SeedNodeState(rx.State):
     url: rx.Field[str] = rx.field("")
     problem: rx.Field[str] = rx.field("")

@@ -44,6 +44,7 @@ class TypedMessage(BaseModel):
     text: str
     sent_at: int
     attachments: Annotated[list[_Attached], Field(max_length=16)] = []
+    not_before: int | None = None
     context: Annotated[list[Annotated[str, Field(max_length=2048)]], Field(max_length=64)] = []
     """What the panel says of the page around it."""
 
@@ -131,6 +132,8 @@ class NewChatState(rx.State):
 async def _deliver(client: AgentsClient, session_id: str, message: TypedMessage, attempt: _Attempt) -> None:
     with join_session(client, session_id) as feed:
         await feed.load()
+        if attempt.after_seq is None:
+            attempt.after_seq = message.not_before
         if attempt.after_seq is None:
             attempt.after_seq = feed.log.last_seq
         else:

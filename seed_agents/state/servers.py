@@ -11,6 +11,7 @@ from reflex.state import OnLoadInternalState
 from seed_agents.accounts import SignIn
 from seed_agents.client import ServerAddress, Unreachable
 from seed_agents.client.pasted import pasted_address
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import known_servers, server_at
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish, route_server
 from seed_agents.state.hub import each_change
@@ -22,6 +23,7 @@ class _Submitted(Form):
     address: str
 
 
+@carries("added")
 class ServersState(rx.State):
     unlisted: rx.Field[str] = rx.field("")
     """The server that this page's link names, if it is not one of the account's."""

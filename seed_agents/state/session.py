@@ -17,6 +17,7 @@ from seed_agents.client import AgentsClient, Refusal, Unreachable
 from seed_agents.protocol.actions import DeleteSession, RetrySession, UpdateSession
 from seed_agents.protocol.health import FORKS
 from seed_agents.state import file_urls, routes
+from seed_agents.state.carrying import awaited, carries
 from seed_agents.state.connections import connect
 from seed_agents.state.directory.views import replied_at, status_of
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
@@ -70,6 +71,8 @@ class TranscriptState(rx.State):
     patch: rx.Field[TranscriptPatch] = rx.field(default_factory=TranscriptPatch)
 
 
+@carries("session", "asking_to_delete")
+@awaited("stage", until=lambda state: state.stage not in ("loading", "unreachable"))
 class SessionState(rx.State):
     session: rx.Field[SessionRef] = rx.field(default_factory=lambda: {"server": "", "id": ""})
     """These vars outlive a page, so the next one checks whom they describe."""
@@ -181,7 +184,9 @@ class SessionState(rx.State):
         conversation = f"{feed.client.account_id} {feed.client.address.url} {feed.session_id}"
         viewer = Viewer(feed, conversation)
         shown, heard = {}, None
-        page = {"session": session, "conversation": conversation, "notice": "", "asking_to_delete": False}
+        page = {"session": session, "conversation": conversation, "notice": ""}
+        if self.session != session:
+            page["asking_to_delete"] = False
         with tabs.showing(self, viewer):
             changes = each_change(feed.changes, feed.growth, viewer.requests, pause=_SECONDS_BETWEEN_PATCHES)
             async with aclosing(changes):

@@ -12,6 +12,7 @@ from seed_agents.client import Refusal
 from seed_agents.protocol.actions import ListModelProviders, ListProviderModels, UpdateSession
 from seed_agents.protocol.providers import reasoning_levels
 from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionInfo
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.tabs import tabs
@@ -56,6 +57,7 @@ def settings_of(feed: SessionFeed) -> Settings:
     )
 
 
+@carries("model", "reasoning")
 class SessionSettingsState(rx.State):
     model: rx.Field[Choice] = rx.field(default_factory=Choice)
     reasoning: rx.Field[Choice] = rx.field(default_factory=Choice)

@@ -3,6 +3,7 @@
 import reflex as rx
 
 from seed_agents.state import routes
+from seed_agents.state.carrying import awaited
 from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow
@@ -18,6 +19,7 @@ from seed_agents_ui.sessions import SessionView
 _BEST_FIRST = ("online", "checking", "unreachable")
 
 
+@awaited("status", until=lambda state: state.status != "checking")
 class SidebarState(rx.State):
     status: rx.Field[str] = rx.field("checking")
     """The best of the servers' statuses, or `none`."""

@@ -8,6 +8,7 @@ import reflex as rx
 
 from seed_agents.client import Refusal
 from seed_agents.protocol.actions import GetAgent, ListAgentTools
+from seed_agents.state.carrying import carries
 from seed_agents.state.composing import ComposingState, Place
 from seed_agents.state.connections import connect
 from seed_agents.state.handlers import PROBLEMS, explain, publish
@@ -15,6 +16,7 @@ from seed_agents.state.runnable import VERBS, Runnable, callables, invocation, s
 from seed_agents_ui.wrench import RunnableTool, Setback, ToolForm
 
 
+@carries("open_in", "tools", "form", "_place", "_runnable", "_drafts")
 class WrenchState(rx.State):
     open_in: rx.Field[str] = rx.field("")
     """The id of the session whose page shows the palette."""

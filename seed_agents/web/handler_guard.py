@@ -18,7 +18,7 @@ from reflex_base.registry import RegistrationContext
 from reflex_base.utils.form import form_data_as_dict
 from typing_extensions import TypedDict
 
-from seed_agents.state.identity import Identity, is_signed_in
+from seed_agents.state.identity import is_signed_in
 
 PUBLIC = frozenset(
     {
@@ -62,15 +62,7 @@ class HandlerGuard(rx.Middleware):
             cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else "Not a form"
             logging.getLogger(__name__).warning("Refused the arguments of %s: %s", name, cause)
             return _DROPPED
-        if name == "State.hydrate_and_load" and _is_moving_in(state, event) and await is_signed_in(state):
-            # A moment of "not known" would take its page down, with all that is typed there.
-            await (await state.get_state(Identity))._look_up()
         return None
-
-
-def _is_moving_in(root: Any, hydration: Event) -> bool:
-    """From another process. Only a page that has just loaded sends `hashes`."""
-    return not (hydration.payload.get("hashes") or root.is_hydrated)
 
 
 @cache

@@ -21,6 +21,7 @@ from seed_agents.state.connections import site_servers
 from seed_agents.web.frontend.config import proxy_in_development
 from seed_agents.web.handler_guard import HandlerGuard
 from seed_agents.web.mounted import Territory, mounted_edge, page_pattern
+from seed_agents.web.reconnection import Reconnection
 from seed_agents.web.shared_socket import SharedSocket
 from seed_agents.web.trusting import trusting_server_problem
 
@@ -79,6 +80,7 @@ class MountPlugin(rx.plugins.Plugin):
             partial(mounted_edge, ours=ours, built=get_web_dir() / Dirs.STATIC),
             *transformers,
         ]
+        app.add_middleware(Reconnection(app, in_host=True))
         app.add_middleware(HandlerGuard())
         SharedSocket(app, ours, config.frontend_port if _has_two_ports() else None)
         if config.state_manager_mode == rx.constants.StateManagerMode.DISK:

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tenacity import retry, stop_after_delay, wait_fixed
 
 from seed_agents.accounts import SignIns, local_sign_in_path, paths
-from seed_agents.protocol.actions import ListAgents
+from seed_agents.protocol.actions import ListAgents, ListSessions
 from seed_agents.protocol.errors import Refusal
 from seed_agents.settings import WebSettings
 from seed_agents.state import file_urls, routes
@@ -18,7 +18,7 @@ from seed_agents.web.ready import READY
 from tests.support.agents_server import AgentsServer
 from tests.support.chat_page import ChatPage, paragraphs
 from tests.support.composing import attach
-from tests.support.model_server import Gate, Reply
+from tests.support.model_server import Gate, Reply, scripted_model
 from tests.support.postgres import database_for
 from tests.support.product import Command, free_ports
 from tests.support.proxy import tls_proxy
@@ -30,6 +30,7 @@ RUNS_INJECTED_SCRIPTS = """() => {
     button.click();
     return Boolean(window.ran);
 }"""
+STORED = "JSON.stringify([localStorage, sessionStorage])"
 FIREFOX = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 
@@ -102,11 +103,43 @@ def test_a_browser_loses_nothing_when_its_process_is_killed(
     settings.goto(routes.SETTINGS)
     settings.get_by_label("Node address").fill("http://half-typ")
     gates, text = [Gate(after="Paragraph 2"), Gate(after="Paragraph 6")], paragraphs(8)
-    model.script(Reply(text, gate=gates), "Second reply.", "Third reply.")
-    page.clock.install()
+    model.script(Reply(text, gate=gates))
     chat = ChatPage(page, account, session_id, agent_id).open()
     chat.send("Go")
     expect(chat.answer).to_contain_text("Paragraph 2")
+
+    creating = page.context.new_page()
+    creating.goto(routes.agent_url(product.server_url, agent_id, tab="settings"))
+    creating.get_by_label("Name", exact=True).fill("Unsaved name")
+    creating.get_by_role("button", name="New agent").click()
+    new_agent = creating.get_by_role("dialog", name="Create agent")
+    new_agent.get_by_label("Name", exact=True).fill("Beekeeper")
+    new_agent.get_by_role("checkbox", name="Seed account").uncheck()
+    new_agent.get_by_label("Thoroughness").select_option("deep")
+    new_agent.get_by_role("button", name="Add a provider").click()
+    new_provider, keyed = creating.get_by_role("dialog").last, scripted_model(api_key="sk-half-typed")
+    new_provider.get_by_role("button", name="Custom", exact=True).click()
+    new_provider.get_by_label("Base URL").fill(keyed.base_url)
+    new_provider.get_by_label("API key").fill("sk-half")
+
+    starting = ChatPage(page.context.new_page(), account, "", agent_id)
+    starting.page.goto(routes.INDEX)
+    starting.box.fill("First of a new chat")
+
+    agent_name = account.send(ListAgents()).agents[0].definition.name
+    searching = page.context.new_page()
+    searching.goto(routes.SEARCH)
+    searching.get_by_role("searchbox").fill("go")
+    expect(hits := searching.get_by_role("list", name="Results").get_by_role("link").first).to_be_visible()
+    hit = hits.element_handle()
+    searching.keyboard.press("Control+k")
+
+    signing_in, heard = new_page(ignore_https_errors=True), []
+    signing_in.on("websocket", lambda socket: socket.on("framereceived", lambda frame: heard.append(frame)))
+    signing_in.goto(routes.INDEX)
+    signing_in.get_by_role("tab", name="Recovery words").click()
+    words = signing_in.get_by_role("textbox", name="Recovery words")
+    words.fill(account.words)
 
     second = product.start_site()
     headers = headers_of(page, product.url)
@@ -117,27 +150,51 @@ def test_a_browser_loses_nothing_when_its_process_is_killed(
     expect(page.get_by_role("progressbar")).to_have_count(0)
     chat.box.fill("Sent as it died")
 
+    heard.clear()
     product.first.process.send_signal(signal.SIGSTOP)
     try:
-        chat.box.press("Enter")
-        expect(chat.draft).to_have_value("")
+        for sender in (chat, starting):
+            sender.box.press("Enter")
+            expect(sender.draft).to_have_value("")
+        searching.keyboard.type(f"{agent_name} mem")
+        expect(searching.get_by_role("dialog")).to_contain_text("Searching…")
     finally:
         product.first.process.kill()
     chat.box.fill("A draft")
     gates[0].release()
     lines = text.replace("**", "").split("\n\n")
-    expect(chat.answer.locator("p")).to_have_text([*lines[:6], "Paragraph 6"])
+    answer = chat.replies.first.locator(".sa-message > .sa-markdown p")
+    expect(answer).to_have_text([*lines[:6], "Paragraph 6"])
     gates[1].release()
-    chat.finished(lines[-1])
-    expect(chat.answer.locator("p")).to_have_text(lines)
-    page.clock.fast_forward(10_000)
-    expect(chat.not_sent).to_be_visible()
-    for waiting, reply in (("A draft", "Second reply."), ("Sent as it died", "Third reply.")):
-        expect(chat.draft).to_have_value(waiting)
-        chat.box.press("Enter")
-        chat.finished(reply)
-    assert chat.stored_questions() == ["Go", "A draft", "Sent as it died"]
+    expect(answer).to_have_text(lines)
+    chat.finished("OK.")
+    assert chat.stored_questions() == ["Go", "Sent as it died"]
     expect(chat.questions.last).to_contain_text("beans.txt")
+    expect(chat.draft).to_have_value("A draft")
+    expect(chat.not_sent).to_have_count(0)
+
+    starting.finished("OK.")
+    [starting.session_id] = {each.id for each in account.send(ListSessions()).sessions} - {session_id}
+    assert starting.stored_questions() == ["First of a new chat"]
+
+    expect(searching.get_by_role("option", name=f"{agent_name} · Memory")).to_be_visible()
+    assert hit.is_visible()
+    chat.until(lambda: any('"is_hydrated_rx_state_":true' in frame for frame in heard))
+    expect(words).to_have_value(account.words)
+    assert account.words not in signing_in.evaluate(STORED)
+
+    expect(new_provider.get_by_label("API key")).to_be_focused()
+    assert "sk-half" not in creating.evaluate(STORED)
+    creating.keyboard.type("-typed")
+    new_provider.get_by_role("button", name="Save provider").click()
+    expect(new_agent.get_by_role("combobox", name="Provider")).to_have_value("Custom")
+    expect(new_agent.get_by_role("combobox", name="Model")).to_have_value(keyed.name)
+    expect(creating.locator("main [name=name]")).to_have_value("Unsaved name")
+    expect(creating.locator("main [name=model]")).to_have_value(model.name)
+    new_agent.get_by_role("button", name="Create agent").click()
+    expect(creating.get_by_role("heading", name="Beekeeper")).to_be_visible()
+    [made] = [each.definition for each in account.send(ListAgents()).agents if each.id != agent_id]
+    assert (made.model_provider, made.thoroughness, made.key_names) == ("Custom", "deep", [])
 
     lost_laptop = new_page(account, ignore_https_errors=True, user_agent=FIREFOX)
     ChatPage(lost_laptop, account, session_id, agent_id).open()

@@ -3,10 +3,12 @@ from playwright.sync_api import expect
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from tests.support.agents_server import AgentsServer
+from tests.support.chat_page import Wire
 from tests.support.chatgpt import MODEL, approve
 
 
 def test_signing_in_with_chatgpt_from_first_run_to_expiry(page, account, person):
+    wire = Wire(page)
     page.goto("/")
     page.get_by_role("button", name="OpenAI", exact=True).click()
     dialog = page.get_by_role("dialog")
@@ -18,6 +20,8 @@ def test_signing_in_with_chatgpt_from_first_run_to_expiry(page, account, person)
 
     person.consent = "all"
     dialog.get_by_role("button", name="Try again").click()
+    expect(link).to_be_visible()
+    wire.move()
     with page.context.expect_page() as opened:
         link.click()
     expect(opened.value.get_by_role("heading")).to_have_text("Signed in with ChatGPT")

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 
 from seed_agents.client import Refusal, Unreachable
@@ -34,7 +36,7 @@ async def everything(client):
 
 async def test_a_refused_agent_leaves_no_key(client):
     with pytest.raises(Refusal):
-        await Creation().create(client, definition(model_provider="Gone"), with_key=True)
+        await Creation(str(uuid4())).create(client, definition(model_provider="Gone"), with_key=True)
     assert await everything(client) == ([], [])
 
 
@@ -44,7 +46,7 @@ async def test_a_refused_agent_leaves_no_key(client):
 async def test_a_retry_after_a_lost_answer_ends_with_one_agent_and_one_key(
     client, kind, arrives, second_name
 ):
-    creation, faulty = Creation(), Faulty(client, kind, Unreachable("Lost."), arrives=arrives)
+    creation, faulty = Creation(str(uuid4())), Faulty(client, kind, Unreachable("Lost."), arrives=arrives)
     with pytest.raises(Unreachable):
         await creation.create(faulty, definition(), with_key=True)
     agent_id = await creation.create(faulty, definition(name=second_name), with_key=True)
@@ -58,7 +60,7 @@ async def test_a_retry_after_a_lost_answer_ends_with_one_agent_and_one_key(
 
 
 async def test_giving_up_drops_the_key(client):
-    creation = Creation()
+    creation = Creation(str(uuid4()))
     with pytest.raises(Unreachable):
         faulty = Faulty(client, a.CreateAgent, Unreachable("Lost."), arrives=False)
         await creation.create(faulty, definition(), with_key=True)
@@ -68,9 +70,15 @@ async def test_giving_up_drops_the_key(client):
 
 async def test_a_server_that_cannot_publish_still_creates_the_agent(client):
     creation, faulty = (
-        Creation(),
+        Creation(str(uuid4())),
         Faulty(client, a.CreateSigningIdentity, Refusal("Down", 502), arrives=False),
     )
     await creation.create(faulty, definition(), with_key=True)
     [agent], keys = await everything(client)
     assert (agent.definition.signing_keys, keys, creation.key_problem) == (None, [], "Down")
+
+
+async def test_a_second_try_in_another_process_finds_the_same_agent_and_key(client):
+    request_id = str(uuid4())
+    made = {await Creation(request_id).create(client, definition(), with_key=True) for _ in range(2)}
+    assert [len(each) for each in (made, *await everything(client))] == [1, 1, 1]

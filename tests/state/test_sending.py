@@ -98,6 +98,14 @@ async def test_a_server_that_echoes_no_ids_gets_each_message_once(server, client
     assert (await contents(client, session_id)).count("Yes") == 2
 
 
+async def test_a_repeat_from_another_process_is_known_by_its_text_and_place(server, client, session_id):
+    async with ForgetfulLink(server.url, client.signer) as link:
+        await link.send(a.MessageSession(session_id=session_id, content=[a.TextPart(text="Yes")]))
+        for shown_up_to, stored in ((0, 1), (2, 2)):
+            await send_message(link, session_id, typed("Yes").model_copy(update={"not_before": shown_up_to}))
+            assert (await contents(client, session_id)).count("Yes") == stored
+
+
 @pytest.mark.parametrize(
     "junk",
     [None, "text", {"id": "12345678", "text": " \n", "sent_at": 1}, {"id": 5, "text": "x", "sent_at": 1}],

@@ -8,6 +8,8 @@ from tests.support.agents_server import log_of
 
 CODE_REPLY = "Reply {n} has code:\n\n```python\ndef grow_{n}(bed):\n    return bed * {n}\n```\n"
 
+CAUGHT_UP = '"catching_up_rx_state_":""'
+
 
 def paragraphs(count, name="Paragraph"):
     return "\n\n".join(f"{name} {n} says that **seeds** grow slowly in cold soil." for n in range(count))
@@ -91,11 +93,7 @@ class ChatPage:
 
     def until(self, condition):
         """Waits by way of the browser, because a `Wire` passes frames on only during a call to it."""
-        for _ in range(300):
-            if condition():
-                return
-            self.page.wait_for_timeout(50)
-        raise AssertionError("It never happened.")
+        _until(self.page, condition)
 
     def line_in_view(self):
         """An element in the middle of the transcript, and where it is."""
@@ -108,6 +106,7 @@ class Wire:
     """Stands between a page and its own site's socket, to count, lose or cut what passes."""
 
     def __init__(self, page):
+        self._page = page
         self.sent, self.received, self.sockets = [], [], []
         self.lose_sent = self.lose_received = lambda frame: False
         page.route_web_socket("**/_event/**", self._connect)
@@ -133,3 +132,18 @@ class Wire:
 
     def cut(self):
         self.sockets[-1].close()
+
+    def move(self):
+        """The site's end stays open, so the tab comes back to a blank state, as in another process."""
+        heard = len(self.received)
+        self.lose_sent = self.lose_received = lambda frame: False
+        self.cut()
+        _until(self._page, lambda: any(CAUGHT_UP in frame for frame in self.received[heard:]))
+
+
+def _until(page, condition):
+    for _ in range(300):
+        if condition():
+            return
+        page.wait_for_timeout(50)
+    raise AssertionError("It never happened.")

@@ -69,12 +69,13 @@ class RawTab:
 
 
 @asynccontextmanager
-async def raw_tab(site_url, cookie="", address="/hm/agents", token=None):
+async def raw_tab(site_url, cookie="", address="/hm/agents", token=None, payload=None):
     url = f"{site_url.replace('http', 'ws', 1)}/_event/?EIO=4&transport=websocket&token={token or uuid4()}"
     headers = {"cookie": cookie}
     async with connect(url, origin=site_url, additional_headers=headers, proxy=None, max_size=None) as socket:
         tab = RawTab(socket, address)
         await socket.recv()
-        await socket.send("40/_event," + json.dumps({"event": tab.event(f"{ROOT}.hydrate_and_load", {})}))
+        hydration = tab.event(f"{ROOT}.hydrate_and_load", payload or {})
+        await socket.send("40/_event," + json.dumps({"event": hydration}))
         await tab.until('"is_hydrated_rx_state_":true')
         yield tab

@@ -53,7 +53,7 @@ def create_agent_dialog(
             picker,
             on_provider=on_provider,
             on_model=on_model,
-            provider_hint=forms.text_button("Add a provider", on_click=on_add_provider),
+            provider_hint=forms.text_button("Add a provider", **forms.opens(on_add_provider)),
         ),
         forms.captioned("System prompt", system_prompt),
         forms.draft(draft_key, "name"),

@@ -1,5 +1,6 @@
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useAfterPause } from "./after_pause";
+import { onConnectionLost } from "./connection";
 import { MarkdownField, type MarkdownFieldProps } from "./markdown_field";
 import { read, write } from "./stored";
 
@@ -25,6 +26,14 @@ export function BlockEditor({ defaultValue = "", draftKey, className, onChange, 
     if (storageKey) write(storageKey, text);
     pause.schedule(() => onChange?.(text));
   }
+
+  // Whoever keeps the text makes it the default. Until then, the last report may have been lost.
+  const reportAgain = useEffectEvent(() => {
+    if (edited === undefined || edited === defaultValue) return;
+    pause.cancel();
+    onChange?.(edited);
+  });
+  useEffect(() => onConnectionLost(() => reportAgain()), []);
 
   // How a script around it sets its text, as it would set an input's `value`.
   useEffect(() => {

@@ -2,6 +2,7 @@ import Paperclip from "lucide-react/dist/esm/icons/paperclip.mjs";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { AttachmentTray, useIncomingFiles } from "./attachment_tray";
 import { addFiles, type DraftFile, filesOf, removeFiles, uploadFiles, useFiles } from "./attachments";
+import { onConnectionLost } from "./connection";
 import { isApple, stepped } from "./keys";
 import { type FieldHandle, MarkdownField } from "./markdown_field";
 import {
@@ -11,7 +12,9 @@ import {
   type Outgoing,
   post,
   returnFailed,
+  sendLost,
   setDraft,
+  UNCONFIRMED,
   type Unconfirmed,
   useDraft,
   useOutbox,
@@ -23,7 +26,6 @@ import { byteLength } from "./transfer";
 const CONFIRM_WITHIN_MS = 8000;
 /** After a reload, time for the transcript to show that a message did arrive. */
 const GRACE_MS = 3000;
-const UNCONFIRMED = "The server did not confirm it. Check your connection, then send it again.";
 const ATTACH = "Attach a file";
 const SEND_KEYS = isApple ? "⌘ Enter" : "Ctrl+Enter";
 
@@ -56,6 +58,11 @@ function useDelivery(conversation: string, draft: string, receipts: Receipt[] | 
     confirm(conversation, new Set(receipts.filter((each) => !each.error).map((each) => each.id)));
     for (const receipt of receipts) if (receipt.error) fail(conversation, receipt, receipt.error);
   }, [conversation, receipts]);
+
+  useEffect(() => {
+    sendLost(conversation);
+    return onConnectionLost(() => sendLost(conversation));
+  }, [conversation]);
 
   useEffect(() => {
     const timers = outbox
@@ -141,9 +148,9 @@ function Field(props: Props) {
     setWaiting(!allUploaded);
     if (!allUploaded) return;
     // A server takes no message without text.
-    const message = post(conversation, typed.trim() ? typed : `Attached: ${names.join(", ")}`);
-    props.onSend?.(message);
-    if (!props.receipts) confirm(conversation, new Set([message.id]));
+    const text = typed.trim() ? typed : `Attached: ${names.join(", ")}`;
+    const id = post(conversation, text, (message) => props.onSend?.(message));
+    if (!props.receipts) confirm(conversation, new Set([id]));
   });
 
   const fileKeys = files.map(({ key }) => key).join();

@@ -1,9 +1,27 @@
 import { useEffect, useRef, useState } from "react";
 import { read, write } from "./stored";
 
+const LONGEST_OPENING_MS = 5000;
+
+function endOpening() {
+  for (const button of document.querySelectorAll("[data-opening]")) button.removeAttribute("data-opening");
+}
+
+// A dialog comes a round trip after the click, so its button shows at once that it is on its way.
+globalThis.document?.addEventListener(
+  "click",
+  ({ target }) => {
+    const button = (target as Element).closest?.("[data-opens-dialog]");
+    button?.setAttribute("data-opening", "");
+    if (button) setTimeout(() => button.removeAttribute("data-opening"), LONGEST_OPENING_MS);
+  },
+  { capture: true },
+);
+
 /** Radix returns the focus only to a dialog's own trigger, and ours are opened from several places. */
 export function ReturnFocus() {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  useEffect(endOpening, []);
   useEffect(
     () => () => void setTimeout(() => document.activeElement === document.body && opener?.focus()),
     [opener],
@@ -30,6 +48,23 @@ export function FormDraft({ draftKey, fields }: { draftKey: string; fields: stri
     }
     return () => listening.abort();
   }, [draftKey, names]);
+
+  return <span ref={marker} hidden />;
+}
+
+/** When a stored value changes, so does the field of that name in the form around it, unless it was edited. */
+export function FollowStored({ values }: { values: Record<string, string> }) {
+  const marker = useRef<HTMLSpanElement>(null);
+  const before = useRef(values);
+
+  useEffect(() => {
+    const fields = marker.current?.closest("form")?.elements;
+    for (const [name, value] of Object.entries(values)) {
+      const field = fields?.namedItem(name) as HTMLInputElement | null;
+      if (field && field.value === before.current[name]) field.value = value;
+    }
+    before.current = values;
+  }, [values]);
 
   return <span ref={marker} hidden />;
 }

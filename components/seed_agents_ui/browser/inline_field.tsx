@@ -1,5 +1,6 @@
 import { type ComponentProps, type KeyboardEvent, useEffect, useRef } from "react";
 import { useAfterPause } from "./after_pause";
+import { onConnectionLost } from "./connection";
 import { belongsToInputMethod } from "./keys";
 
 interface Props extends ComponentProps<"input"> {
@@ -13,8 +14,12 @@ export function InlineField({ text, onCommit, ...props }: Props) {
   /** What this edit has committed so far, and the text that it replaced. */
   const committed = useRef<{ text: string; over: string }>(undefined);
   const pause = useAfterPause();
+  /** The last commit, until a new text comes. */
+  const unanswered = useRef<() => void>(undefined);
 
+  useEffect(() => onConnectionLost(() => unanswered.current?.()), []);
   useEffect(() => {
+    unanswered.current = undefined;
     if (field.current && !edited.current) field.current.value = text;
   }, [text]);
 
@@ -23,7 +28,8 @@ export function InlineField({ text, onCommit, ...props }: Props) {
   function commit(typed: string) {
     if (!typed || typed === (committed.current?.text ?? text).trim()) return;
     committed.current = { text: typed, over: committed.current?.over ?? text };
-    onCommit?.(typed);
+    unanswered.current = () => onCommit?.(typed);
+    unanswered.current();
   }
 
   function edit({ value }: HTMLInputElement, isComposing: boolean) {

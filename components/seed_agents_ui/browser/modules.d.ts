@@ -20,3 +20,12 @@ declare module "react-router" {
     blocks: (move: { nextLocation: Path; historyAction: "POP" | "PUSH" | "REPLACE" }) => boolean,
   ): { state: "blocked"; location: Path; reset(): void } | { state: "unblocked" | "proceeding" };
 }
+
+declare module "$/utils/context-registry" {
+  export type StateStore = { getSnapshot(state: string): Record<string, unknown> | undefined };
+  export const StateStoreContext: import("react").Context<StateStore>;
+  export const app: {
+    initialState: Record<string, unknown>;
+    initialEvents(first: boolean): { payload?: object }[];
+  };
+}

@@ -1,6 +1,7 @@
 /** A conversation's draft, and its messages that are not yet known to be stored. Both outlive the page. */
 import { useMemo } from "react";
 import { type Attached, type DraftFile, filesOf, newId, removeFiles, setFiles } from "./attachments";
+import { onConnectionLost } from "./connection";
 import { read, useStored, write } from "./stored";
 
 export interface Outgoing {
@@ -8,6 +9,7 @@ export interface Outgoing {
   text: string;
   sent_at: number;
   attachments: Attached[];
+  not_before?: number;
 }
 
 export interface Unconfirmed extends Omit<Outgoing, "attachments"> {
@@ -16,6 +18,27 @@ export interface Unconfirmed extends Omit<Outgoing, "attachments"> {
   /** It is back in the field. */
   returned?: boolean;
 }
+
+export const UNCONFIRMED = "The server did not confirm it. Check your connection, then send it again.";
+
+interface Attempt {
+  conversation: string;
+  message: Outgoing;
+  send(message: Outgoing): void;
+  /** The connection that carried it has ended. */
+  lost?: boolean;
+}
+
+/** This page's own, by message id. Another page's may be meant for an agent that this one does not know. */
+const attempts = new Map<string, Attempt>();
+const lastShown = new Map<string, number>();
+
+onConnectionLost(() => {
+  for (const attempt of attempts.values()) {
+    attempt.lost = true;
+    attempt.message.not_before ??= lastShown.get(attempt.conversation) ?? 0;
+  }
+});
 
 const draftKey = (conversation: string) => `sa-draft:${conversation}`;
 const outboxKey = (conversation: string) => `sa-outbox:${conversation}`;
@@ -44,7 +67,7 @@ const contentOf = (text: string, files?: DraftFile[]) => JSON.stringify([text, a
  * Takes `text` and the draft's files, which must be uploaded. A message that came back and is sent again
  * unchanged keeps its id, by which the server knows a repeat.
  */
-export function post(conversation: string, text: string): Outgoing {
+export function post(conversation: string, text: string, send: Attempt["send"]) {
   const files = filesOf(conversation);
   const earlier = parse(read(outboxKey(conversation))).find(
     (each) => each.returned && contentOf(each.text, each.files) === contentOf(text, files),
@@ -53,10 +76,30 @@ export function post(conversation: string, text: string): Outgoing {
   update(conversation, (outbox) => [...outbox.filter((each) => !each.returned), { ...message, files }]);
   setDraft(conversation, "");
   setFiles(conversation, []);
-  return { ...message, attachments: attachmentsOf(files) };
+  const outgoing = { ...message, attachments: attachmentsOf(files) };
+  attempts.set(message.id, { conversation, message: { ...outgoing }, send });
+  send(outgoing);
+  return message.id;
+}
+
+/** Repeats, in order, what a lost connection may have swallowed, unless it was refused or has been edited. */
+export function sendLost(conversation: string) {
+  for (const { id, error = UNCONFIRMED, returned, text, files } of parse(read(outboxKey(conversation)))) {
+    const attempt = attempts.get(id);
+    const isEdited =
+      returned && contentOf(text, files) !== contentOf(draftOf(conversation), filesOf(conversation));
+    if (!attempt?.lost || error !== UNCONFIRMED || isEdited) continue;
+    attempt.lost = false;
+    attempt.send({ ...attempt.message });
+  }
+}
+
+export function noteShown(conversation: string, order: number) {
+  lastShown.set(conversation, Math.max(Math.floor(order), lastShown.get(conversation) ?? 0));
 }
 
 export function confirm(conversation: string, ids: ReadonlySet<string>) {
+  for (const id of ids) attempts.delete(id);
   update(conversation, (outbox) => {
     for (const { returned, text, files = [] } of outbox.filter((each) => ids.has(each.id))) {
       if (returned && text !== draftOf(conversation)) continue;

@@ -13,6 +13,7 @@ import {
 } from "react";
 import { useNavigate } from "react-router";
 import { commandNamed, commandsOnPage, runCommand } from "./commands";
+import { onCaughtUp } from "./connection";
 import { KeyHint } from "./key_caps";
 import { type Mode, type Row, rowsFor, type Sources } from "./palette_rows";
 import { RelativeTime } from "./relative_time";
@@ -94,6 +95,7 @@ export function Results({ mode, query, listId, keys, isEager, onActive, onClose,
     const timer = setTimeout(() => ask(), query ? PAUSE_MS : 0);
     return () => clearTimeout(timer);
   }, [needsServer, query]);
+  useEffect(() => (needsServer ? onCaughtUp(() => ask()) : undefined), [needsServer]);
 
   const takeActive = useEffectEvent(() => active && take(active));
   useEffect(() => {

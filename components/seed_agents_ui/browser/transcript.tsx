@@ -17,7 +17,7 @@ import {
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { useFollowing } from "./following";
 import { answerTo, LinkedRow } from "./linked_row";
-import { confirm, useOutbox } from "./outbox";
+import { confirm, noteShown, useOutbox } from "./outbox";
 import { type Place, usePlace } from "./place";
 import type { Patch, Row, RowStore } from "./row_store";
 import { heldIndexes, type RenderRow, StoredRow, useHeldRows } from "./transcript_row";
@@ -49,6 +49,7 @@ interface Props extends Callbacks, ComponentProps<"div"> {
 
 function confirmShown(conversation: string, rows: Row[]) {
   if (rows.length) confirm(conversation, new Set(rows.map((row) => row.message_id ?? "")));
+  for (const row of rows) if (!row.live) noteShown(conversation, row.order);
 }
 
 function usePatches(

@@ -1,11 +1,17 @@
 /** Files on their way to the site, one at a time: a server allows an account only a few open uploads. */
 import { useSyncExternalStore } from "react";
+import { whenConnected } from "./connection";
 
 export interface Transfer {
   /** From 0 to 1. */
   progress: number;
   error?: string;
 }
+
+const PAUSE_BEFORE_RETRY_MS = 500;
+
+/** The site gave no answer of its own. */
+class BrokeOff extends Error {}
 
 const transfers = new Map<string, Transfer>();
 const cancellers = new Map<string, AbortController>();
@@ -39,7 +45,7 @@ export function upload(key: string, url: string, content: Promise<Blob | undefin
       const file = await content;
       signal.throwIfAborted();
       if (!file) throw new Error("The browser no longer has this file. Attach it again.");
-      const answer = await post(url, file, signal, (progress) => report(key, { progress }));
+      const answer = await postAgainIfCut(url, file, signal, (progress) => report(key, { progress }));
       report(key);
       return answer;
     } catch (error) {
@@ -57,6 +63,20 @@ export function cancelUpload(key: string) {
   report(key);
 }
 
+/** Another of the site's processes may answer the next time. */
+async function postAgainIfCut(...request: Parameters<typeof post>) {
+  const [, , signal] = request;
+  try {
+    return await post(...request);
+  } catch (error) {
+    if (!(error instanceof BrokeOff) || signal.aborted) throw error;
+  }
+  await new Promise((wake) => setTimeout(wake, PAUSE_BEFORE_RETRY_MS));
+  await whenConnected();
+  signal.throwIfAborted();
+  return post(...request);
+}
+
 /** `fetch` cannot tell how much of a request has left. */
 function post(url: string, file: Blob, signal: AbortSignal, onProgress: (progress: number) => void) {
   return new Promise<string>((resolve, reject) => {
@@ -67,7 +87,9 @@ function post(url: string, file: Blob, signal: AbortSignal, onProgress: (progres
       const { status, responseText } = request;
       if (status >= 200 && status < 300) return resolve(responseText);
       const explained = request.getResponseHeader("content-type")?.startsWith("text/plain");
-      reject(new Error(explained ? responseText : "The upload broke off. Check your connection."));
+      reject(
+        explained ? new Error(responseText) : new BrokeOff("The upload broke off. Check your connection."),
+      );
     };
     request.open("POST", url);
     request.send(file);

@@ -33,7 +33,7 @@ def named_agents(agents: Any, *, on_bind: Any, on_edit: Any, on_unbind: Any, on_
             "Delete",
             on_delete(agent.key),
         )
-        bind = forms.quiet_button("Bind channel", size="1", on_click=on_bind(agent.key))
+        bind = forms.quiet_button("Bind channel", size="1", **forms.opens(on_bind(agent.key)))
         return Box.create(
             item(rx.icon("bot", size=16), title, agent.description, _controls(bind, delete)),
             rx.foreach(agent.bindings, binding_row),
@@ -70,7 +70,7 @@ def gateway_list(bindings: Any, *, on_edit: Any, on_unbind: Any) -> rx.Component
             "triangle-alert",
             "amber",
             "Nobody can answer an approval in this channel. ",
-            forms.text_button("Add a user id", on_click=on_edit(binding.key)),
+            forms.text_button("Add a user id", **forms.opens(on_edit(binding.key))),
         )
         beneath = (links, rx.cond(binding.webhook_url, webhook), _problem(binding))
         return _binding(
@@ -97,7 +97,7 @@ def _binding(binding: Any, *beneath: rx.Component, on_edit: Any, on_unbind: Any)
         "Unbind",
         on_unbind(binding.key),
     )
-    edit = icon_button("pencil", f"Edit {name}", on_click=on_edit(binding.key))
+    edit = icon_button("pencil", f"Edit {name}", **forms.opens(on_edit(binding.key)))
     return Box.create(
         item(rx.icon("message-circle", size=16), title, binding.detail, _controls(edit, unbind)),
         rx.el.div(*beneath, class_name="sa-binding-more"),

@@ -39,7 +39,7 @@ def author_as(
         ),
         modal=False,
     )
-    new = forms.quiet_button(rx.icon("plus", size=14), "New Account", size="1", on_click=on_new)
+    new = forms.quiet_button(rx.icon("plus", size=14), "New Account", size="1", **forms.opens(on_new))
     advice = rx.cond(is_owner, "Give it one here.", "Only its owner can give it one.")
     return Identities.create(
         rx.el.header(rx.el.h3("Author as"), rx.cond(is_owner, rx.fragment(rx.cond(others, grant), new))),

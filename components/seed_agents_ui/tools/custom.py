@@ -30,14 +30,14 @@ def custom_tools(
             "Delete",
             on_delete(tool.name),
         )
-        edit = icon_button("pencil", f"Edit {tool.name}", on_click=on_edit(tool.name))
+        edit = icon_button("pencil", f"Edit {tool.name}", **forms.opens(on_edit(tool.name)))
         return Line.create(
             item(
                 rx.icon("square-function", size=16),
                 titled(rx.el.code(tool.name), chip(tool.runtime), chip(tool.caveat.chip, "amber")),
                 tool.summary,
                 controls(
-                    icon_button("info", f"Contract of {tool.name}", on_click=on_info(tool.name)),
+                    icon_button("info", f"Contract of {tool.name}", **forms.opens(on_info(tool.name))),
                     rx.cond(can_write, rx.fragment(edit, delete)),
                 ),
             ),

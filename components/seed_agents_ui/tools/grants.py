@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents_ui import forms
 from seed_agents_ui.shell import icon_button, item
 from seed_agents_ui.tools.lines import Line, chip, controls, help_note, titled
 from seed_agents_ui.tools.views import Caveat, GrantView
@@ -30,7 +31,7 @@ def grant_row(
             rx.icon(grant.icon, size=16),
             titled(rx.el.span(grant.label), chip(note.chip, "amber")),
             grant.summary,
-            controls(icon_button("info", f"Contract of {grant.label}", on_click=on_info), switch),
+            controls(icon_button("info", f"Contract of {grant.label}", **forms.opens(on_info)), switch),
         ),
         help_note(note.help),
         *beneath,

@@ -79,7 +79,7 @@ def _owners_controls(server: Any, events: ServerEvents, is_refreshing: Any) -> r
         icon_button(
             "refresh-cw", f"Refresh {name}", on_click=events.on_refresh(name), aria_busy=is_refreshing
         ),
-        rx.cond(server.editable, icon_button("pencil", f"Edit {name}", on_click=events.on_edit(name))),
+        rx.cond(server.editable, icon_button("pencil", f"Edit {name}", **forms.opens(events.on_edit(name)))),
         forms.confirm(
             icon_button("trash-2", f"Remove {name}"),
             f"Remove {name}?",
@@ -104,7 +104,7 @@ def _tools(tools: Any, on_tool: Any) -> rx.Component:
     def line(tool: Any) -> rx.Component:
         words = rx.el.code(tool.name), rx.el.small(tool.summary)
         return rx.el.li(
-            rx.el.button(*words, type="button", on_click=on_tool(tool.function)), key=tool.function
+            rx.el.button(*words, type="button", **forms.opens(on_tool(tool.function))), key=tool.function
         )
 
     return rx.cond(

@@ -22,7 +22,7 @@ def settings_tab() -> rx.Component:
         "Only the agent’s owner and writers can change these.",
     )
     return page_body(
-        section("Name and model", about, forms.afresh(SettingsState.stored, _form())),
+        section("Name and model", about, forms.afresh(SettingsState.stored.agent_id, _form())),
         _export(),
         rx.cond(AgentState.access.is_owner, _ownership()),
     )
@@ -39,18 +39,21 @@ def _model_fields(state: Any) -> rx.Component:
 
 
 def _form() -> rx.Component:
-    can_write = AgentState.access.can_write
+    can_write, stored = AgentState.access.can_write, SettingsState.stored
     save = rx.flex(
         rx.text(rx.cond(SettingsState.saved, "Saved", ""), role="status", color_scheme="gray"),
         rx.button("Save", type="submit", loading=SettingsState.saving, disabled=SettingsState.picker.loading),
         align="center",
         justify="between",
     )
-    name = forms.text_input("name", default_value=SettingsState.stored.name, required=True, dir="auto")
+    name = forms.text_input("name", default_value=stored.name, required=True, dir="auto")
     return rx.el.form(
         rx.el.fieldset(
             forms.field("Name", name),
             _model_fields(SettingsState),
+            forms.follow_stored(
+                name=stored.name, reasoning_level=stored.reasoning_level, thoroughness=stored.thoroughness
+            ),
             forms.problem_note(SettingsState.problem),
             rx.cond(can_write, save),
             disabled=~can_write,

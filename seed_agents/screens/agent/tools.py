@@ -89,7 +89,7 @@ def _custom() -> rx.Component:
             on_edit=ToolEditorState.open,
             on_delete=lambda name: ToolsState.delete_tool(name, _ref),
         ),
-        action=rx.cond(_access.can_write, _add("New tool", on_click=ToolEditorState.open(""))),
+        action=rx.cond(_access.can_write, _add("New tool", **forms.opens(ToolEditorState.open("")))),
     )
 
 
@@ -129,7 +129,7 @@ def _servers() -> rx.Component:
         _problem("servers"),
         rx.cond(ToolsState.servers, listing, none),
         action=rx.cond(
-            _access.is_owner, _add("Add server", on_click=McpFormState.open(""), disabled=~_has_mcp)
+            _access.is_owner, _add("Add server", **forms.opens(McpFormState.open("")), disabled=~_has_mcp)
         ),
     )
 

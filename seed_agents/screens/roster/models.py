@@ -70,7 +70,7 @@ def _profiles() -> rx.Component:
         "Names for models. Change a profile, and every agent on it follows.",
         rx.cond(State.profiles, profile_list(State.profiles, on_delete=State.delete_profile), empty),
         action=forms.quiet_button(
-            rx.icon("plus", size=14), "New profile", size="1", on_click=State.open_form
+            rx.icon("plus", size=14), "New profile", size="1", **forms.opens(State.open_form)
         ),
     )
 

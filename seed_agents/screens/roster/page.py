@@ -66,7 +66,9 @@ def _definitions() -> rx.Component:
     )
     by_hand = needs_our_server(
         "Built-in roles, model profiles and agents made from a sentence",
-        forms.text_button("Create an agent by hand", on_click=CreateAgentState.open_on(project.server_url)),
+        forms.text_button(
+            "Create an agent by hand", **forms.opens(CreateAgentState.open_on(project.server_url))
+        ),
     )
     cards = definition_cards(
         state.definitions,

@@ -16,6 +16,7 @@ from seed_agents.protocol.records import Collaborator
 from seed_agents.protocol.visitors import VisitorPolicy
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import Form, publish, reporting
 from seed_agents_ui.sharing import MemberView
 
@@ -46,6 +47,7 @@ class PublicAccess:
     """Other servers show every chat to every visitor, and let their turns use every tool."""
 
 
+@carries("invitations_sent")
 class CollaboratorsState(rx.State):
     members: rx.Field[list[MemberView]] = rx.field(default_factory=list)
     public: rx.Field[PublicAccess] = rx.field(default_factory=PublicAccess)

@@ -12,6 +12,7 @@ from seed_agents.protocol.health import COSTS
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.state.agent.feed import AgentFeed
 from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.carrying import carries
 from seed_agents.state.costs import money
 from seed_agents.state.handlers import publish
 from seed_agents.state.runs.lines import short_number
@@ -22,6 +23,7 @@ _PERIODS = {"Today": 1, "Last 7 days": 7, "Last 30 days": 30, "Last 12 months": 
 _SECONDS_BETWEEN_READS = 1.0
 
 
+@carries("chosen")
 class CostState(rx.State):
     periods: rx.Field[list[Period]] = rx.field(default_factory=list)
     chosen: rx.Field[str] = rx.field("Last 30 days")

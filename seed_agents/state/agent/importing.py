@@ -11,16 +11,18 @@ from seed_agents.client.transfer import not_carried_over
 from seed_agents.protocol.approvals import visible
 from seed_agents.protocol.records import ModelChoice, ToolDocument
 from seed_agents.state.agent.triggers.views import summary_of
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect, known_servers
 from seed_agents.state.definitions import prompt_markdown
 from seed_agents.state.handlers import publish, reporting
 from seed_agents.state.identity import current_sign_in
-from seed_agents.state.model_picking import ModelPicking
+from seed_agents.state.model_picking import PICKING, ModelPicking
 from seed_agents_ui.agents.model_fields import Choice
 
 _STRANGERS = "It lists its tools, so a chat that a stranger starts gets them too."
 
 
+@carries("servers", "server_url", *PICKING)
 class ImportState(ModelPicking, rx.State):
     servers: rx.Field[list[Choice]] = rx.field(default_factory=list)
     server_url: rx.Field[str] = rx.field("")

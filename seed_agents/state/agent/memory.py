@@ -16,6 +16,7 @@ from seed_agents.state.agent.feed import MEMORY_CHANGED, AgentFeed, AgentRef, op
 from seed_agents.state.agent.memory_listing import current_listing
 from seed_agents.state.agent.memory_paths import download_path, linked_path, typed_path, typed_url
 from seed_agents.state.agent.page import AgentState, follow_tab
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id
 from seed_agents_ui.memory import MemoryFile, MemoryIndex, MemoryOutcome, MemoryTree, MemoryView
 from seed_agents_ui.memory.tree import folders_above
@@ -24,6 +25,7 @@ _VIEW = TypeAdapter(MemoryView)
 _LONGEST_PATH = 1024
 
 
+@carries("upload_url", "file", "_view")
 class MemoryState(rx.State):
     tree: rx.Field[MemoryTree] = rx.field(default_factory=MemoryTree)
     file: rx.Field[MemoryFile] = rx.field(default_factory=MemoryFile)

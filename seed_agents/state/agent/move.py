@@ -11,10 +11,11 @@ from seed_agents.client.move import OriginalRemains, move_agent
 from seed_agents.protocol.actions import GetAgent
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentRef, open_agent
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect, find_server
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.identity import current_sign_in
-from seed_agents.state.model_picking import ModelForm, ModelPicking
+from seed_agents.state.model_picking import PICKING, ModelForm, ModelPicking
 from seed_agents_ui.agents.model_fields import ModelPicker
 
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -24,6 +25,7 @@ class _Submitted(ModelForm):
     keep_original: Any = None
 
 
+@carries("agent_id", "server_label", *PICKING)
 class MoveState(ModelPicking, rx.State):
     agent_id: rx.Field[str] = rx.field("")
     """Whose page the dialog is open on."""

@@ -10,6 +10,7 @@ import reflex as rx
 
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, join_agent
+from seed_agents.state.carrying import awaited
 from seed_agents.state.directory import views
 from seed_agents.state.directory.rereading import PAUSE_AFTER_FAILURE
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
@@ -31,6 +32,7 @@ class Access:
     protocol: int = 1
 
 
+@awaited("filled", until=lambda state: state.filled or state.stage == "refused")
 class AgentState(rx.State):
     ref: rx.Field[AgentRef] = rx.field(default_factory=lambda: {"server": "", "id": ""})
     """These vars outlive a page, so the next one checks whom they describe."""

@@ -1,6 +1,7 @@
 """The Prompt tab, which saves as one types."""
 
 import asyncio
+from hashlib import sha256
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
@@ -10,6 +11,7 @@ from seed_agents.client import Refusal
 from seed_agents.protocol.records import AgentDefinition
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.carrying import carries
 from seed_agents.state.definitions import prompt_blocks, prompt_markdown
 from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish
 
@@ -26,16 +28,17 @@ class _Conflict(Refusal):
         )
 
 
+@carries("text", "edition", "status", "problem", "_agent_id", "_stored", "_stored_since", "_unsaved")
 class PromptState(rx.State):
     text: rx.Field[str] = rx.field("")
-    """What the editor starts from."""
+    """What the editor starts from. It catches up with the editor when a save has ended."""
     edition: rx.Field[int] = rx.field(0)
     """A new number starts the editor afresh."""
     status: rx.Field[Status] = rx.field("")
     problem: rx.Field[str] = rx.field("")
     _agent_id: str = ""
     _stored: dict[str, str | None] = {}
-    """By agent: the stored prompt that the editor's text is based on."""
+    """By agent: a digest of the stored prompt that the editor's text is based on."""
     _stored_since: dict[str, int] = {}
     """By agent: the first edition that showed that prompt."""
     _unsaved: dict[str, str] = {}
@@ -67,21 +70,26 @@ class PromptState(rx.State):
         except PROBLEMS as error:
             await publish(self, problem=explain(error))
 
+    def _moved_in(self) -> None:
+        if self.status == "saving":
+            self.status = ""
+
     def _lock(self) -> asyncio.Lock:
         return _one_at_a_time.setdefault(self.router.session.client_token, asyncio.Lock())
 
     async def _show(self, feed: AgentFeed) -> None:
         async with self._lock():
             agent_id, stored = feed.agent_id, prompt_markdown(feed.agent.definition.system_prompt)
+            digest = _digest(stored)
             async with self:
                 is_other_agent, self._agent_id = self._agent_id != agent_id, agent_id
                 if agent_id in self._unsaved:
                     if is_other_agent:
                         self._start_editor(self._unsaved[agent_id], "failed", "Your last edit was not saved.")
-                elif is_other_agent or self._stored.get(agent_id) != stored:
+                elif is_other_agent or self._stored.get(agent_id) != digest:
                     self._start_editor(stored, "", "")
-                    if self._stored.get(agent_id) != stored:
-                        self._stored[agent_id], self._stored_since[agent_id] = stored, self.edition
+                    if self._stored.get(agent_id) != digest:
+                        self._stored[agent_id], self._stored_since[agent_id] = digest, self.edition
 
     def _start_editor(self, text: str, status: Status, problem: str) -> None:
         self.text, self.status, self.problem = text, status, problem
@@ -93,7 +101,9 @@ class PromptState(rx.State):
             return
 
         def replace_prompt(current: AgentDefinition) -> dict[str, Any]:
-            if not overwrite and prompt_markdown(current.system_prompt) != self._stored[agent_id]:
+            # A text that is sent again after a lost connection may have been stored the first time.
+            known = self._stored[agent_id], _digest(prompt_markdown(blocks))
+            if not overwrite and _digest(prompt_markdown(current.system_prompt)) not in known:
                 raise _Conflict
             return {"system_prompt": blocks}
 
@@ -102,7 +112,7 @@ class PromptState(rx.State):
                 # A newer prompt took the editor's place before this text, typed into the older one, was sent.
                 if not isinstance(edition, int) or edition < self._stored_since[agent_id]:
                     self._stored[agent_id] = None
-            await self._report(agent_id, status="saving", text=markdown)
+            await self._report(agent_id, status="saving")
             try:
                 async with open_agent(self, ref) as feed:
                     blocks = await prompt_blocks(markdown, feed.agent.definition.system_prompt)
@@ -112,13 +122,17 @@ class PromptState(rx.State):
                 async with self:
                     self._unsaved[agent_id] = markdown
                 status = "conflict" if isinstance(error, _Conflict) else "failed"
-                await self._report(agent_id, status=status, problem=explain(error))
+                await self._report(agent_id, status=status, problem=explain(error), text=markdown)
             else:
                 async with self:
-                    self._stored[agent_id] = stored
+                    self._stored[agent_id] = _digest(stored)
                     self._unsaved.pop(agent_id, None)
-                await self._report(agent_id, status="saved", problem="")
+                await self._report(agent_id, status="saved", problem="", text=markdown)
 
     async def _report(self, agent_id: str, **values: str) -> None:
         if agent_id == self._agent_id:
             await publish(self, **values)
+
+
+def _digest(prompt: str) -> str:
+    return sha256(prompt.encode()).hexdigest()

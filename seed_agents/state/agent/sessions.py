@@ -10,6 +10,7 @@ import reflex as rx
 from seed_agents.protocol.records import SessionInfo
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.carrying import carries
 from seed_agents.state.directory import views
 from seed_agents.state.directory.window import SessionWindow, newest
 from seed_agents.state.handlers import PROBLEMS, publish, reporting
@@ -19,13 +20,14 @@ from seed_agents_ui.sessions import SessionView
 _MOST_URGENT_FIRST = ("waiting", "streaming", "error")
 
 
+@carries("_expanded")
 class AgentSessionsState(rx.State):
     sessions_held: rx.Field[list[SessionView]] = rx.field(default_factory=list)
     sessions_now: rx.Field[list[SessionView | int]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
     problem: rx.Field[str] = rx.field("")
-    _expanded: frozenset[str] = frozenset()
+    _expanded: tuple[str, ...] = ()
 
     @rx.event(background=True)
     async def watch(self) -> None:
@@ -37,7 +39,8 @@ class AgentSessionsState(rx.State):
         with suppress(*PROBLEMS):
             async with open_agent(self, ref) as feed:
                 async with self:
-                    self._expanded ^= {str(session_id)} & {row.id for row in rows_in(self, "sessions")}
+                    toggled = {str(session_id)} & {row.id for row in rows_in(self, "sessions")}
+                    self._expanded = tuple(toggled.symmetric_difference(self._expanded))
                 await self._show(feed)
 
     @rx.event(background=True)

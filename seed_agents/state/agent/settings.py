@@ -11,9 +11,10 @@ from seed_agents.protocol.records import ModelChoice
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
+from seed_agents.state.carrying import carries
 from seed_agents.state.definitions import agent_name
 from seed_agents.state.handlers import PROBLEMS, explain, publish
-from seed_agents.state.model_picking import ModelForm, ModelPicking
+from seed_agents.state.model_picking import PICKING, ModelForm, ModelPicking
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class _Submitted(ModelForm):
     name: str
 
 
+@carries("stored", *PICKING)
 class SettingsState(ModelPicking, rx.State):
     stored: rx.Field[Stored] = rx.field(default_factory=Stored)
     saving: rx.Field[bool] = rx.field(False)
@@ -44,16 +46,9 @@ class SettingsState(ModelPicking, rx.State):
     @rx.event(background=True)
     async def offer_models(self, ref: AgentRef) -> None:
         """Apart from `watch`, so that the tab does not wait for a slow provider."""
-        stored = self.stored
-        current = ModelChoice(
-            provider=stored.provider, model=stored.model, reasoning_level=stored.reasoning_level or None
-        )
         try:
             async with open_agent(self, ref) as feed:
-                url = feed.client.address.url
-                await self._offer_providers(
-                    url, prefer=stored.provider, agent_id=feed.agent_id, current=current
-                )
+                await self._offer_stored(feed)
         except PROBLEMS as error:
             await publish(self, problem=explain(error))
 
@@ -83,6 +78,13 @@ class SettingsState(ModelPicking, rx.State):
             return await publish(self, delete_problem=explain(error))
         return rx.redirect(routes.INDEX, replace=True)
 
+    async def _offer_stored(self, feed: AgentFeed) -> None:
+        stored, url = self.stored, feed.client.address.url
+        current = ModelChoice(
+            provider=stored.provider, model=stored.model, reasoning_level=stored.reasoning_level or None
+        )
+        await self._offer_providers(url, prefer=stored.provider, agent_id=feed.agent_id, current=current)
+
     async def _show(self, feed: AgentFeed) -> None:
         definition = feed.agent.definition
         stored = Stored(
@@ -98,4 +100,8 @@ class SettingsState(ModelPicking, rx.State):
             if feed.agent_id != self.stored.agent_id
             else {}
         )
+        before, picked = (self.stored.provider, self.stored.model), (self.picker.provider, self.picker.model)
+        is_untouched = picked == before or self.picker.loading
         await publish(self, stored=stored, **fresh)
+        if not fresh and is_untouched and before != (stored.provider, stored.model):
+            await self._offer_stored(feed)

@@ -8,6 +8,7 @@ import reflex as rx
 from seed_agents.client import Refusal
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.channels import PLATFORM_LABELS
+from seed_agents.state.carrying import carries
 from seed_agents.state.channels.views import HELP, where_to_add
 from seed_agents.state.handlers import Form, publish, reporting
 from seed_agents.state.projects.choice import connect_to_chosen_server
@@ -26,6 +27,7 @@ class _Typed(Form):
     audience: str = ""
 
 
+@carries("form", "names", "where")
 class BindingFormState(rx.State):
     form: rx.Field[BindingForm] = rx.field(default_factory=lambda: BindingForm(platform=_FIRST_PLATFORM))
     names: rx.Field[dict[str, list[str]]] = rx.field(default_factory=dict)

@@ -6,6 +6,7 @@ from typing import Any
 import reflex as rx
 
 from seed_agents.protocol import actions as a
+from seed_agents.state.carrying import awaited
 from seed_agents.state.channels import views
 from seed_agents.state.channels.feed import BindingsFeed, join_bindings
 from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting
@@ -18,6 +19,7 @@ from seed_agents_ui.channels.views import BindingView, Choice, NamedAgentView
 _NONE = LongList([])
 
 
+@awaited("status", until=lambda state: state.status != "loading" or state.unread)
 class ChannelsState(rx.State):
     status: rx.Field[str] = rx.field("loading")
     """Or `ready`, or `not-offered` on a server without the extension."""

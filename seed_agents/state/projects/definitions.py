@@ -16,10 +16,11 @@ from seed_agents.protocol.actions import (
     SpawnSubagent,
 )
 from seed_agents.state import routes
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, Form, assign, explain, publish, reporting
 from seed_agents.state.projects import views
 from seed_agents.state.projects.choice import connect_to_project
-from seed_agents.state.projects.listing import DefinitionListing
+from seed_agents.state.projects.listing import LISTING, DefinitionListing
 from seed_agents.state.projects.plain import spawn_as_chat
 from seed_agents.state.projects.roster import Chosen, follow_roster, open_roster
 
@@ -45,6 +46,7 @@ class _Outcome:
     problem: str = ""
 
 
+@carries("created", *LISTING)
 class DefinitionsState(DefinitionListing, rx.State):
     creating: rx.Field[bool] = rx.field(False)
     created: rx.Field[str] = rx.field("")

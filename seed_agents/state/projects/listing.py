@@ -10,6 +10,8 @@ from seed_agents_ui.agents.model_fields import Choice
 from seed_agents_ui.teams.views import DefinitionView
 
 PAGE_SIZE = 12
+LISTING = ("query", "_rows")
+"""For the `carries` of a state that lists."""
 
 
 class DefinitionListing(rx.State, mixin=True):

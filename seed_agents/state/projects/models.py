@@ -7,11 +7,12 @@ import reflex as rx
 from seed_agents.protocol.actions import AssignModel, SetModelProfile
 from seed_agents.protocol.actions.teams import SettingsScope
 from seed_agents.protocol.records import ModelChoice
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import assign, publish, reporting
-from seed_agents.state.model_picking import ModelForm, ModelPicking
+from seed_agents.state.model_picking import PICKING, ModelForm, ModelPicking
 from seed_agents.state.projects import views
 from seed_agents.state.projects.choice import connect_to_project, current_place
-from seed_agents.state.projects.listing import DefinitionListing
+from seed_agents.state.projects.listing import LISTING, DefinitionListing
 from seed_agents.state.projects.roster import Chosen, follow_roster
 from seed_agents_ui.teams.views import ProfileView
 
@@ -20,6 +21,7 @@ class _Profile(ModelForm):
     name: str
 
 
+@carries("scope", "adding", *LISTING, *PICKING)
 class ModelSettingsState(DefinitionListing, ModelPicking, rx.State):
     scope: rx.Field[SettingsScope] = rx.field("project")
     """The settings that the page edits."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 import reflex as rx
 
+from seed_agents.state.carrying import awaited
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow, server_feeds
 from seed_agents.state.handlers import publish
@@ -31,6 +32,7 @@ class Chosen:
     problem: str = ""
 
 
+@awaited("stage", until=lambda state: state.stage in ("ready", "no_server"))
 class RosterState(rx.State):
     stage: rx.Field[Stage] = rx.field("loading")
     problem: rx.Field[str] = rx.field("")

@@ -7,6 +7,7 @@ from reflex.event import EventType
 
 from seed_agents.client import Refusal
 from seed_agents.protocol.actions import CreateProject, DeleteProject, RenameProject
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import Form, publish, reporting
 from seed_agents.state.projects.choice import ProjectsState, connect_to_project
 from seed_agents.state.projects.places import place_key
@@ -16,6 +17,7 @@ class _Named(Form):
     name: str
 
 
+@carries("created")
 class ProjectSettingsState(rx.State):
     created: rx.Field[str] = rx.field("")
     problem: rx.Field[str] = rx.field("")

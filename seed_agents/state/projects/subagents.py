@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from seed_agents.protocol.actions import CancelRun
 from seed_agents.protocol.teams import Subagent
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import assign, publish, reporting
 from seed_agents.state.projects import views
 from seed_agents.state.projects.choice import connect_to_project
@@ -18,6 +19,7 @@ _PAGE_SIZE = 8
 _MARKS = TypeAdapter(dict[str, int])
 
 
+@carries("_finished_rows")
 class SubagentsState(rx.State):
     cleared: str = rx.LocalStorage("", name="sa-cleared-subagents")
     """For each account and server, the time by that server's clock up to which finished rows are hidden."""

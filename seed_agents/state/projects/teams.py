@@ -7,6 +7,7 @@ import reflex as rx
 
 from seed_agents.client import Refusal
 from seed_agents.protocol.commands import TEAM_CREATE, TEAM_DELETE
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import Form, publish, reporting
 from seed_agents.state.long_lists import LongList
 from seed_agents.state.projects import views
@@ -20,6 +21,7 @@ class _NewTeam(Form):
     name: str
 
 
+@carries("created")
 class TeamsState(rx.State):
     teams: rx.Field[list[TeamView]] = rx.field(default_factory=list)
     candidates_held: rx.Field[list[str]] = rx.field(default_factory=list)

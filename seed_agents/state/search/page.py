@@ -2,6 +2,7 @@
 
 import reflex as rx
 
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, assign, explain, publish
 from seed_agents.state.search.finding import PAGE_SIZE, Cursors, Found, search
 from seed_agents_ui.search import HitView
@@ -9,6 +10,7 @@ from seed_agents_ui.search import HitView
 MOST_SHOWN = 200
 
 
+@carries("query", "hits")
 class SearchState(rx.State):
     query: rx.Field[str] = rx.field("")
     """That of the hits."""

@@ -14,6 +14,7 @@ from seed_agents.protocol.frames import AccountChanged, Subscribed
 from seed_agents.protocol.health import Health
 from seed_agents.state import file_urls
 from seed_agents.state.agent.feed import AgentRef, open_agent
+from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect, find_server
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
 from seed_agents.state.identity import current_sign_in
@@ -29,6 +30,7 @@ class _Named(Form):
     label: str
 
 
+@carries("view", "_server_url", "_grant_to", "_opening", "_request_id")
 class AccountsState(rx.State):
     view: rx.Field[AccountsView] = rx.field(default_factory=AccountsView)
     problem: rx.Field[str] = rx.field("")
@@ -98,6 +100,9 @@ class AccountsState(rx.State):
             await publish(self, problem=explain(problem))
             return
         await self._list()
+
+    def _moved_in(self) -> Any:
+        return AccountsState.posted if self.view.page in ("loading", "list") else None
 
     async def _open(
         self, server_url: str, page: str, grant_to: AgentRef | None = None, label: str = ""

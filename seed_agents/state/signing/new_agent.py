@@ -1,7 +1,6 @@
 """Creates an agent together with its key. However often that fails, it ends with one key or none."""
 
 from contextlib import suppress
-from uuid import uuid4
 
 from seed_agents.client import AgentsClient, Refusal, SeedAgentsError
 from seed_agents.protocol import actions as a
@@ -13,8 +12,9 @@ SITE_DOWN = 502
 class Creation:
     """One use of the dialog. A request that gets no answer may have been carried out, so it is remembered."""
 
-    def __init__(self) -> None:
-        self._request_id = str(uuid4())
+    def __init__(self, request_id: str) -> None:
+        self._request_id = request_id
+        self._keys_asked_for = 0
         self.server_url = ""
         self._asked_for_key: a.CreateSigningIdentity | None = None
         self.key_problem = ""
@@ -54,7 +54,9 @@ class Creation:
 
     async def _key(self, client: AgentsClient, label: str) -> str | None:
         """An earlier request is repeated as it was, which gives its key and makes no other."""
-        asked = self._asked_for_key or a.CreateSigningIdentity(label=label, client_request_id=str(uuid4()))
+        self._keys_asked_for += not self._asked_for_key
+        request_id = f"{self._request_id}-{self._keys_asked_for}"
+        asked = self._asked_for_key or a.CreateSigningIdentity(label=label, client_request_id=request_id)
         self._asked_for_key = asked
         try:
             return (await client.send(asked)).identity.name

@@ -10,6 +10,7 @@ from seed_agents.client import ServerAddress
 from seed_agents.hypermedia.spaces import Space
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.spaces import publishing
@@ -19,6 +20,7 @@ from seed_agents_ui.spaces import Listing
 _PAUSES_BEFORE_READS = (0, 3, 10, 20, 30, 60, 60, 60, 60)
 
 
+@carries("listing", "other_server")
 class ListingState(rx.State):
     listing: rx.Field[Listing] = rx.field(default_factory=Listing)
     busy: rx.Field[bool] = rx.field(False)

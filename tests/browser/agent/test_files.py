@@ -8,6 +8,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from seed_agents.state import routes
 from tests.support.agents_server import provider_for
+from tests.support.chat_page import Wire
 
 
 def test_an_exported_agent_is_shown_and_then_imported(page, new_page, account, new_account, agent_id, model):
@@ -25,6 +26,7 @@ def test_an_exported_agent_is_shown_and_then_imported(page, new_page, account, n
     other = new_account()
     other.send(provider_for(model))
     page = new_page(other)
+    wire = Wire(page)
     page.goto(routes.INDEX)
     page.get_by_role("button", name="New agent").click()
     page.get_by_role("link", name="Import an agent from a file").click()
@@ -42,6 +44,7 @@ def test_an_exported_agent_is_shown_and_then_imported(page, new_page, account, n
     expect(page.get_by_text("<b>Clay</b>")).to_be_visible()
     assert "Gardener" not in [each.definition.name for each in other.send(a.ListAgents()).agents]
     page.get_by_role("textbox", name="Name").fill("Twin")
+    wire.move()
     page.get_by_role("button", name="Import agent").click()
     expect(page.get_by_role("alert")).to_contain_text("“Odd” was refused")
     page.get_by_label("Skip tools and triggers").check()

@@ -112,13 +112,18 @@ def test_settings_change_only_what_they_show_and_the_owner_can_delete(
     expect(page.get_by_role("group", name="Tabs").get_by_role("link", name="Settings")).to_be_in_viewport()
     expect(page.get_by_role("combobox", name="Model")).to_have_value("retired-model")
     page.get_by_label("Name", exact=True).fill(" Head gardener ")
+    renamed = unlisted.model_copy(update={"name": "Renamed", "model": "older", "thoroughness": "deep"})
+    account.send(a.UpdateAgent(agent_id=agent_id, definition=renamed))
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("older")
+    expect(page.get_by_label("Thoroughness")).to_have_value("deep")
+    expect(page.get_by_label("Name", exact=True)).to_have_value(" Head gardener ")
     page.get_by_label("Thoroughness").select_option("quick")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Head gardener")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     now = stored()
     assert (now.model, now.thoroughness, now.tools, now.metadata) == (
-        "retired-model",
+        "older",
         "quick",
         ["query"],
         {"kept": 1},

@@ -69,6 +69,9 @@ def test_send_waits_for_uploads_which_can_be_cancelled_retried_and_resumed(chat,
     with page.expect_request(lambda request: "kept.txt" in request.url):
         page.get_by_role("button", name="Cancel slow.txt").click()
     expect(page.get_by_text("Sends once the files are uploaded")).to_be_hidden()
+    with page.expect_request(UPLOADS):
+        held.pop().abort()
+    expect(page.get_by_role("progressbar")).to_have_count(1)
     held.pop().abort()
     expect(chips(page).get_by_role("alert")).to_contain_text("broke off")
     page.get_by_role("button", name="Retry kept.txt").click()

@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
+from tests.support.chat_page import Wire
 from tests.support.delegation import calling, converse, delegate, finish
 from tests.support.tool_calls import attach, message_with
 
@@ -23,6 +24,7 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     account.run(finish, account.client, session_id, "Soil?")
     notes = account.run(attach, account.client, session_id, "notes.txt", b"Sow in May")
     account.send(message_with(session_id, notes))
+    wire = Wire(page)
     chat.open().finished("Pears.")
 
     edit = chat.questions.last.get_by_role("button", name="Edit and resend")
@@ -41,6 +43,7 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     expect(dialog.get_by_role("alert")).to_contain_text("cannot be a command")
     model.script("Hazel.", "Currants.")
     text.fill("Shrubs?")
+    wire.move()
     text.press("Control+Enter")
     chat.finished("Hazel.")
     expect(chat.questions.last).to_contain_text("Shrubs?")

@@ -12,6 +12,7 @@ from seed_agents.protocol.records import ToolDocument
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.tools.inventory import as_json, read_again, read_tools
 from seed_agents.state.agent.tools.tab import ToolsState
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents_ui.tools.views import ToolForm
 
@@ -42,6 +43,7 @@ class _Submitted(BaseModel):
         )
 
 
+@carries("form", "agent_id", "_version")
 class ToolEditorState(rx.State):
     form: rx.Field[ToolForm] = rx.field(default_factory=ToolForm)
     agent_id: rx.Field[str] = rx.field("")

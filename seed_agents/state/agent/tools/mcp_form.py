@@ -17,6 +17,7 @@ from seed_agents.protocol.records import McpConfig, McpServer
 from seed_agents.state.agent.feed import AgentRef, open_agent
 from seed_agents.state.agent.tools.inventory import read_again
 from seed_agents.state.agent.tools.tab import ToolsState, with_server
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, Form, explain
 from seed_agents_ui.tools.views import McpForm
 
@@ -29,6 +30,7 @@ class _Submitted(Form):
     header: str = ""
 
 
+@carries("agent_id", "form", "suggested_name", "typed_name", "_taken")
 class McpFormState(rx.State):
     agent_id: rx.Field[str] = rx.field("")
     """Whose page the dialog is open on."""

@@ -17,6 +17,7 @@ from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.tools import grants
 from seed_agents.state.agent.tools.asking import ask_groups
 from seed_agents.state.agent.tools.inventory import HINTS, Inventory, read_again
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents_ui.tools.views import (
     AskGroup,
@@ -48,6 +49,7 @@ def with_server(definition: AgentDefinition, name: str, on: bool) -> dict[str, A
     return {"mcp_servers": [each for each in definition.mcp_servers or () if each != name] + [name] * on}
 
 
+@carries("opened", "contract")
 class ToolsState(rx.State):
     granted: rx.Field[list[str]] = rx.field(default_factory=list)
     caveats: rx.Field[dict[str, Caveat]] = rx.field(
@@ -183,7 +185,10 @@ class ToolsState(rx.State):
     async def _show(self, feed: AgentFeed) -> None:
         inventory = await Inventory.read(feed)
         async with self:
-            if self._shown is None or self._shown.agent.id != feed.agent_id:
+            # A tab that has come from another process keeps what it had open.
+            if self._shown is None:
+                self._shown = _Shown(feed.agent)
+            elif self._shown.agent.id != feed.agent_id:
                 self._shown = _Shown(feed.agent)
                 self.opened, self.contract, self.problems = "", ContractView(), {}
             self._shown.agent, self._shown.inventory = feed.agent, inventory

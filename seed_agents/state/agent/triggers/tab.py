@@ -18,6 +18,7 @@ from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
+from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish, reporting
 from seed_agents.state.long_lists import LongList
 from seed_agents.state.runs.answers import answer, decide
@@ -40,6 +41,7 @@ NEW = "new"
 HINTS = ("trigger-created", "trigger-updated", "trigger-deleted", "session-created", "session-deleted")
 
 
+@carries("saves", "_previewed")
 class TriggersState(rx.State):
     rows_held: rx.Field[list[TriggerRow]] = rx.field(default_factory=list)
     rows_now: rx.Field[list[TriggerRow | int]] = rx.field(default_factory=list)

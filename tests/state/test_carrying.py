@@ -1,0 +1,35 @@
+import re
+from types import SimpleNamespace
+
+import reflex as rx
+from reflex.utils.format import format_state_name, json_dumps
+
+from seed_agents.apps import site
+from seed_agents.state.carrying import AWAITED, CARRIED, _default_of, _type_of
+
+
+def test_every_declared_var_exists_and_can_be_read_back():
+    assert len(CARRIED) > 20
+    for state, names in CARRIED.items():
+        for name in names:
+            default = _default_of(state, name)
+            assert json_dumps(_type_of(state, name).validate_json(default)) == default
+    assert all(var in state.__fields__ for state, (var, _) in AWAITED.items())
+
+
+def test_every_dialog_that_a_state_opens_is_carried(monkeypatch):
+    conditions, plain = set(), rx.dialog.root
+
+    def root(*children, **props):
+        conditions.add(frozenset(re.findall(r"(\w+\.\w+)_rx_state_", str(props.get("open")))))
+        return plain(*children, **props)
+
+    monkeypatch.setattr(type(rx.dialog), "root", staticmethod(root))
+    site.add_pages(SimpleNamespace(add_page=lambda page, **_: page()))
+    carried = {
+        f"{format_state_name(state.get_full_name())}.{name}"
+        for state, names in CARRIED.items()
+        for name in names
+    }
+    assert len(conditions) > 10
+    assert [each for each in conditions if each and not each & carried] == [], "List its vars in @carries."
