@@ -15,7 +15,7 @@ PRESSES = {
     "transcript": "",
     "composer": "",
     "tool_row": "last frost, Lisbon",
-    "run_card": "",
+    "run_card": "Timeline",
     "trigger_form": "",
     "memory_browser": "harvests",
     "providers_dialog": "Manage providers",

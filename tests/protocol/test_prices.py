@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -27,6 +29,18 @@ def test_cache_reads_and_writes_have_their_own_rates_and_reasoning_is_part_of_th
 def test_a_long_prompt_moves_the_whole_request_to_a_dearer_tier():
     assert dollars("anthropic", "claude-sonnet-4-5", input_tokens=200_000) == 0.6
     assert dollars("anthropic", "claude-sonnet-4-5", input_tokens=250_000) == 1.5
+
+
+def test_loading_and_using_the_prices_opens_no_socket_and_starts_no_updater():
+    program = """
+import os, sys, threading
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(1))
+from genai_prices import Usage
+from seed_agents.protocol.costs import price
+found = [price("openai", model, Usage(input_tokens=9), 0).unpriced for model in ("gpt-5", "gpt-nonesuch")]
+print(found, threading.active_count())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0, 1] 1\n"
 
 
 def test_a_request_has_the_price_of_its_own_day():

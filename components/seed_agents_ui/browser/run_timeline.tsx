@@ -1,5 +1,6 @@
 /** A waterfall on one time axis. The axis and the open bars grow by the browser's clock. */
 import { type CSSProperties, createContext, use, useState } from "react";
+import { Link } from "react-router";
 import { LivePart } from "./live_parts";
 import { duration, useNow } from "./run_card";
 
@@ -30,6 +31,7 @@ interface Timeline extends Interval {
 const KINDS = { model: "Model call", tool: "Tool call", wait: "Wait", run: "Run", group: "Group" };
 const STATUSES: Record<string, string> = { failed: "Failed", canceled: "Canceled", queued: "Queued" };
 const MOST_TICKS = 5;
+const LEAST_REST = 0.05;
 const TICKS = [
   ...[1, 10, 100, 1000].flatMap((scale) => [1, 2, 5].map((step) => step * scale)),
   ...[1000, 60_000].flatMap((unit) => [10, 15, 30, 60, 120, 300].map((step) => step * unit)),
@@ -55,6 +57,13 @@ export function RunTimeline({ timeline, className }: { timeline: Timeline; class
   const length = end - start;
   const tick = TICKS.find((step) => length / step < MOST_TICKS) ?? length;
   const ticks = Array.from({ length: Math.ceil((0.85 * length) / tick) }, (_, index) => index * tick);
+  const shares = timeline.shares.map(({ key, label, milliseconds, since }) => ({
+    key,
+    label,
+    took: milliseconds + (since && Math.max(0, end - since)),
+  }));
+  const rest = shares.reduce((left, share) => left - share.took, length);
+  if (shares.length && rest > length * LEAST_REST) shares.push({ key: "other", label: "Other", took: rest });
   return (
     <div
       className={className}
@@ -64,10 +73,10 @@ export function RunTimeline({ timeline, className }: { timeline: Timeline; class
       <div className="sa-timeline-head">
         <p className="sa-timeline-sum">
           <b>{precise(length)}</b>
-          {timeline.shares.map(({ key, label, milliseconds, since }) => (
+          {shares.map(({ key, label, took }) => (
             <span key={key} data-kind={key}>
               {" "}
-              <i /> {label} {precise(milliseconds + (since && Math.max(0, end - since)))}
+              <i /> {label} {precise(took)}
             </span>
           ))}{" "}
           <span>{timeline.summary}</span>
@@ -126,7 +135,7 @@ function Entry({ row, depth }: { row: Row; depth: number }) {
           <Spoken>{`${KINDS[row.kind]}: `}</Spoken>
           <span>
             {status && <em>{status} </em>}
-            {row.href ? <a href={row.href}>{row.label}</a> : row.label}
+            {row.href ? <Link to={row.href}>{row.label}</Link> : row.label}
             {row.detail && <small> {row.detail}</small>}
           </span>
         </span>

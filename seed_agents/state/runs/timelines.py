@@ -17,7 +17,8 @@ from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.runs.waterfall import Waterfall
 from seed_agents_ui.runs import Drawer
 
-_PAUSE_SECONDS = 0.4
+_PAUSE_SECONDS = 1.0
+_STALE = -1
 _NO_SPANS = "This server does not time a model's requests and tool calls, so only runs and scripts are shown."
 
 
@@ -27,7 +28,7 @@ class Reading:
     under_way: dict[str, Step] = field(default_factory=dict)
     waterfall: Waterfall | None = None
     drawer: Drawer | None = None
-    version: int = -1
+    version: int = _STALE
     """The tree's, when this was last read."""
     is_busy: bool = False
 
@@ -39,7 +40,7 @@ class Timelines:
         self._has_spans: bool | None = None
 
     def of(self, tree: Tree, top: RunInfo, link_to: LinkTo) -> Reading:
-        """As last read. If the tree has changed since, it is read again, and that is announced."""
+        """As last read. If it may have changed since, it is read again, and that is announced."""
         reading = self._readings[top.id]
         if reading.version != tree.version and not reading.is_busy:
             reading.version, reading.is_busy = tree.version, True
@@ -53,6 +54,9 @@ class Timelines:
             # The run may have ended while the reply was on its way.
             if (run := tree.runs.get(run_id)) and is_live(run):
                 steps[run_id] = [*steps[run_id], step]
+                # A tool's end changes no run, so nothing would tell of it.
+                if step.kind == "tool":
+                    reading.version = _STALE
         top = tree.runs[top_id]
         reading.waterfall = Waterfall(tree, top, steps, link_to)
         timeline = reading.waterfall.timeline

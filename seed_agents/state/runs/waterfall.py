@@ -21,7 +21,7 @@ UNFOLDED_UP_TO = 40
 """A tree with no more steps than this is shown whole."""
 
 _SHARES = {"model": "Models", "tool": "Tools", "wait": "Waiting"}
-"""A moment in which several things go on counts for the first of these, so that they add up to the whole."""
+"""A moment in which several things go on counts for the first of these, so that none is counted twice."""
 _NOUNS = {"model": "model call", "tool": "tool call", "wait": "wait", "run": "run"}
 _WAITS = {
     "children": "Waiting for children",
@@ -164,4 +164,4 @@ def _summary(top: Step, requests: list[Step]) -> str:
     tokens = f"{lines.short_number(total or top.tokens)} tokens" if total or top.tokens else ""
     cost = _cost(requests) or top.cost
     priced = cost and labelled(cost).replace(" ", "\N{NO-BREAK SPACE}")
-    return " · ".join(filter(None, (f"{tokens} ({split})" if split else tokens, priced)))
+    return " ·\N{NO-BREAK SPACE}".join(filter(None, (f"{tokens} ({split})" if split else tokens, priced)))

@@ -141,3 +141,5 @@ def test_an_agents_tabs_say_what_the_server_lacks(peer_and_site, new_page, accou
     expect(tab.page.get_by_role("switch", name="Public read")).to_be_checked()
     expect(tab.page.get_by_role("switch", name="Public chat")).to_be_disabled()
     expect(tab.row("Public chat")).to_contain_text("too old for public chat")
+    tab.page.get_by_role("link", name="Cost").click()
+    expect(tab.page.get_by_text("This server does not add up costs")).to_be_visible()

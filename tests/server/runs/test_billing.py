@@ -107,6 +107,19 @@ async def test_each_request_counts_once_in_its_reply_the_runs_above_and_the_agen
     assert await spent(client, agent_id) == (5, total)
 
 
+async def test_a_fork_keeps_what_its_replies_cost_and_adds_only_its_own_requests(
+    client, agent_id, session_id
+):
+    await finish(client, session_id, "Go")
+    fork_id = (await client.send(a.ForkSession(session_id=session_id, seq=2))).session_id
+    assert (await log_of(client, fork_id))[-1].meta.cost == Cost(nano_usd=USUAL)
+    assert await spent(client, agent_id) == (1, Cost(nano_usd=USUAL))
+    await client.send(a.UpdateSession(session_id=fork_id, title="Hedges"))
+    [run] = await finish(client, fork_id, "More")
+    assert run.cost == Cost(nano_usd=USUAL)
+    assert await spent(client, agent_id) == (2, Cost(nano_usd=2 * USUAL))
+
+
 async def test_a_refused_request_is_free_and_a_broken_one_costs_at_least_what_it_reported(
     client, model, agent_id, session_id
 ):

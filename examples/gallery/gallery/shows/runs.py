@@ -129,7 +129,11 @@ def show() -> list[rx.Component]:
     ]
     again = rx.button("Start over", on_click=Runs.start_over, size="1", variant="soft", align_self="end")
     return [
-        specimen("Running", "Fold it, open a drawer, or cancel it.", _card(Runs.live["planning"])),
+        specimen(
+            "Running",
+            "Fold it, cancel it, or open a drawer to see where its time went.",
+            _card(Runs.live["planning"]),
+        ),
         specimen(
             "Waiting",
             "For an answer, an approval or more budget.",

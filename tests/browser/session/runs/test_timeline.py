@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from seed_agents.state import routes
 from tests.support.delegation import calling, converse, delegate
-from tests.support.model_server import Gate, Reply, ToolCall
+from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 from tests.support.run_page import scripted
 
 LOOK = ToolCall("read", {"address": "~/self"})
@@ -50,11 +50,20 @@ def test_a_timeline_grows_folds_and_comes_back_and_the_agent_adds_it_up(
     expect(timeline.get_by_text("Sleeping")).to_have_count(10)
     assert timeline.evaluate("(it) => it.scrollWidth <= it.clientWidth")
 
+    model.script(HttpError(429, headers={"retry-after": "1"}))
     chat.send("Hello")
     chat.finished("Hi.")
     details = chat.details_of(chat.replies.last)
     expect(details).to_contain_text("Unknown: a custom or Ollama endpoint")
-    expect(names_in(details.get_by_role("region", name="Timeline"))).to_have_text(["scripted"])
+    turn = details.get_by_role("region", name="Timeline")
+    expect(names_in(turn)).to_have_text(["Failed scripted", "scripted"])
+    expect(turn.locator("[data-kind=other]")).to_contain_text("Other")
+
+    page.keyboard.press("Escape")
+    page.evaluate("window.stayed = true")
+    timeline.get_by_role("link", name="Dig").press("Enter")
+    chat.finished("Dug.")
+    assert page.evaluate("window.stayed")
 
     page.goto(routes.agent_url(chat.account.client.address.url, agent_id, tab="cost"))
     page.get_by_role("button", name="Last 7 days").click()
