@@ -18,7 +18,7 @@ from tests.support.agents_server import (
     session_reaches,
     watching,
 )
-from tests.support.delegation import calling, converse, delegate, ended, finish, run_where, start
+from tests.support.delegation import calling, converse, delegate, ended, finish, run_where, start, tree_of
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall, scripted_model
 from tests.support.sharing import share
 from tests.support.vendor_server import VendorServer, create_priced_agent, priced_model
@@ -79,8 +79,13 @@ async def test_a_fork_costs_only_what_is_asked_in_it(client, agent_id, session_i
 
 async def test_each_request_counts_once_in_its_reply_the_runs_above_and_the_agent(client, model, agent_id):
     session_id = await create_session(client, agent_id)
-    model.script(calling(LOOK), calling(delegate("Dig")), Reply("Dug.", cached_tokens=1000), "Done.")
-    root, child = await finish(client, session_id, "Go")
+    # A child that ended before its parent parked would leave no wait.
+    dug = Reply("Dug.", cached_tokens=1000, gate=(gate := Gate()))
+    model.script(calling(LOOK), calling(delegate("Dig")), dug, "Done.")
+    root_id = await start(client, session_id, "Go")
+    gate.release()
+    await ended(client, root_id)
+    root, child = await tree_of(client, root_id)
     await session_reaches(client, session_id, title="Scripted title")
 
     assert child.cost == Cost(nano_usd=USUAL + 300_000)
