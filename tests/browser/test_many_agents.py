@@ -35,3 +35,9 @@ def test_a_few_agents_are_listed_and_any_can_be_found(page, account, agent_id, m
     finder.get_by_role("option", name="Gardener").click()
     expect(sidebar.get_by_role("link", name="Gardener")).to_have_attribute("aria-current", "page")
     assert agent_id in page.url
+
+    # The sidebar's matches and the server's together leave room for the rest.
+    page.keyboard.press("Control+k")
+    finder.get_by_role("combobox").fill("cook")
+    expect(finder.get_by_role("option", name="Search all messages")).to_be_attached()
+    expect(finder.get_by_role("group", name="Agents", exact=True).get_by_role("option")).to_have_count(6)

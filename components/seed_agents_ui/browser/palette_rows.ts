@@ -40,7 +40,7 @@ export interface Row extends Partial<Place> {
 }
 
 const RECENT_CHATS = 5;
-const MOST_LOCAL = 6;
+const MOST_OF_A_KIND = 6;
 const COMMAND_GROUPS = ["This chat", "This page", "Actions", "Go to", "Preferences"];
 
 const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -73,9 +73,9 @@ const asRows = (group: string, places: Place[] = []): Row[] =>
 function merged(group: string, known: Place[], found: Place[] | undefined, query: string) {
   const words = wordsOf(query);
   const matching = known.filter(({ label }) => words.every((word) => fold(label).includes(word)));
-  const first = matching.slice(0, MOST_LOCAL);
+  const first = matching.slice(0, MOST_OF_A_KIND);
   const others = found?.filter(({ href }) => !first.some((each) => each.href === href)) ?? [];
-  return bestFirst(asRows(group, [...first, ...others]), query);
+  return bestFirst(asRows(group, [...first, ...others]), query).slice(0, MOST_OF_A_KIND);
 }
 
 export function rowsFor(
