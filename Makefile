@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test test-sqlite test-postgres faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak wheel lock
+.PHONY: run dev test test-sqlite test-postgres faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak screenshots wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -67,6 +67,10 @@ bench-queries: $(INSTALLED) bytecode
 
 soak: browser
 	$(BIN)/python -m tests.soak $(ARGS)
+
+# ARGS can name stops: see docs/accessibility.md.
+screenshots: browser bytecode
+	@$(BIN)/python -m scripts.screenshots $(ARGS)
 
 wheel: $(INSTALLED)
 	$(BIN)/python scripts/wheel.py

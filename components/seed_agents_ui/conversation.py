@@ -10,6 +10,7 @@ from reflex.event import passthrough_event_spec
 from reflex_components_lucide.icon import LUCIDE_LIBRARY
 
 from seed_agents_ui.browser import Styled, module, render_prop
+from seed_agents_ui.rich_text import MARKED
 from seed_agents_ui.rows import Row, transcript_row
 from seed_agents_ui.shell import empty_state
 from seed_agents_ui.tool_use import USUAL_ICONS, ToolViews
@@ -52,7 +53,7 @@ class TranscriptPatch:
 
 class _Transcript(Styled):
     library = module("transcript.tsx")
-    lib_dependencies: list[str] = ["virtua@0.54.2", LUCIDE_LIBRARY]
+    lib_dependencies: list[str] = ["virtua@0.54.2", MARKED, LUCIDE_LIBRARY]
     tag = "Transcript"
     alias = "SeedTranscript"
     _stylesheet = "transcript.css"

@@ -94,7 +94,10 @@ def team_picker(project: Any, choices: Any, *, on_open: Any, on_pick: Any, creat
             chosen = team.name == project.team
             return _choice(team.name, team.members, chosen=chosen, on_select=on_pick(team.name))
 
-        return rx.cond(teams, rx.fragment(rx.el.h3(title), rx.foreach(teams, entry)))
+        entries = rx.el.div(
+            rx.el.p(title, aria_hidden=True), rx.foreach(teams, entry), role="group", aria_label=title
+        )
+        return rx.cond(teams, entries)
 
     chip = rx.el.button(
         rx.icon("users", size=12),

@@ -8,7 +8,8 @@ from reflex_components_lucide.icon import LUCIDE_LIBRARY
 from seed_agents_ui.block_editor import EDITOR_PACKAGES
 from seed_agents_ui.browser import Styled, module
 
-_PACKAGES = ["marked@18.4.5", "lowlight@3.3.0", "katex@0.19.6", LUCIDE_LIBRARY]
+MARKED = "marked@18.4.5"
+_PACKAGES = [MARKED, "lowlight@3.3.0", "katex@0.19.6", LUCIDE_LIBRARY]
 
 
 class _MarkdownPart(Styled):

@@ -149,7 +149,8 @@ def _failure(
         *([rx.cond(rx.Var.create(last) & can_retry, retry)] if retry else []),
         info,
         class_name="sa-failure",
-        role=rx.cond(last, "alert", "note"),
+        role="note",
+        aria_label="Error",
     )
 
 

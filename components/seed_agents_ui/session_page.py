@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents_ui.access import unseen_title
 from seed_agents_ui.browser import StyledElement
 from seed_agents_ui.commands import command
 from seed_agents_ui.inline_field import inline_field
@@ -40,9 +41,10 @@ def session_header(
         class_name="sa-session-agent",
     )
     return page_header(
+        unseen_title(f"Chat with {agent_name}"),
         rx.el.a(
             rx.icon("chevron-left", size=16),
-            rx.el.span(agent_name),
+            rx.el.span(back_label or agent_name),
             href=agent_href,
             aria_label=back_label or f"Back to chats with {agent_name}",
             class_name="sa-session-agent",

@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 from reflex_components_core.core.banner import has_connection_errors
 
+from seed_agents_ui.access import skip_link, unseen_title
 from seed_agents_ui.browser import Styled, StyledDiv, module
 from seed_agents_ui.commands import command
 
@@ -42,15 +43,17 @@ def reconnecting_notice() -> rx.Component:
 def shell(sidebar: rx.Component, content: rx.Component, **props: Any) -> rx.Component:
     """On a narrow screen the sidebar is a drawer, which the button in `page_header` opens."""
     return _Shell.create(
+        skip_link("sa-main"),
         rx.el.nav(sidebar, class_name="sa-sidebar", aria_label="Agents and chats"),
-        rx.el.main(content, class_name="sa-main"),
+        rx.el.main(content, id="sa-main", class_name="sa-main"),
         **props,
     )
 
 
 def page_header(*children: Any, **props: Any) -> rx.Component:
     toggle = _SidebarToggle.create(rx.icon("panel-left", size=16))
-    return rx.el.header(toggle, *children, class_name="sa-page-header", **props)
+    content = children or [unseen_title("Seed Agents")]
+    return rx.el.header(toggle, *content, class_name="sa-page-header", **props)
 
 
 def page_body(*children: Any, **props: Any) -> rx.Component:

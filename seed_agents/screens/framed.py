@@ -24,5 +24,6 @@ def consent_screen() -> rx.Component:
     host = Identity.asking_host
     question = framed.frame_consent(host=host, action=paths.FRAME_CODE, account=account_menu())
     return rx.fragment(
-        rx.cond(~Identity.signed_in & (host != ""), framed.asking_site_banner(host)), signed_in_only(question)
+        rx.cond(~Identity.signed_in & (host != ""), framed.asking_site_banner(host)),
+        signed_in_only(rx.el.main(question)),
     )

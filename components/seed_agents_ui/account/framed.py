@@ -80,7 +80,9 @@ def frame_consent(*, host: rx.Var[str], action: str, account: rx.Component) -> r
 
 
 def asking_site_banner(host: rx.Var[str]) -> rx.Component:
-    return _Box.create("To use the assistant on ", rx.text.strong(host), class_name="sa-frame-banner")
+    return _Box.create(
+        "To use the assistant on ", rx.text.strong(host), role="banner", class_name="sa-frame-banner"
+    )
 
 
 def _page(icon: str, title: str, text: Any, *rest: rx.Component) -> rx.Component:
@@ -92,6 +94,5 @@ def _page(icon: str, title: str, text: Any, *rest: rx.Component) -> rx.Component
             *rest,
             class_name="sa-frame-column",
         ),
-        role="main",
         class_name="sa-frame-page",
     )

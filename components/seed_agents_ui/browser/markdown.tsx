@@ -35,7 +35,12 @@ const Block = memo(({ token: any }: Drawn) => {
       return <p dir="auto">{inline(token.tokens)}</p>;
     case "heading": {
       const Heading = `h${token.depth}` as "h1";
-      return <Heading dir="auto">{inline(token.tokens)}</Heading>;
+      // The page has its own first-level heading.
+      return (
+        <Heading dir="auto" aria-level={token.depth === 1 ? 2 : undefined}>
+          {inline(token.tokens)}
+        </Heading>
+      );
     }
     case "code":
       return <CodeBlock code={token.text} info={token.lang} />;

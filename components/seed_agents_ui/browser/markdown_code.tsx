@@ -56,7 +56,8 @@ export function CodeBlock({ code, info = "", label }: { code: string; info?: str
         {label || language || "text"}
         <CopyButton text={code} label={`Copy ${label?.toLowerCase() || "code"}`} />
       </div>
-      <pre>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      <pre tabIndex={0}>
         <code>
           {pieces(code).map((piece, index) => (
             <Piece key={index} code={piece} language={language} />

@@ -53,7 +53,8 @@ export function Table({ token: { header, rows } }: { token: Tokens.Table }) {
     rows.slice(n * PART_ROWS, (n + 1) * PART_ROWS),
   );
   return (
-    <div className="sa-table">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <div className="sa-table" tabIndex={0}>
       <table data-long={widths && ""} style={{ width: least && `${least}em` }}>
         <thead>
           <Row cells={header} widths={widths} />

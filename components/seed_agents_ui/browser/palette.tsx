@@ -2,6 +2,7 @@
 import { useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { commandNamed, runCommand, stepThroughChats } from "./commands";
+import { OVERLAY } from "./focus_keeper";
 import { belongsToInputMethod, isApple, stepped } from "./keys";
 import { lazyModule } from "./lazy";
 import { Modal } from "./modal";
@@ -17,7 +18,6 @@ const useSheet = lazyModule(() => import("./shortcut_sheet"));
 const FIELDS = "textarea, select, input:not([type=checkbox], [type=radio]), [contenteditable=true]";
 /** These have keys of their own. */
 const WIDGETS = "[role=tree], [role=listbox], [role=combobox], audio, video";
-const LAYERS = "dialog, [role=dialog], [role=alertdialog], [role=menu]";
 const LONGEST_QUERY = 200;
 const PROMPTS: Record<Mode, string> = {
   all: "Search or run a command…",
@@ -108,7 +108,7 @@ export function Palette(sources: Sources) {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const shortcut = shortcutFor(event);
     const target = event.target as HTMLElement;
-    if (!shortcut || (target.closest(LAYERS) && !(view && shortcut.mod))) return;
+    if (!shortcut || (target.closest(OVERLAY) && !(view && shortcut.mod))) return;
     const isStep = shortcut.name === "Next chat" || shortcut.name === "Previous chat";
     if (event.repeat && !isStep) return void (shortcut.mod && event.preventDefault());
     // The editor prevents the default of every Escape.

@@ -2,11 +2,12 @@ import AppWindow from "lucide-react/dist/esm/icons/app-window.mjs";
 import Plus from "lucide-react/dist/esm/icons/plus.mjs";
 import Cross from "lucide-react/dist/esm/icons/x.mjs";
 import { type HTMLAttributes, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
+import { keepFocus, OVERLAY } from "./focus_keeper";
 import { belongsToInputMethod } from "./keys";
 import { isFramed, leaveOut, listenToHost, tellHost, usePage } from "./panel_link";
 import { usePanelRoutes } from "./panel_routes";
 
-const TAKES_ESCAPE = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], input:focus";
+const TAKES_ESCAPE = `${OVERLAY}, [role=listbox], input:focus`;
 /** Where Reflex keeps the colour mode. */
 const COLOR_MODE = "theme";
 
@@ -33,10 +34,11 @@ export function Panel({ site, onColorMode, ...props }: Props) {
     addEventListener("keydown", closeOnEscape, { capture: true, signal: listening.signal });
     addEventListener("storage", (event) => followColorMode(event), { signal: listening.signal });
     listenToHost();
+    keepFocus();
     return () => listening.abort();
   }, []);
 
-  return <div {...props} />;
+  return <main {...props} />;
 }
 
 const never = () => () => {};

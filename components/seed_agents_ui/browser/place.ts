@@ -5,11 +5,13 @@
 import { useEffect, useState } from "react";
 import type { CacheSnapshot } from "virtua";
 import { RowStore } from "./row_store";
+import { News } from "./transcript_news";
 
 const KEPT_MS = 5000;
 
 export class Place {
   readonly store = new RowStore();
+  readonly news = new News();
   /** Which `<details>` of each row are open. A row that scrolls out of view loses its elements. */
   readonly opened = new Map<string, boolean[]>();
   following = true;

@@ -8,6 +8,8 @@ export interface Row {
   reasoning?: string;
   message_id?: string;
   live?: boolean;
+  interrupted?: boolean;
+  failed?: boolean;
 }
 
 /** The row that shows an event. The key is empty if there is none. */

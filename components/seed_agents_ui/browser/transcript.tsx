@@ -15,11 +15,12 @@ import {
   useSyncExternalStore,
 } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { liveRegion } from "./announcer";
 import { useFollowing } from "./following";
 import { answerTo, LinkedRow } from "./linked_row";
 import { confirm, noteShown, useOutbox } from "./outbox";
 import { type Place, usePlace } from "./place";
-import type { Patch, Row, RowStore } from "./row_store";
+import type { Patch, Row } from "./row_store";
 import { heldIndexes, type RenderRow, StoredRow, useHeldRows } from "./transcript_row";
 
 const LOAD_EARLIER_WITHIN_PX = 800;
@@ -53,7 +54,7 @@ function confirmShown(conversation: string, rows: Row[]) {
 }
 
 function usePatches(
-  store: RowStore,
+  { store, news }: Place,
   conversation: string,
   patch: Patch | undefined,
   onResync: Callbacks["onResync"],
@@ -70,12 +71,15 @@ function usePatches(
     // After a reconnection the server offers the last page, but the reader may be further up.
     const startsLater = (patch.rows[0]?.order ?? 0) > (store.firstOrder ?? Number.POSITIVE_INFINITY);
     const tooShort = patch.snapshot && patch.has_earlier && startsLater && !asked.current;
+    const isFirst = !store.outline.loaded;
     const applied = !tooShort && store.apply(patch);
     setBehind(!applied);
     if (!applied) return;
     asked.current = false;
     confirmShown(conversation, patch.rows);
-  }, [store, conversation, patch]);
+    if (isFirst) news.beginWith(patch.rows);
+    else news.tell(patch.rows);
+  }, [store, news, conversation, patch]);
 
   useEffect(() => {
     if (!behind) return;
@@ -225,12 +229,19 @@ function Conversation({
   const [empty] = useState(children);
   render.current = renderRow;
   callbacks.current = { onEarlier, onFind };
-  usePatches(place.store, conversation, patch, onResync);
+  usePatches(place, conversation, patch, onResync);
   useLayoutEffect(() => {
     if (!rows) return;
-    place.store.show(rows, activity);
+    const { store, news } = place;
+    // A list that starts differently was loaded, and not added to.
+    const continues = store.rows.get(store.outline.keys[0] ?? "")?.text === rows[0]?.text;
+    store.show(rows, activity);
     confirmShown(conversation, rows);
+    const ordered = rows.map((row, order) => ({ ...row, order }));
+    if (continues) news.tell(ordered);
+    else news.beginWith(ordered);
   }, [place, conversation, rows, activity]);
+  useEffect(() => void liveRegion(), []);
 
   return (
     <div data-plain={rows && ""} {...props}>

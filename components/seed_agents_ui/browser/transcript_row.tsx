@@ -9,6 +9,7 @@ import {
   useState,
   useSyncExternalStore,
 } from "react";
+import { OVERLAY } from "./focus_keeper";
 import type { Row, RowStore } from "./row_store";
 
 export type RenderRow = (row: Row, last: boolean) => ReactNode;
@@ -69,9 +70,14 @@ export function useHeldRows(scroller: RefObject<HTMLElement | null>) {
         scroller.current?.contains(element ?? null) && element?.closest(".sa-row")?.getAttribute("data-key")
       );
     }
+    let focused: Element | null = null;
     function update() {
+      // A dialog or menu gives the focus back when it closes, so its row must still be there.
+      if (!document.activeElement?.closest(OVERLAY) && document.activeElement !== document.body) {
+        focused = document.activeElement;
+      }
       const selection = getSelection();
-      const nodes = [document.activeElement, selection?.anchorNode, selection?.focusNode];
+      const nodes = [focused, selection?.anchorNode, selection?.focusNode];
       setHeld(JSON.stringify(nodes.map((node) => keyAt(node) || "")));
     }
     const mounted = new AbortController();

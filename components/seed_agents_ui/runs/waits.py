@@ -5,6 +5,7 @@ from typing import Any
 import reflex as rx
 from reflex.event import passthrough_event_spec
 
+from seed_agents_ui.access import announcement
 from seed_agents_ui.parts import each
 from seed_agents_ui.runs.parts import BrowserPart, time_span
 
@@ -41,7 +42,7 @@ def wait_row(wait: Any, on_signal: Any, on_decide: Any = None) -> rx.Component:
                 wait.kind, *[(kind, rx.icon(icon, size=16)) for kind, icon in _ICONS.items()], rx.fragment()
             ),
             rx.el.p(
-                rx.el.strong(wait.text, role="status"),
+                rx.el.strong(wait.text),
                 rx.cond(wait.source, rx.el.span(wait.source)),
                 rx.cond(wait.until, countdown),
             ),
@@ -67,7 +68,9 @@ def wait_row(wait: Any, on_signal: Any, on_decide: Any = None) -> rx.Component:
         offered = rx.cond(wait.run_id, wait.kind, "")
         body = rx.match(offered, ("answer", answer), ("budget", rx.fragment(told(), resume)), body)
     body = rx.cond(wait.kind == "approval", rx.fragment(told(), *_approval(wait, on_decide)), body)
-    return rx.el.div(body, class_name="sa-run-wait", data_kind=wait.kind)
+    needs_person = rx.Var.create(["answer", "budget", "approval"]).contains(wait.kind)
+    news = rx.cond(needs_person, announcement(wait.key, f"A run needs you: {wait.text}"))
+    return rx.el.div(body, news, class_name="sa-run-wait", data_kind=wait.kind)
 
 
 def _approval(wait: Any, on_decide: Any) -> tuple[rx.Component, rx.Component]:

@@ -8,6 +8,7 @@ from seed_agents.screens.palette import panel_palette
 from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import with_names_from_page_server
 from seed_agents.state import routes
+from seed_agents_ui.access import unseen_title
 from seed_agents_ui.panel import close_panel, panel
 from seed_agents_ui.shell import page_header
 
@@ -17,7 +18,7 @@ def panel_frame(content: rx.Component) -> rx.Component:
     return panel(panel_gate(rx.fragment(page, dialogs(), panel_palette())), site=routes.INDEX)
 
 
-def plain_header(*title: rx.Component) -> rx.Component:
+def plain_header(title: rx.Component | None = None) -> rx.Component:
     """For a page that is neither the list nor an open chat."""
     back = rx.el.a(
         rx.icon("chevron-left", size=16),
@@ -25,4 +26,4 @@ def plain_header(*title: rx.Component) -> rx.Component:
         aria_label="Back to chats",
         class_name="sa-icon-button",
     )
-    return page_header(back, *title, rx.spacer(), close_panel())
+    return page_header(back, title or unseen_title("Assistant"), rx.spacer(), close_panel())

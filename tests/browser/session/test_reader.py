@@ -25,7 +25,7 @@ def test_a_reader_watches_without_controls_until_made_a_writer(
 
     model.script(HttpError(400))
     account.run(refusal, account.client, message(session_id, "Fail"))
-    expect(chat.log.get_by_role("alert")).to_be_visible()
+    expect(chat.log.get_by_role("note", name="Error")).to_be_visible()
     expect(chat.retry).to_have_count(0)
 
     run = ScriptRun(account.client, session_id)

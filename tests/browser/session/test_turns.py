@@ -81,7 +81,7 @@ def test_an_unreachable_provider_keeps_the_message_and_offers_retry(chat, accoun
     nowhere = ProviderConfig(type="custom", base_url=f"http://127.0.0.1:{free_ports(1)[0]}/v1")
     account.send(a.SetModelProvider(name=PROVIDER, provider=nowhere))
     chat.open().send("Hello")
-    expect(chat.log.get_by_role("alert")).to_contain_text("127.0.0.1")
+    expect(chat.log.get_by_role("note", name="Error")).to_contain_text("127.0.0.1")
     expect(chat.draft).to_have_value("")
 
     account.send(provider_for(model))

@@ -1,0 +1,74 @@
+"""Takes pictures of the tour's stops, in light, in dark and at 360 px: `make screenshots`."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from anyio.from_thread import start_blocking_portal
+from playwright.sync_api import sync_playwright
+
+from tests.support.account import Account
+from tests.support.chromium import launch_for_tests
+from tests.support.product import Product
+from tests.support.seed_site import SeedSite
+from tests.support.tour.guide import NARROW, PAGE_OPTIONS, Guide, Stop
+from tests.support.tour.stops import STOPS
+from tests.support.tour.world import World
+
+README = "readme"
+"""A name that stands for the README's picture."""
+
+
+@contextmanager
+def touring() -> Iterator[Callable[..., Guide]]:
+    """Gives a way to start a guide, from options for its page."""
+    with ExitStack() as stack:
+        settings = stack.enter_context(closing(SeedSite())).server_settings
+        env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+        data = Path(stack.enter_context(TemporaryDirectory())) / "data"
+        product = stack.enter_context(Product(data, env=env))
+        portal = stack.enter_context(start_blocking_portal())
+        world = World(product, lambda: Account(product.server_url, portal))
+        browser = launch_for_tests(stack.enter_context(sync_playwright()))
+        yield lambda **options: Guide(
+            world, browser.new_page(base_url=product.url, **PAGE_OPTIONS, **options)
+        )
+
+
+def take_readme_picture(guide: Guide, stop: Stop) -> None:
+    guide.visit(stop)
+    guide.look("light", {"width": 1280, "height": 830})
+    guide.page.screenshot(path=Path(__file__).parents[1] / "docs/images/chat.png")
+
+
+def take_pictures(guide: Guide, stop: Stop, folder: Path) -> None:
+    guide.visit(stop)
+    for name, look in {"light": ["light"], "dark": ["dark"], "360": ["light", NARROW]}.items():
+        guide.look(*look)
+        guide.page.screenshot(path=folder / f"{stop.name}-{name}.png")
+
+
+def main() -> None:
+    stops = {stop.name: stop for stop in STOPS}
+    parser = ArgumentParser(description=__doc__, epilog=f"The names: {', '.join([README, *stops])}.")
+    parser.add_argument(
+        "names", nargs="*", help="the stops to visit (default: all, and the README's picture)"
+    )
+    parser.add_argument("--to", type=Path, default=Path("screenshots"), help="the folder to write to")
+    options = parser.parse_args()
+    names = set(options.names) or {README, *stops}
+    if unknown := names - {README, *stops}:
+        parser.error(f"No stop is named {', '.join(sorted(unknown))}. --help lists them.")
+    with touring() as new_guide:
+        if README in names:
+            take_readme_picture(new_guide(device_scale_factor=2), stops["chat"])
+        guide = new_guide()
+        for stop in STOPS:
+            if stop.name in names:
+                take_pictures(guide, stop, options.to)
+
+
+if __name__ == "__main__":
+    main()
