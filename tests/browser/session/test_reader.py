@@ -20,7 +20,7 @@ def test_a_reader_watches_without_controls_until_made_a_writer(
     expect(chat.box).to_have_count(0)
     expect(chat.title).not_to_be_editable()
     page.get_by_role("button", name="Chat menu").click()
-    expect(page.get_by_role("menuitem")).to_have_text(["Copy URL"])
+    expect(page.get_by_role("menuitem")).to_have_text(["Copy URL", "Export as Markdown", "Export as JSON"])
     page.keyboard.press("Escape")
 
     model.script(HttpError(400))
