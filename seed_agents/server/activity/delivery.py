@@ -27,7 +27,7 @@ def needed_since(tx: Transaction) -> int | None:
 
 def deliver(tx: Transaction, events: Sequence[tuple[str, Activity | None]]) -> None:
     """Oldest first. The position moves in the same transaction, so a crash neither repeats nor drops any."""
-    seen = feed.lock_seen(tx)
+    seen = feed.seen(tx)
     fresh = {feed_id: activity for feed_id, activity in events if feed_id not in seen}
     feed.save_seen(tx, [*seen, *fresh])
 
@@ -62,7 +62,7 @@ def _script_waits(tx: Transaction) -> Iterator[tuple[Row, int, dict]]:
 
 
 def _answer(tx: Transaction, run_id: str, wait: dict, activity: Activity) -> None:
-    run = runs.lock_with_session(tx, run_id)
+    run = runs.find(tx, run_id)
     if run and wait.get("timeoutAt", tx.now) >= tx.now and wait in signals.open_waits(tx, run_id):
         journal.append(
             tx, run, [signals.event_entry(wait, {"source": "activity", "payload": activity.event})]

@@ -13,7 +13,7 @@ MOST_NAMES = 1000
 
 
 def set_ask_first(tx: Transaction, call: Call, action: a.SetAskFirst) -> JsonMap:
-    setting = setting_of(agents.lock(tx, call.resource.id))
+    setting = setting_of(call.resource)
     wanted = dict.fromkeys(setting.tools, True) | {name.strip(): asks for name, asks in action.tools.items()}
     setting.tools = sorted(name for name, asks in wanted.items() if name and asks)
     if len(setting.tools) > MOST_NAMES:

@@ -24,13 +24,13 @@ def get(tx: Transaction, _call: Call, action: a.GetRunJournal) -> JsonMap:
     return {"runId": action.run_id, "entries": entries}
 
 
-def signal(tx: Transaction, _call: Call, action: a.SignalRun) -> JsonMap:
+def signal(tx: Transaction, call: Call, action: a.SignalRun) -> JsonMap:
     # The payload ends up a few levels down in other records, which must still be within the nesting limit.
     if not can_be_logged(action.payload):
         raise Refusal("The payload is nested too deeply.")
     check_size("The payload", cbor.encode(action.payload), 256)
-    run, delivered = runs.lock_with_session(tx, action.run_id), False
-    if run and run.status in runs.LIVE:
+    run, delivered = call.resource, False
+    if run.status in runs.LIVE:
         delivered = budget.resume(tx, run)
         if not delivered and (delivered := signals.deliver(tx, run, action.signal, action.payload)):
             waits.wake(tx, run)

@@ -23,7 +23,7 @@ ANSWER = re.compile(r"(Approve|Deny) ([0-9a-f]{8})")
 
 
 def post_new(tx: Transaction, chat: Row) -> None:
-    if not bindings.lock(tx, chat.binding_id):
+    if not bindings.find(tx, chat.binding_id):
         return
     posted = {post.approval_id for post in chats.posts_of(tx, chat.id)}
     for approval in approvals.pending_in(tx, chat.id):

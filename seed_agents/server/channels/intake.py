@@ -31,7 +31,7 @@ def is_heard(binding: Row, user_id: str) -> bool:
 
 def take(tx: Transaction, binding_id: str, message: Message) -> Row | None:
     """Returns the chat, unless the message is ignored. A `Refusal` is worded for the sender."""
-    binding = bindings.lock(tx, binding_id)
+    binding = bindings.find(tx, binding_id)
     if not binding or not is_heard(binding, message.user_id) or not message.text.strip():
         return None
     chat = chats.obtain(tx, binding.id, person_of(binding, message.user_id))
@@ -61,7 +61,7 @@ def take(tx: Transaction, binding_id: str, message: Message) -> Row | None:
 def explain(tx: Transaction, binding_id: str, reason: str) -> None:
     """Say why a message was refused, at most once in ten minutes, so that a flood draws no flood."""
     key = f"{reason} {tx.now // 600_000}"
-    if bindings.lock(tx, binding_id) and not bindings.has_handled(tx, binding_id, key):
+    if bindings.find(tx, binding_id) and not bindings.has_handled(tx, binding_id, key):
         bindings.note_handled(tx, binding_id, key)
         outbox.say(tx, chats.obtain(tx, binding_id, ""), reason)
 

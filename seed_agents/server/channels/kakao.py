@@ -116,7 +116,7 @@ async def call_back(db: Database, hub: Hub, chat: Row) -> None:
 
 def _claim_callback(tx: Transaction, chat: Row) -> bool:
     """False if it has expired, or if a later message has taken the answer over."""
-    current = bindings.lock(tx, chat.binding_id) and chats.find(tx, chat.id)
+    current = chats.find(tx, chat.id)
     if not current or current.callback_url != chat.callback_url:
         return False
     set_callback(tx, chat.id)

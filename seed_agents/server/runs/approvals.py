@@ -26,7 +26,6 @@ RUN_ENDED = "The run ended first."
 
 
 def ask(tx: Transaction, run: Row, call: MustAsk, call_seq: int | None = None) -> Row:
-    """The caller has locked the run."""
     # No limit, unless someone who cannot answer on the site is waiting for the reply.
     expires_at = tx.now + round(_seconds_to_answer(tx, run) * 1000) if run.channel or run.visitor else None
     approval = approvals.create(
@@ -42,9 +41,8 @@ def decide(
 ) -> bool:
     """False if the call no longer waits. The caller has checked that `by` may answer."""
     found = approvals.find(tx, approval_id)
-    if not (run := found and runs.lock_with_session(tx, found.run_id)):
+    if not (run := found and runs.find(tx, found.run_id)):
         return False
-    # Checked under the lock, which another process may have held to answer it.
     if in_time := is_open(tx, approval_id):
         # Woken first, or for a moment its session would read as at rest with a call still open.
         waits.wake(tx, run)

@@ -23,7 +23,7 @@ def delete_session(tx: Transaction, session: Row, folders: Folders) -> None:
     sessions.remove(tx, session)
     if session.parent_session_id:
         sessions.count_child(tx, session.parent_session_id, -1)
-    if session.predecessor_id and sessions.lock(tx, session.predecessor_id):
+    if session.predecessor_id and sessions.find(tx, session.predecessor_id):
         sessions.link_to_newest_successor(tx, session.predecessor_id)
 
 

@@ -111,7 +111,7 @@ def _end(tx: Transaction, run: Row, **values: Any) -> Row:
 
 
 def _tell_parent(tx: Transaction, child: Row) -> None:
-    parent = child.parent_run_id and runs.lock_with_session(tx, child.parent_run_id)
+    parent = child.parent_run_id and runs.find(tx, child.parent_run_id)
     if not parent:
         return
     if parent.kind == "agent":

@@ -78,7 +78,7 @@ def settle(tx: Transaction, run: Row, step_id: str | None) -> None:
     step = next((step for step in open_steps(run) if step["id"] == step_id), None)
     if step and all(each.status == "succeeded" for each in runs.children(tx, run.id, plan_step_id=step_id)):
         run = _store(tx, run, _with_step(run, step | {"status": "done", "resolvedBy": "runtime"}))
-        session = sessions.lock(tx, run.session_id)
+        session = sessions.find(tx, run.session_id)
         if session and session.plan and session.plan["ownerRunId"] == run.id:
             sessions.change_to(tx, session.id, plan=run.plan)
 

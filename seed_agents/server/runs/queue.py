@@ -27,7 +27,7 @@ class RunOver(Exception):
 
 def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap], **values: Any) -> Row:
     """Log the messages and start a root run to answer them. `values` go to the run."""
-    session = locked(tx, session_id)
+    session = sessions.require(tx, session_id)
     turn, title = session.last_seq + 1, headline(messages[0]["content"])
     for message in messages:
         events.append(tx, session_id, turn, message)
@@ -37,7 +37,7 @@ def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap], **valu
 
 
 def retry(tx: Transaction, session_id: str) -> Row:
-    session = locked(tx, session_id)
+    session = sessions.require(tx, session_id)
     if session.status == "streaming":
         raise Refusal("The agent is already working on this chat.", 409)
     failed = session.latest_run_id and runs.find(tx, session.latest_run_id)
@@ -69,7 +69,7 @@ def enqueue(tx: Transaction, session: Row, changes: JsonMap, **values: Any) -> R
 def claim(tx: Transaction, run: Row) -> None:
     """Give a run to the engine. Nothing else may be executing in its session."""
     if run.session_id:
-        session = locked(tx, run.session_id)
+        session = sessions.require(tx, run.session_id)
         if run.kind == "agent" and run.segment and session.latest_run_id != run.id:
             _rejoin(tx, session, run)
         sessions.change_to(tx, session.id, **_taken_by(tx, session, run))
@@ -85,11 +85,8 @@ def move_on(tx: Transaction, session_id: str, resting_status: str = "idle") -> N
 
 
 def executing(tx: Transaction, run_id: str) -> Row:
-    """The run, with its session locked.
-
-    Every write by a step starts here, so none can follow a Stop, or another worker's taking over.
-    """
-    run = runs.lock_with_session(tx, run_id)
+    """Every write by a step starts here, so none can follow a Stop, or another worker's taking over."""
+    run = runs.find(tx, run_id)
     if run is None or run.status not in runs.EXECUTING or run.worker != tx.worker:
         raise RunOver
     return run
@@ -117,9 +114,3 @@ def _rejoin(tx: Transaction, session: Row, run: Row) -> None:
         "Carry on with that request, taking into account what has been said since."
     )
     events.append(tx, session.id, turn, events.system_note(note))
-
-
-def locked(tx: Transaction, session_id: str) -> Row:
-    if (session := sessions.lock(tx, session_id)) is None:
-        raise Refusal("Session not found.", 404)
-    return session

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import Row
 
-from seed_agents.protocol.errors import Refusal
 from seed_agents.server.endpoints import Endpoints, require_provider
 from seed_agents.server.models import Endpoint
 from seed_agents.server.runs import briefs
@@ -27,8 +26,7 @@ class Setup:
 
 def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:
     """Raises a `Refusal` that says what to correct."""
-    if (session := sessions.find(tx, run.session_id)) is None:
-        raise Refusal("Session not found.", 404)
+    session = sessions.require(tx, run.session_id)
     agent = agents.of(tx, session)
     known = roster.around(tx, session)
     choice = known.chat_model(agent, session)

@@ -38,8 +38,8 @@ def advance(tx: Transaction, run_id: str, replay: Replay, held: dict[int, Row], 
 
     Calls that have had their answer are taken out of `held`.
 
-    Returns True if there was nothing new and the run is now parked. Whoever would wake it takes the same
-    lock, so news is either seen here or finds the run waiting.
+    Returns True if there was nothing new and the run is now parked. Writes take turns, so
+    news is either seen here or finds the run waiting.
     """
     run, known = executing(tx, run_id), replay.seq
     read(tx, run_id, replay)

@@ -23,10 +23,6 @@ def find(tx: Transaction, agent_id: str) -> Row | None:
     return tx.first(_FIND, id=agent_id)
 
 
-def lock(tx: Transaction, agent_id: str) -> Row:
-    return tx.one(_FIND.with_for_update(), id=agent_id)
-
-
 def of(tx: Transaction, part: Row) -> Row:
     """The agent that a session, a run or any other of its parts belongs to."""
     return tx.one(_FIND, id=part.agent_id)

@@ -47,8 +47,7 @@ def find_visible(tx: Transaction, session_id: str | None, attachment_id: str) ->
 
 def add(tx: Transaction, session_id: str, digest: str, name: str, mime_type: str | None, size: int) -> Row:
     """The id is the digest of the bytes, unless the session has those under another name already."""
-    if sessions.lock(tx, session_id) is None:
-        raise Refusal("Session not found.", 404)
+    sessions.require(tx, session_id)
     known = {each.id: each for each in tx.all(_OF_SESSION, session_id=session_id)}
     taken = digest in known and known[digest].name != name
     attachment_id = sha256(f"{digest}/{name}".encode()).hexdigest() if taken else digest

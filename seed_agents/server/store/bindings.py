@@ -21,10 +21,6 @@ def find(tx: Transaction, binding_id: str) -> Row | None:
     return tx.first(select(bindings).filter_by(id=binding_id))
 
 
-def lock(tx: Transaction, binding_id: str) -> Row | None:
-    return tx.first(select(bindings).filter_by(id=binding_id).with_for_update())
-
-
 def matching(tx: Transaction, **equal: str) -> Sequence[Row]:
     return tx.all(select(bindings).filter_by(**equal).order_by(bindings.c.created_at, bindings.c.id))
 

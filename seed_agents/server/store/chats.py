@@ -39,7 +39,6 @@ def of(tx: Transaction, binding_id: str, person: str) -> Row | None:
 
 
 def obtain(tx: Transaction, binding_id: str, person: str) -> Row:
-    """Lock the binding first."""
     if chat := of(tx, binding_id, person):
         return chat
     tx.execute(insert(chats), id=str(uuid4()), binding_id=binding_id, person=person, heard_at=tx.now)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import Row, delete, insert, select
 
 from seed_agents.server.store import runs as run_store
 from seed_agents.server.store.database import Transaction
@@ -20,15 +20,9 @@ def seen(tx: Transaction) -> list[str]:
     return position.seen if position else []
 
 
-def lock_seen(tx: Transaction) -> list[str]:
-    if position := tx.first(select(feed_positions).with_for_update()):
-        return position.seen
-    tx.execute(insert(feed_positions), id=1, seen=[])
-    return []
-
-
 def save_seen(tx: Transaction, event_ids: list[str]) -> None:
-    tx.execute(update(feed_positions), seen=event_ids[-REMEMBERED:])
+    tx.execute(delete(feed_positions))
+    tx.execute(insert(feed_positions), id=1, seen=event_ids[-REMEMBERED:])
 
 
 def listeners(tx: Transaction) -> Sequence[Row]:

@@ -23,7 +23,7 @@ _INSERT = insert(journal)
 
 
 def append(tx: Transaction, run: Row, entries: Sequence[JsonMap]) -> tuple[int, int]:
-    """Returns how many entries and bytes the journal now holds. The caller has locked the run."""
+    """Returns how many entries and bytes the journal now holds."""
     seq, total_bytes = tx.first(_EXTENT, run_id=run.id) or (0, 0)
     rows = []
     for entry in entries:

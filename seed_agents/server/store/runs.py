@@ -11,7 +11,7 @@ from seed_agents.protocol.teams import SUBAGENTS_CHANGED
 from seed_agents.server.live.hub import Notice, change, hint, members_topic
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
-from seed_agents.server.store.tables import runs, sessions
+from seed_agents.server.store.tables import runs
 
 EXECUTING = ("claimed", "running")
 ACTIVE = ("queued", *EXECUTING)
@@ -19,7 +19,6 @@ ACTIVE = ("queued", *EXECUTING)
 LIVE = (*ACTIVE, "waiting")
 
 _FIND = select(runs).filter_by(id=bindparam("id"))
-_LOCK = _FIND.join(sessions, sessions.c.id == runs.c.home_session_id).with_for_update(of=[sessions, runs])
 _INSERT = insert(runs).returning(runs)
 _UPDATE = update(runs).filter_by(id=bindparam("run_id")).returning(runs)
 _EXECUTING = select(runs.c.id, runs.c.segment, runs.c.worker).where(runs.c.status.in_(EXECUTING))
@@ -44,11 +43,6 @@ def find(tx: Transaction, run_id: str) -> Row | None:
 
 def get(tx: Transaction, run_id: str) -> Row:
     return tx.one(_FIND, id=run_id)
-
-
-def lock_with_session(tx: Transaction, run_id: str) -> Row | None:
-    """A script that a trigger started has no session, and is locked alone."""
-    return tx.first(_LOCK, id=run_id) or tx.first(_FIND.with_for_update(), id=run_id)
 
 
 def queue_of(tx: Transaction, session_id: str) -> Sequence[Row]:
@@ -114,7 +108,7 @@ def ancestors(tx: Transaction, run: Row) -> list[Row]:
 def live_from(tx: Transaction, **equal: str) -> Sequence[Row]:
     """The live runs among those whose columns match and all their descendants, parents first."""
     live = select(runs).where(runs.c.id.in_(with_descendants(**equal)), runs.c.status.not_in(_FINAL))
-    return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position).with_for_update())
+    return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position))
 
 
 def busy_visitors(tx: Transaction, agent_id: str) -> list[str]:
@@ -123,7 +117,7 @@ def busy_visitors(tx: Transaction, agent_id: str) -> list[str]:
 
 
 def due(tx: Transaction) -> Sequence[Row]:
-    return tx.all(select(runs).where(runs.c.wake_at <= tx.now).order_by(runs.c.wake_at).with_for_update())
+    return tx.all(select(runs).where(runs.c.wake_at <= tx.now).order_by(runs.c.wake_at))
 
 
 def soonest_wake(tx: Transaction) -> int | None:

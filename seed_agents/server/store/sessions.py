@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Row, Select, bindparam, delete, func, insert, select, tuple_, update
 
+from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import SessionCursor, SessionInfo
 from seed_agents.protocol.teams import SUBAGENTS_CHANGED
@@ -27,7 +28,6 @@ class TitleSource(StrEnum):
 
 
 _FIND = select(sessions).filter_by(id=bindparam("id"))
-_LOCK = _FIND.with_for_update()
 _INSERT = insert(sessions).returning(sessions)
 _UPDATE = update(sessions).filter_by(id=bindparam("session_id")).returning(sessions)
 _COUNT = select(func.count()).where(
@@ -45,9 +45,11 @@ def get(tx: Transaction, session_id: str) -> Row:
     return tx.one(_FIND, id=session_id)
 
 
-def lock(tx: Transaction, session_id: str) -> Row | None:
-    """Read a session and keep other writers off its queue and log until the transaction ends."""
-    return tx.first(_LOCK, id=session_id)
+def require(tx: Transaction, session_id: str) -> Row:
+    """For one that may have been deleted since the work on it began."""
+    if session := find(tx, session_id):
+        return session
+    raise Refusal("Session not found.", 404)
 
 
 def count(tx: Transaction, agent_id: str, visitor: str | None) -> int:
@@ -167,7 +169,7 @@ def change_to(tx: Transaction, session_id: str, **values: Any) -> Row:
 
 def describe(tx: Transaction, session_id: str, *, title: str | None, description: str | None) -> Row | None:
     """Apply what a model wrote. A title that a person typed stays."""
-    session = lock(tx, session_id)
+    session = find(tx, session_id)
     if session is None:
         return None
     values = present(description=description)

@@ -26,11 +26,6 @@ def find(tx: Transaction, trigger_id: str) -> Row | None:
     return tx.first(_FIND, id=trigger_id)
 
 
-def lock(tx: Transaction, trigger_id: str) -> Row | None:
-    """Read a trigger, and keep others from firing or changing it until the transaction ends."""
-    return tx.first(_FIND.with_for_update(), id=trigger_id)
-
-
 def behind(tx: Transaction, run: Row) -> Row:
     """What stands in for the chat of a run that has none: its trigger or, failing that, the run itself."""
     firing = firings.that_started(tx, run.root_run_id)
@@ -59,7 +54,7 @@ def earliest_listener(tx: Transaction) -> int | None:
 
 def due(tx: Transaction, limit: int) -> Sequence[Row]:
     come = select(triggers).where(triggers.c.next_fire_at <= tx.now)
-    return tx.all(come.order_by(triggers.c.next_fire_at).limit(limit).with_for_update())
+    return tx.all(come.order_by(triggers.c.next_fire_at).limit(limit))
 
 
 def soonest(tx: Transaction) -> int | None:

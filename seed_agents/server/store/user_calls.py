@@ -24,8 +24,7 @@ def refuse_if_open(tx: Transaction, session_id: str) -> None:
 
 
 def begin(tx: Transaction, session_id: str, name: str, arguments: object, sender: JsonMap) -> Row:
-    if (session := sessions.lock(tx, session_id)) is None:
-        raise Refusal("Session not found.", 404)
+    session = sessions.require(tx, session_id)
     if session.status == "streaming":
         raise Refusal("The agent is working on this chat. Wait for it, or stop it.", 409)
     refuse_if_open(tx, session_id)
@@ -40,7 +39,6 @@ def begin(tx: Transaction, session_id: str, name: str, arguments: object, sender
 
 def finish(tx: Transaction, call: Row, outcome: JsonMap) -> str | None:
     """Returns the result's event id, or None if the session has been deleted."""
-    sessions.lock(tx, call.session_id)
     if tx.first(delete(user_calls).filter_by(id=call.id).returning(user_calls.c.id)) is None:
         return None
     event = {"type": "tool_result", "actor": "user", "toolCallId": call.id, "name": call.name, **outcome}

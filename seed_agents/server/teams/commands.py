@@ -40,7 +40,7 @@ def run_in_project(tx: Transaction, account: str, project_id: str | None, text: 
 
 def run_in_session(tx: Transaction, session_id: str, messages: list[JsonMap]) -> JsonMap:
     """Logs the command. Returns as `run_in_project` does, with the answer's `eventId`; or else a `runId`."""
-    session = queue.locked(tx, session_id)
+    session = sessions.require(tx, session_id)
     text, turn = "\n\n".join(message["rawMarkdown"] for message in messages), session.last_seq + 1
     for message in messages:
         events.append(tx, session_id, turn, command_log.typed(message))

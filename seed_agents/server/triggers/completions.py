@@ -60,7 +60,7 @@ def _occurrence(run: Row, chain: list[str]) -> Occurrence:
 
 
 def _settle(tx: Transaction, firing: Row, run: Row) -> None:
-    trigger = triggers.lock(tx, firing.trigger_id)
+    trigger = triggers.find(tx, firing.trigger_id)
     assert trigger
     if run.error:
         error = one_line(run.error["message"])[:LONGEST_ERROR]

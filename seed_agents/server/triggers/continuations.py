@@ -61,7 +61,7 @@ def _wake(tx: Transaction, trigger: Row, payload: Any) -> JsonMap:
     signal, only = trigger.continuation["signal"], trigger.continuation.get("runId")
     for candidate in runs.live_scripts(tx, trigger.agent_id):
         if only in (None, candidate.id, candidate.root_run_id):
-            run = runs.lock_with_session(tx, candidate.id)
+            run = runs.find(tx, candidate.id)
             if run and signals.deliver(tx, run, signal, payload, source="trigger"):
                 waits.wake(tx, run)
                 return {"status": "delivered", "session_id": run.home_session_id}

@@ -37,7 +37,6 @@ def fire(tx: Transaction, trigger: Row, occurrence: Occurrence) -> bool:
 
     The record and the work that it starts are committed together, so a crash leaves both or neither.
     """
-    triggers.lock(tx, trigger.id)
     if firings.with_key(tx, trigger.id, occurrence.key):
         return False
     if firings.count_of(tx, trigger.id, tx.now - 60_000) >= MOST_A_MINUTE:
