@@ -1,9 +1,11 @@
 """Limits on HTTP connections. uvicorn would take any number, and wait for ever for a head of any size."""
 
 import asyncio
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from seed_agents.cli.joined_writes import JoinedWrites
 
 MOST_CONNECTIONS = 10_000
 """A WebSocket stops counting once it is open."""
@@ -21,7 +23,7 @@ class LimitedConnection(HttpToolsProtocol):
     _unread_check: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:
-        super().connection_made(transport)
+        super().connection_made(cast(asyncio.Transport, JoinedWrites(transport)))
         if len(self._open) >= MOST_CONNECTIONS:
             self._refuse("503 Service Unavailable", "The server has too many connections. Try again shortly.")
         else:
