@@ -1,6 +1,5 @@
 """The real agents server in a child process, and the steps that most tests of it take."""
 
-import asyncio
 import sqlite3
 from contextlib import aclosing, asynccontextmanager, closing
 
@@ -47,24 +46,15 @@ class AgentsServer:
         self.command.process.kill()
         self.stop()
 
-    def connect(self, engine=False):
-        if self.database_url:
-            return psycopg.connect(self.database_url, options="-c search_path=public,dbos")
-        return sqlite3.connect(self.data_dir / "server" / ("engine.db" if engine else "agents.db"))
-
     def sql(self, statement, engine=False):
         """Runs it on the store, or on the engine's tables. Returns its rows, or how many it changed."""
-        with closing(self.connect(engine)) as connection, connection:
+        if self.database_url:
+            connection = psycopg.connect(self.database_url, options="-c search_path=public,dbos")
+        else:
+            connection = sqlite3.connect(self.data_dir / "server" / ("engine.db" if engine else "agents.db"))
+        with closing(connection), connection:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else cursor.rowcount
-
-    async def engine_records(self, workflows="%"):
-        """A turn begins before its workflow is recorded. This waits for a pending one with such an id."""
-        pending = (
-            f"SELECT 1 FROM workflow_status WHERE status = 'PENDING' AND workflow_uuid LIKE '{workflows}'"
-        )
-        while not self.sql(pending, engine=True):
-            await asyncio.sleep(0.01)
 
     def stored_bytes(self):
         """All that the database holds."""

@@ -17,7 +17,6 @@ from seed_agents.server.store.database import spare_disk_syncs
 # The default is a hash of the workflow's source, and a run started under another hash is never resumed.
 WORKFLOW_VERSION = "1"
 THREADS = 8
-HEAD_START_SECONDS = 0.02
 FORGET_AFTER_SECONDS = 600
 
 
@@ -34,7 +33,6 @@ class Engine:
         self.driving: list[tuple[str, int]] = []
         """The runs and segments that this worker is stepping, each as often as it is."""
         self._settings, self._worker, self._step = settings, worker, step
-        self._first_steps: set[asyncio.Task[bool]] = set()
 
         @DBOS.workflow(name="run_segment")
         async def run_segment(run_id: str, segment: int) -> None:
@@ -77,16 +75,13 @@ class Engine:
         dbos._sys_db._retry_connection_errors = False
 
     async def start_at_once(self, run_id: str, segment: int) -> None:
-        """For a segment just claimed. Its workflow is recorded while the first step waits for the model.
+        """For a segment just claimed. It gets a workflow only if it outlasts its first step, or its worker.
 
         The claim is in the store already, so `Recovery` finds the run if the worker dies before that.
         """
-        first = asyncio.create_task(self._take_first_step(run_id, segment))
-        self._first_steps.add(first)
-        first.add_done_callback(self._first_steps.discard)
-        await asyncio.wait([first], timeout=HEAD_START_SECONDS)
-        if not first.done() or first.result():
-            await self.start(run_id, segment)
+        with self._driving(run_id, segment):
+            if await self._step(run_id, segment):
+                await self.start(run_id, segment)
 
     async def start(self, run_id: str, segment: int) -> None:
         """Starting a segment that has been started before does nothing."""
@@ -111,10 +106,6 @@ class Engine:
 
     async def shut_down(self) -> None:
         await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
-
-    async def _take_first_step(self, run_id: str, segment: int) -> bool:
-        with self._driving(run_id, segment):
-            return await self._step(run_id, segment)
 
     @contextmanager
     def _driving(self, run_id: str, segment: int) -> Iterator[None]:

@@ -46,7 +46,7 @@ class Recovery:
         self._idle = Suspects(LOOKS_AT_AN_IDLE_RUN)
 
     async def resume_own(self) -> None:
-        """The process may have died between claiming a run and telling the engine."""
+        """The process may have died in a run's first step, of which the engine knows nothing."""
         for run in await self._db.read(runs.executing):
             if run.worker != self._db.worker:
                 continue
@@ -69,9 +69,11 @@ class Recovery:
         me = self._db.worker
         working, calls, living = await self._db.read(_work_in_progress)
         dead = self._silent.confirm({each.worker for each in (*working, *calls)} - living)
-        if dead and await self._db.write(_adopt, dead):
+        if orphans := dead and await self._db.write(_adopt, dead):
             logger.warning("Taking over the work of stopped workers: %s", ", ".join(sorted(dead)))
             await self._engine.adopt(dead)
+            for run in orphans:
+                await self._engine.start(run.id, run.segment)
         idle = {(run.id, run.segment) for run in working if run.worker == me}.difference(self._engine.driving)
         loose = {call.id for call in calls if call.worker == me}.difference(self._calls_in_hand)
         confirmed = self._idle.confirm(idle | loose)
@@ -87,14 +89,14 @@ def _work_in_progress(tx: Transaction) -> tuple[Iterable[Row], Iterable[Row], se
     return runs.executing(tx), user_calls.all_open(tx), tx.living_workers()
 
 
-def _adopt(tx: Transaction, dead: set[str]) -> bool:
-    """Whether there were runs left to take. Several workers may try at once."""
+def _adopt(tx: Transaction, dead: set[str]) -> list[Row]:
+    """The runs that were left to take. Several workers may try at once."""
     dead = dead - tx.living_workers()
     user_calls.interrupt_those_of(tx, dead)
     orphans = [run for run in runs.executing(tx) if run.worker in dead]
     for run in orphans:
         runs.change_to(tx, run.id, worker=tx.worker)
-    return bool(orphans)
+    return orphans
 
 
 def _start_over(tx: Transaction, run_id: str, segment: int, given_up: bool) -> None:

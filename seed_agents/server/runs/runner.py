@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 from sqlalchemy import Row
 from sqlalchemy.exc import OperationalError
 
+from seed_agents.server.background import Background
 from seed_agents.server.live.hub import NEWS_MISSED, OWN_RUN_STATUS, RUN_STATUS
 from seed_agents.server.live.replies import REPLY_OVER
 from seed_agents.server.live.turn import LiveTurn
@@ -46,6 +47,8 @@ class Runner:
         self._at_rest: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._stepping: WeakValueDictionary[tuple[str, int], asyncio.Lock] = WeakValueDictionary()
         self._lost_steps: Counter[str] = Counter()
+        self._starting = Background()
+        """Apart from the server's, which is cancelled before steps have had their time to finish."""
         self._closing = False
         RUNS_HERE.set_function(lambda: len(set(self.engine.driving)))
         server.hub.listeners[RUN_STATUS].add(self._on_status)
@@ -66,6 +69,7 @@ class Runner:
                 await asyncio.wait(self._steps.values(), timeout=self._server.settings.seconds_to_drain)
             for step in self._steps.values():
                 step.cancel()
+            await self._starting.cancel()
             await self.engine.shut_down()
 
     def live_turn(self, run: Row) -> LiveTurn:
@@ -106,7 +110,7 @@ class Runner:
     def _on_own_status(self, run: Row) -> None:
         RUN_CHANGES.labels(run.status).inc()
         if run.status in runs.EXECUTING:
-            self._server.background.start(self._start(run.id, run.segment))
+            self._starting.start(self._start(run.id, run.segment))
         elif run.wake_at is not None:
             self.timers.changed.set()
         elif run.status == "succeeded" and run.parent_run_id is None:

@@ -1,7 +1,6 @@
 """Turns that the server's process does not live to finish."""
 
 import asyncio
-from contextlib import closing
 
 import pytest
 
@@ -27,12 +26,11 @@ async def client(server):
         yield delegated
 
 
-async def interrupt(server, client, action, gate, end_process):
+async def interrupt(client, action, gate, end_process):
     """Sends `action`, and ends the server while its reply waits at `gate`."""
     turn = asyncio.create_task(client.send(action))
     await gate.wait_async()
     await client.send(message(action.session_id, "Q2"))
-    await server.engine_records()
     await asyncio.to_thread(end_process)
     await asyncio.gather(turn, return_exceptions=True)
 
@@ -43,7 +41,7 @@ async def test_a_turn_and_its_queue_finish_after_a_restart(server, client, model
     model.script(Reply("Saving", [SAVE], reasoning="Plan."), Reply("Half lost", gate=gate), "A1", "A2")
     first = message(session_id, "Q1", client_message_id="m1")
     async with watching(client, f"sessions/{session_id}") as watch:
-        await interrupt(server, client, first, gate, getattr(server, ending))
+        await interrupt(client, first, gate, getattr(server, ending))
         assert "Traceback" not in server.command.stderr, server.command.stderr
         await asyncio.to_thread(server.start)
         resent = await client.send(first)
@@ -72,24 +70,22 @@ async def test_a_kill_among_tool_calls_leaves_each_with_one_result(server, clien
     assert (log[-1].content, model.objections) == ("Saved.", [])
 
 
-async def test_a_turn_asks_the_model_without_waiting_for_the_engine(server, client, model, session_id):
-    gate = Gate()
-    model.script(Reply("A1", gate=gate))
-    with closing(server.connect(engine=True)) as engine:
-        engine.execute("LOCK TABLE workflow_status" if server.database_url else "BEGIN IMMEDIATE")
-        turn = asyncio.create_task(client.send(message(session_id, "Q1")))
-        await gate.wait_async()
-    await server.engine_records()
-    gate.release()
-    await turn
-    assert [event.content for event in await log_of(client, session_id)] == ["Q1", "A1"]
+async def test_only_a_turn_of_several_steps_needs_the_engine(server, client, model, session_id):
+    def workflows():
+        return server.sql("SELECT count(*) FROM workflow_status", engine=True)[0][0]
+
+    before = workflows()
+    model.script("A1", Reply(calls=[SAVE]), "A2")
+    await client.send(message(session_id, "Q1"))
+    assert workflows() == before
+    await client.send(message(session_id, "Q2"))
+    assert workflows() == before + 1
 
 
 async def test_a_run_that_the_engine_never_heard_of_is_started(server, client, model, session_id):
     gate = Gate()
     model.script(Reply("Lost", gate=gate), "A1", "A2")
-    await interrupt(server, client, message(session_id, "Q1"), gate, server.kill)
-    assert server.sql("DELETE FROM workflow_status", engine=True)
+    await interrupt(client, message(session_id, "Q1"), gate, server.kill)
     await asyncio.to_thread(server.start)
     await session_reaches(client, session_id, status="idle")
     assert [event.content for event in await log_of(client, session_id)] == ["Q1", "Q2", "A1", "A2"]
@@ -97,8 +93,8 @@ async def test_a_run_that_the_engine_never_heard_of_is_started(server, client, m
 
 async def test_a_run_that_the_engine_gave_up_on_fails_and_frees_the_queue(server, client, model, session_id):
     gate = Gate()
-    model.script(Reply("Lost", gate=gate), "A2")
-    await interrupt(server, client, message(session_id, "Q1"), gate, server.kill)
+    model.script(Reply(calls=[SAVE]), Reply("Lost", gate=gate), "A2")
+    await interrupt(client, message(session_id, "Q1"), gate, server.kill)
     assert server.sql(
         "UPDATE workflow_status SET status = 'MAX_RECOVERY_ATTEMPTS_EXCEEDED' WHERE status = 'PENDING'",
         engine=True,

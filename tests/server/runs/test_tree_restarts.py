@@ -98,11 +98,10 @@ async def test_a_segment_that_had_parked_its_run_does_not_run_beside_the_next(
     await run_where(client, root_id, lambda run: run.id == root_id and run.status == "waiting")
     leaf.release()
     await lost.wait_async()
-    await server.engine_records(f"{root_id}:2")
 
     def forget_that_segments_returned():
         mine = f"workflow_uuid LIKE '{root_id}:%'"
-        assert server.sql(f"UPDATE workflow_status SET status = 'PENDING' WHERE {mine}", engine=True) == 2
+        assert server.sql(f"UPDATE workflow_status SET status = 'PENDING' WHERE {mine}", engine=True) == 1
         server.sql(f"DELETE FROM operation_outputs WHERE {mine}", engine=True)
 
     await restart(server, forget_that_segments_returned)

@@ -18,6 +18,7 @@ from seed_agents.server.safety.rates import STRANGERS_KEYS_AN_HOUR
 from tests.support.agents_server import AgentsServer, message
 from tests.support.model_server import Gate, Reply
 from tests.support.product import Command
+from tests.support.tool_calls import read
 
 CONNECTIONS = 12
 OWNER = KeyPair.generate()
@@ -125,7 +126,8 @@ async def test_the_engine_forgets_workflows_that_have_ended(server, client, sess
     def workflows():
         return server.sql("SELECT status FROM workflow_status", engine=True)
 
-    model.script("Done.", Reply("Done too.", gate=(gate := Gate())))
+    looking = Reply(calls=[read("~/self")])
+    model.script(looking, "Done.", looking, Reply("Done too.", gate=(gate := Gate())))
     await client.send(message(session_id, "First"))
     turn = asyncio.create_task(client.send(message(session_id, "Second")))
     await gate.wait_async()

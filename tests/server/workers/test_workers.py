@@ -4,6 +4,8 @@ import asyncio
 import signal
 from contextlib import aclosing
 
+import pytest
+
 from seed_agents.client.watcher import Disconnected
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import seal
@@ -36,13 +38,14 @@ def appended(seq):
 
 
 async def contents(client, session_id):
-    return [event.content for event in await log_of(client, session_id)]
+    return [event.content for event in await log_of(client, session_id) if not event.type.startswith("tool_")]
 
 
-async def held_turn(client, model, session_id, *later):
+async def held_turn(client, model, session_id, *later, in_a_workflow=False):
     """A turn whose reply has got as far as "Half"."""
+    earlier = [Reply(calls=[read("~/self")])] if in_a_workflow else []
     gate = Gate(after="Half")
-    model.script(Reply("Half and the rest", gate=gate), *later)
+    model.script(*earlier, Reply("Half and the rest", gate=gate), *later)
     turn = asyncio.create_task(client.send(message(session_id, "Q1")))
     await gate.wait_async()
     return turn, gate
@@ -155,12 +158,14 @@ async def test_a_dead_workers_work_is_taken_over(server, client, other, model, a
     await asyncio.gather(turn, call, asyncio.to_thread(server.start), return_exceptions=True)
 
 
+@pytest.mark.parametrize("in_a_workflow", [False, True])
 async def test_a_worker_that_was_taken_for_dead_cannot_write_for_its_run(
-    server, client, other, model, session_id
+    server, client, other, model, session_id, in_a_workflow
 ):
     second = Gate()
-    turn, first = await held_turn(client, model, session_id, Reply("A1", gate=second))
-    await server.engine_records()
+    turn, first = await held_turn(
+        client, model, session_id, Reply("A1", gate=second), in_a_workflow=in_a_workflow
+    )
     [(worker,)] = server.sql(f"SELECT worker FROM run WHERE session_id = '{session_id}'")
     server.command.process.send_signal(signal.SIGSTOP)
     try:
@@ -214,8 +219,7 @@ async def test_a_run_outlives_a_workflow_that_an_outage_broke(postgres, tmp_path
     with AgentsServer(tmp_path, database_url=postgres.new_database()) as alone:
         async with alone.client() as client:
             session_id = await create_session(client, await create_agent(client, model))
-            turn, _ = await held_turn(client, model, session_id, "Again")
-            await alone.engine_records()
+            turn, _ = await held_turn(client, model, session_id, "Again", in_a_workflow=True)
             alone.kill()
             await asyncio.gather(turn, return_exceptions=True)
             assert alone.sql("UPDATE workflow_status SET status = 'ERROR'")
@@ -228,8 +232,7 @@ async def test_a_run_that_comes_back_to_its_busy_worker_is_answered_once(postgre
     with AgentsServer(tmp_path, database_url=postgres.new_database()) as alone:
         async with alone.client() as client:
             session_id = await create_session(client, await create_agent(client, model))
-            turn, gate = await held_turn(client, model, session_id, "Twice")
-            await alone.engine_records()
+            turn, gate = await held_turn(client, model, session_id, "Twice", in_a_workflow=True)
             # As if it had been taken over while out of touch, by a worker that then died.
             alone.sql("UPDATE workflow_status SET executor_id = '1'; UPDATE run SET worker = '1'")
             handed_back = (
@@ -242,4 +245,4 @@ async def test_a_run_that_comes_back_to_its_busy_worker_is_answered_once(postgre
             gate.release()
             await turn
             assert await contents(client, session_id) == ["Q1", "Half and the rest"]
-            assert len(model.turns) == 1
+            assert len(model.turns) == 2
