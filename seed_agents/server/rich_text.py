@@ -3,6 +3,7 @@
 from seed_agents.hypermedia.markdown import MarkdownLimitError, to_blocks, to_markdown
 from seed_agents.protocol.blocks import BlockNode, RichText
 from seed_agents.protocol.errors import Refusal
+from seed_agents.server.text import check_size
 
 LARGEST_KIB = 64
 
@@ -11,8 +12,7 @@ def in_both_forms(what: str, prompt: RichText) -> tuple[str, list[BlockNode]]:
     """Slow for a long prompt, so call it on a thread and outside a transaction."""
     try:
         markdown = prompt if isinstance(prompt, str) else to_markdown(prompt)
-        if len(markdown.encode()) > LARGEST_KIB * 1024:
-            raise Refusal(f"{what} is larger than {LARGEST_KIB} KiB.")
+        check_size(what, markdown, LARGEST_KIB)
         return markdown, to_blocks(prompt) if isinstance(prompt, str) else prompt
     except MarkdownLimitError as problem:
         raise Refusal(str(problem)) from None

@@ -10,8 +10,8 @@ from seed_agents.hypermedia.records import Comment, Described, Event
 from seed_agents.protocol import cbor
 from seed_agents.protocol.ids import HmId
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import one_line
 
 LONGEST_TEXT = 8000
 LONGEST_NAME = 80

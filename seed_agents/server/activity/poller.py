@@ -11,9 +11,9 @@ from seed_agents.protocol.errors import SeedAgentsError
 from seed_agents.server.activity import delivery
 from seed_agents.server.activity.events import Activity, activity_of
 from seed_agents.server.activity.matching import is_since
-from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store import feed, triggers
 from seed_agents.server.store.database import Database, Transaction
+from seed_agents.server.text import one_line
 
 logger = logging.getLogger(__name__)
 

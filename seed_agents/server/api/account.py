@@ -10,7 +10,7 @@ from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderInfo, SecretInfo
-from seed_agents.server.api.call import Call, check_size
+from seed_agents.server.api.call import Call
 from seed_agents.server.endpoints import require_provider
 from seed_agents.server.live.hub import hint
 from seed_agents.server.models import Endpoint, ModelFailure, list_models
@@ -18,6 +18,7 @@ from seed_agents.server.store import delegations, tables
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.named import providers, secrets
 from seed_agents.server.store.rows import present, wire_form
+from seed_agents.server.text import check_size
 
 _secret_columns = wire_form(tables.secrets, SecretInfo)
 _provider_columns = wire_form(tables.providers, ProviderInfo)

@@ -3,10 +3,11 @@
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api.call import Call, check_size
+from seed_agents.server.api.call import Call
 from seed_agents.server.runs.approvals import decide
 from seed_agents.server.store import agents, approvals
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.text import check_size
 from seed_agents.server.tools.asking import setting_of
 
 MOST_NAMES = 1000

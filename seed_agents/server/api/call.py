@@ -63,8 +63,3 @@ def positive(limit: int) -> int:
     if limit < 1:
         raise Refusal("The limit must be at least 1.")
     return limit
-
-
-def check_size(what: str, data: str | bytes, kibibytes: int) -> None:
-    if len(data.encode() if isinstance(data, str) else data) > kibibytes * 1024:
-        raise Refusal(f"{what} is larger than {kibibytes} KiB.")

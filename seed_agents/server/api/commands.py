@@ -6,11 +6,12 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.teams import DEFAULT_PROJECT
 from seed_agents.server.api import turns
-from seed_agents.server.api.call import Call, check_size
+from seed_agents.server.api.call import Call
 from seed_agents.server.store import collaborators
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.teams import commands, roster
 from seed_agents.server.teams.command_log import escaped
+from seed_agents.server.text import check_size
 
 
 def run(tx: Transaction, call: Call, action: a.RunCommand) -> JsonMap:

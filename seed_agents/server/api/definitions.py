@@ -12,12 +12,12 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import AgentDefinition, ModelChoice
 from seed_agents.protocol.runs import THOROUGHNESS
-from seed_agents.server.api.call import check_size
 from seed_agents.server.endpoints import check_choice
 from seed_agents.server.rich_text import in_both_forms
 from seed_agents.server.store import identities
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import check_size
 
 LONGEST_LISTS = {"enabled_models": 32, "tools": 32, "signing_keys": 32, "mcp_servers": 16}
 

@@ -10,10 +10,10 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api import turns
 from seed_agents.server.api.call import Call
 from seed_agents.server.runs import forks, queue
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.safety import visitors
 from seed_agents.server.store import attachments, events, log_copies, sessions
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.text import headline
 
 MAX_LOG_BYTES = 256 * 1024 * 1024
 """Every other write waits while a log is copied."""

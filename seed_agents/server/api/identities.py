@@ -13,10 +13,10 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call
 from seed_agents.server.identities import keys
 from seed_agents.server.identities.icons import as_icon
-from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store import agents, identities, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.identities import records
+from seed_agents.server.text import one_line
 
 MOST_IDENTITIES = 1000
 GRACE_MS = 1000

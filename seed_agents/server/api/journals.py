@@ -8,11 +8,12 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api.call import Call, check_size
+from seed_agents.server.api.call import Call
 from seed_agents.server.runs import budget, waits
 from seed_agents.server.scripts import signals
 from seed_agents.server.store import journal, runs
 from seed_agents.server.store.database import Database, Transaction
+from seed_agents.server.text import check_size
 from seed_agents.server.tools.validation import can_be_logged
 
 REPLAY_PAGE = 200

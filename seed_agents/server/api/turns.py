@@ -11,7 +11,7 @@ from seed_agents.protocol.commands import is_command
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api import agents, attachments
-from seed_agents.server.api.call import Call, check_size, page_size
+from seed_agents.server.api.call import Call, page_size
 from seed_agents.server.runs import queue
 from seed_agents.server.runs.continuation import CONTINUED_TO
 from seed_agents.server.safety import visitors
@@ -19,6 +19,7 @@ from seed_agents.server.store import runs, user_calls
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.teams import commands
+from seed_agents.server.text import check_size
 
 MAX_TEXT_PARTS = 64
 MAX_CONTEXT_LINES = 64

@@ -16,9 +16,9 @@ from seed_agents.hypermedia.markdown import to_blocks
 from seed_agents.protocol.errors import SeedAgentsError
 from seed_agents.protocol.ids import HmId
 from seed_agents.server.identities import keys
-from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store import identities
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.text import one_line
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server

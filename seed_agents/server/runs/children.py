@@ -9,11 +9,11 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import THOROUGHNESS
 from seed_agents.protocol.tools.work import DELEGATE
 from seed_agents.server.runs import briefs, queue, totals
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, runs, sessions, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
 from seed_agents.server.teams.roles import is_read_only
+from seed_agents.server.text import headline
 from seed_agents.server.tools.context import ToolError
 from seed_agents.server.tools.validation import check_arguments
 

@@ -7,10 +7,10 @@ from sqlalchemy import Row
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.hub import session_hint
 from seed_agents.server.runs import handoff, plans, queue
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import chats, events, runs, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import headline
 from seed_agents.server.tools.context import ToolError
 
 MOST_SUCCESSORS = 8

@@ -3,10 +3,10 @@
 from sqlalchemy import Row
 
 from seed_agents.server.runs import calls
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, log_copies, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import headline
 
 _TITLE_END = " (fork)"
 _APART = "/fork"

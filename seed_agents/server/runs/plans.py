@@ -3,10 +3,10 @@
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store import runs, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import one_line
 from seed_agents.server.tools.context import ToolError
 
 OPEN = ("pending", "running")

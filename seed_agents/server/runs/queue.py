@@ -14,9 +14,9 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import DEFAULT_THOROUGHNESS, FINAL_RUN_STATUSES
 from seed_agents.server.runs import plans
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import agents, events, runs, sessions
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.text import headline
 
 MAX_QUEUED_TURNS = 100
 

@@ -7,19 +7,17 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Row
 
 from seed_agents.protocol import cbor
-from seed_agents.protocol.actions import MAX_NAME_BYTES
 from seed_agents.protocol.errors import Refusal
 from seed_agents.server.models import ModelFailure, stream_reply
 from seed_agents.server.runs.billing import billed
 from seed_agents.server.runs.setup import read_setup
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.text import LONGEST_TITLE, headline
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server
 
-# Short enough to be a valid name even if every character takes four bytes.
-LONGEST_TITLE = MAX_NAME_BYTES // 4
 LONGEST_QUESTION = 2000
 PATIENCE_SECONDS = 60
 
@@ -27,15 +25,6 @@ _INSTRUCTIONS = (
     "You name chats. The user's text is the first message of a chat with someone else; do not answer it. "
     "Reply with a title of two to six words in the same language, and nothing more."
 )
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.replace("\0", "\N{REPLACEMENT CHARACTER}").split())
-
-
-def headline(text: str) -> str:
-    line = one_line(text)
-    return line if len(line) <= LONGEST_TITLE else line[: LONGEST_TITLE - 1].rstrip() + "…"
 
 
 async def improve_title(server: "Server", run: Row) -> None:

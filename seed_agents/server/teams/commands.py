@@ -12,13 +12,13 @@ from seed_agents.protocol.teams import Team
 from seed_agents.server.api.definitions import Draft
 from seed_agents.server.runs import calls, deletion, endings, queue
 from seed_agents.server.runs.billing import billed
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.teams import command_log, generation, teams
 from seed_agents.server.teams.command_log import escaped
 from seed_agents.server.teams.pipeline import run as pipeline
 from seed_agents.server.teams.roster import Persona, Roster, load, of_session
+from seed_agents.server.text import headline
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server

@@ -15,13 +15,13 @@ from seed_agents.protocol.tools import grants_of
 from seed_agents.server.api.definitions import Draft, draft, stored_form
 from seed_agents.server.endpoints import Endpoints, require_provider
 from seed_agents.server.models import Bill, Endpoint, ModelFailure, stream_reply, warm_up
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import agents, personas, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.teams import handles, roster
 from seed_agents.server.teams.personas import Persona, short
 from seed_agents.server.teams.spawning import NO_MODEL, definition_on
 from seed_agents.server.teams.teams import announce
+from seed_agents.server.text import headline
 
 if TYPE_CHECKING:
     from seed_agents.server.server import Server

@@ -11,6 +11,7 @@ from seed_agents.protocol.teams import slug
 from seed_agents.protocol.tools.grants import GRANTS, grants_of
 from seed_agents.server.store.personas import HOST
 from seed_agents.server.teams.roles import LOOKUPS, ROLES, Role
+from seed_agents.server.text import shortened
 
 LONGEST_DESCRIPTION = 200
 
@@ -79,7 +80,7 @@ def personas_of(agents: Sequence[Row]) -> list[Persona]:
 
 def short(text: str) -> str:
     line = " ".join(text[: LONGEST_DESCRIPTION * 4].replace("\0", " ").split())
-    return line if len(line) <= LONGEST_DESCRIPTION else line[: LONGEST_DESCRIPTION - 1].rstrip() + "…"
+    return shortened(line, LONGEST_DESCRIPTION)
 
 
 def _facts(encoded: bytes) -> tuple[str, str, tuple[str, ...]]:

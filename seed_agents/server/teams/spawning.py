@@ -9,17 +9,16 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import HOSTS_ROLES, AgentDefinition
 from seed_agents.protocol.teams import INHERIT
-from seed_agents.server.api.call import check_size
 from seed_agents.server.api.definitions import draft, stored_form
 from seed_agents.server.endpoints import check_choice
 from seed_agents.server.runs import briefs, queue
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import agents, events, personas, sessions, subagents
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.teams.layers import folded
 from seed_agents.server.teams.personas import Persona
 from seed_agents.server.teams.roles import role_in
 from seed_agents.server.teams.roster import Roster
+from seed_agents.server.text import check_size, headline
 
 MOST_AT_ONCE = 50
 NO_MODEL = "There is no model to run on. Add a provider, then set a default model or create an agent."

@@ -12,6 +12,7 @@ from seed_agents.server.teams.layers import Layer, folded
 from seed_agents.server.teams.personas import Persona, short
 from seed_agents.server.teams.roles import role_in
 from seed_agents.server.teams.roster import Roster
+from seed_agents.server.text import shortened
 
 LONGEST_RESULT = 4000
 
@@ -101,7 +102,7 @@ def subagent_info(tx: Transaction, roster: Roster, session: Row) -> JsonMap:
         projectId=session.project_id or DEFAULT_PROJECT,
         name=persona.name if persona else "subagent",
         title=run.title,
-        task=_cut(subagents.task_of(tx, session.id), LONGEST_TASK),
+        task=shortened(subagents.task_of(tx, session.id), LONGEST_TASK),
         state=subagent_state(run.status),
         reason=reasons.get(run.status),
         lastLine=line and short(line),
@@ -115,12 +116,8 @@ def subagent_info(tx: Transaction, roster: Roster, session: Row) -> JsonMap:
 
 def _result(run: Row) -> str | None:
     if run.error:
-        return _cut(run.error["message"], LONGEST_RESULT)
+        return shortened(run.error["message"], LONGEST_RESULT)
     if run.status != "succeeded":
         return None
     text = None if run.output_schema is not None else run.output.get("text")
-    return _cut(frame_text(run.output) if text is None else text, LONGEST_RESULT)
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return shortened(frame_text(run.output) if text is None else text, LONGEST_RESULT)

@@ -4,9 +4,10 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools import TOOLS
 from seed_agents.server.scripts import guide as scripts
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools import authoring, catalog
 from seed_agents.server.tools.context import ToolContext, ToolError
-from seed_agents.server.tools.paging import count, page_of_items
+from seed_agents.server.tools.paging import page_of_items
 from seed_agents.server.tools.seed import guides as seed
 from seed_agents.server.triggers import guide as triggers
 

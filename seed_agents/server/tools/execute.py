@@ -12,8 +12,8 @@ from seed_agents.server.sandbox.jailed import Jailed
 from seed_agents.server.sandbox.job import Job, Outcome, Runtime
 from seed_agents.server.sandbox.limits import MIB
 from seed_agents.server.sandbox.sandbox import Abilities
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import Binding, ToolContext
-from seed_agents.server.tools.paging import count
 
 FIELDS = EXECUTE.input["properties"]
 DEFAULT_SECONDS = FIELDS["timeout_secs"]["default"]

@@ -12,10 +12,11 @@ from sqlalchemy import Row
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store import attachments
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.tools.images import Picture, for_model, is_image
 from seed_agents.server.tools.memory import IsFolder, Memory, file_parts, parts_of
-from seed_agents.server.tools.paging import count, page_of_file, page_of_items
+from seed_agents.server.tools.paging import page_of_file, page_of_items
 from seed_agents.server.tools.web.fetch import fetch
 
 MAX_DOWNLOAD_BYTES = 2**30

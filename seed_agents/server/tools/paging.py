@@ -49,10 +49,6 @@ def page_of_file(file: BinaryIO, size: int, offset: int) -> JsonMap | None:
     return {"content": content} | present(nextOffset=end if taken and end < size else None)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _fit(text: str) -> str:
     while len(json.dumps(text, ensure_ascii=False)) > page_characters.get() + len('""'):
         text = text[: len(text) * 15 // 16]

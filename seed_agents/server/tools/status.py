@@ -1,9 +1,9 @@
 """The `status` verb."""
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.store import sessions
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import headline
 from seed_agents.server.tools.context import ToolContext, ToolError
 
 

@@ -8,8 +8,9 @@ from seed_agents.server.live.hub import frame_text
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolContext, ToolError
-from seed_agents.server.tools.paging import count, page_of_items, page_of_text
+from seed_agents.server.tools.paging import page_of_items, page_of_text
 from seed_agents.server.tools.results import result_text
 
 LISTED_THREADS = 20

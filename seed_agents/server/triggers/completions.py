@@ -4,10 +4,10 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.runs.continuation import CONTINUED_TO
-from seed_agents.server.runs.titles import one_line
 from seed_agents.server.store import firings, runs, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import one_line
 from seed_agents.server.triggers import threads
 from seed_agents.server.triggers.firing import Occurrence, fire_or_skip, keep_channel
 

@@ -19,6 +19,7 @@ from seed_agents.server.runs import endings
 from seed_agents.server.scripts.check import problems_in
 from seed_agents.server.store import agents, firings, triggers
 from seed_agents.server.store.database import Transaction
+from seed_agents.server.text import check_size
 from seed_agents.server.tools.validation import can_be_logged
 from seed_agents.server.triggers import schedules, secrets
 
@@ -104,8 +105,7 @@ def _continuation_columns(continuation: TriggerContinuation) -> JsonMap:
     for what, data in (("input", continuation.input), ("payload", continuation.payload)):
         if not can_be_logged(data):
             raise Refusal(f"The {what} is nested too deeply.")
-        if len(cbor.encode(data)) > LARGEST_DATA_KIB * 1024:
-            raise Refusal(f"The {what} is larger than {LARGEST_DATA_KIB} KiB.")
+        check_size(f"The {what}", cbor.encode(data), LARGEST_DATA_KIB)
     markdown, _ = in_both_forms("The system prompt", continuation.system_prompt or "")
     return {"continuation": continuation.to_wire(), "system_markdown": markdown.strip() or None}
 

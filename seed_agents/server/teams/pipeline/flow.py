@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.runs.titles import headline
 from seed_agents.server.teams.generation import first_object
 from seed_agents.server.teams.pipeline import briefs
 from seed_agents.server.teams.pipeline.results import VERDICTS, Result, handoff, verdict_of
 from seed_agents.server.teams.pipeline.tasks import waves
+from seed_agents.server.text import headline
 
 NO_PLAN = "Its reply was not a plan in JSON."
 _LABELS = {"second-review": "Review again"}

@@ -6,8 +6,8 @@ from seed_agents.hypermedia.records import Event, Named
 from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolContext
-from seed_agents.server.tools.paging import count
 from seed_agents.server.tools.seed import text
 from seed_agents.server.tools.seed.web_links import resolve
 

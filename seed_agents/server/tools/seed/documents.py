@@ -8,8 +8,8 @@ from seed_agents.hypermedia.markdown import revise, split_front_matter, to_block
 from seed_agents.hypermedia.records import Document
 from seed_agents.protocol.blocks import BlockNode
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolError
-from seed_agents.server.tools.paging import count
 from seed_agents.server.tools.seed import text
 from seed_agents.server.tools.seed.places import document_at, require_vacant
 from seed_agents.server.tools.seed.request import Publication, Request

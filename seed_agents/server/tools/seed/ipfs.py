@@ -9,10 +9,10 @@ from seed_agents.protocol.actions import NO_FILE
 from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools import files
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.tools.memory import file_parts
-from seed_agents.server.tools.paging import count
 from seed_agents.server.tools.seed.request import require_grant
 from seed_agents.server.tools.web.fetch import HttpFailure, fetch
 

@@ -8,8 +8,8 @@ from seed_agents.protocol.ids import HmId, clean_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.tools.seed import ATTRIBUTES, QUERY, SEARCH
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import Binding, ToolContext, ToolError
-from seed_agents.server.tools.paging import count
 from seed_agents.server.tools.seed import text
 
 _SEARCH_TYPES = ("keyword", "semantic", "hybrid")

@@ -8,8 +8,8 @@ from seed_agents.hypermedia.records import Document
 from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.ids import HmId
 from seed_agents.protocol.signing import now_ms
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolError
-from seed_agents.server.tools.paging import count
 from seed_agents.server.tools.seed import text
 from seed_agents.server.tools.seed.request import Publication, Request, require_public
 from seed_agents.server.tools.seed.web_links import resolve

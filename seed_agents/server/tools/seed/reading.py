@@ -10,8 +10,9 @@ from seed_agents.protocol.blocks import BlockNode
 from seed_agents.protocol.ids import HmId, is_account_id
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolContext, ToolError
-from seed_agents.server.tools.paging import count, page_of_items, page_of_text
+from seed_agents.server.tools.paging import page_of_items, page_of_text
 from seed_agents.server.tools.seed import text
 from seed_agents.server.tools.seed.versions import last_seen
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from seed_agents.net import ANYWHERE
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store.rows import present
+from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolContext, ToolError
-from seed_agents.server.tools.paging import count
 from seed_agents.server.tools.web.fetch import HttpFailure, fetch
 
 SEARCH_SECONDS = 30
