@@ -12,7 +12,7 @@ from sqlalchemy import Row
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
-from seed_agents.server.api.definitions import draft
+from seed_agents.server.definitions import draft
 from seed_agents.server.store import agents, events, firings, personas, runs, sessions, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.triggers.editing import checked_columns

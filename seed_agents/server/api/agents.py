@@ -9,7 +9,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.access import standing_on
 from seed_agents.server.api.call import DEFAULT_PAGE, Call
-from seed_agents.server.api.definitions import Draft, refuse_owners_choices, stored_form
+from seed_agents.server.definitions import Draft, refuse_owners_choices, stored_form
 from seed_agents.server.runs.deletion import delete_agent
 from seed_agents.server.safety.admission import how_to_get_in
 from seed_agents.server.store import agents, collaborators, sessions

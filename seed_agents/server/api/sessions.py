@@ -8,7 +8,7 @@ from seed_agents.protocol.providers import context_window
 from seed_agents.server.api.access import agent_of
 from seed_agents.server.api.agents import as_seen_by
 from seed_agents.server.api.call import Call, page_size, positive
-from seed_agents.server.api.definitions import check_thoroughness, clean_choice
+from seed_agents.server.definitions import check_thoroughness, clean_choice
 from seed_agents.server.endpoints import check_choice
 from seed_agents.server.runs.deletion import delete_session
 from seed_agents.server.runs.prompt import PROMPT_EMBED_SECONDS, system_prompt

@@ -34,7 +34,7 @@ from seed_agents.server.api import (
 )
 from seed_agents.server.api.access import OWN_ACCOUNT, Access, Level
 from seed_agents.server.api.call import Call
-from seed_agents.server.api.definitions import draft
+from seed_agents.server.definitions import draft
 from seed_agents.server.store import tables, trigger_tables
 from seed_agents.server.store.database import Transaction
 

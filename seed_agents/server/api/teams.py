@@ -7,7 +7,7 @@ from contextlib import suppress
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.api.call import Call, page_size
-from seed_agents.server.api.definitions import clean_choice
+from seed_agents.server.definitions import clean_choice
 from seed_agents.server.models import Bill
 from seed_agents.server.runs.billing import charge_agent
 from seed_agents.server.store import subagents

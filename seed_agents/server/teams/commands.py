@@ -9,7 +9,7 @@ from seed_agents.protocol import commands as c
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.teams import Team
-from seed_agents.server.api.definitions import Draft
+from seed_agents.server.definitions import Draft
 from seed_agents.server.runs import calls, deletion, endings, queue
 from seed_agents.server.runs.billing import billed
 from seed_agents.server.store import events, sessions

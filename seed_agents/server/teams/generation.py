@@ -12,7 +12,7 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.teams import slug
 from seed_agents.protocol.tools import grants_of
-from seed_agents.server.api.definitions import Draft, draft, stored_form
+from seed_agents.server.definitions import Draft, draft, stored_form
 from seed_agents.server.endpoints import Endpoints, require_provider
 from seed_agents.server.models import Bill, Endpoint, ModelFailure, stream_reply, warm_up
 from seed_agents.server.store import agents, personas, sessions

@@ -9,7 +9,7 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import HOSTS_ROLES, AgentDefinition
 from seed_agents.protocol.teams import INHERIT
-from seed_agents.server.api.definitions import draft, stored_form
+from seed_agents.server.definitions import draft, stored_form
 from seed_agents.server.endpoints import check_choice
 from seed_agents.server.runs import briefs, queue
 from seed_agents.server.store import agents, events, personas, sessions, subagents
