@@ -11,12 +11,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pydantic_core import to_json
-
 from seed_agents.client.client import AgentsClient
 from seed_agents.client.events import PAGE_SIZE, events_through
 from seed_agents.protocol.actions import GetAgent, GetSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
+from seed_agents.protocol.model import json_text
 from seed_agents.protocol.records import SessionInfo
 
 Format = Literal["markdown", "json"]
@@ -49,11 +48,6 @@ def file_name(title: str, ending: str) -> str:
     printable = "".join(each if each.isprintable() else " " for each in title)
     name = _NOT_IN_FILE_NAMES.sub(" ", printable).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
     return (name.strip(". ") or "Untitled") + ending
-
-
-def json_text(value: Any, indent: int | None = None) -> str:
-    """Of any wire value, some of which JSON has no type for."""
-    return to_json(value, indent=indent, bytes_mode="base64", fallback=str).decode()
 
 
 async def _as_json(

@@ -26,11 +26,11 @@ from seed_agents.client.blueprint import (
 )
 from seed_agents.client.client import AgentsClient
 from seed_agents.client.download import download
-from seed_agents.client.export import file_name, json_text
+from seed_agents.client.export import file_name
 from seed_agents.client.upload import upload
 from seed_agents.protocol.actions import MemoryTarget
 from seed_agents.protocol.errors import Refusal
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 
 _TOO_MUCH_MEMORY = (
     f"An agent's file can hold {agent_file.MAX_MEMORY_BYTES >> 20} MiB of memory, in "

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
+from pydantic_core import to_json
 
 from seed_agents.protocol.errors import Malformed
 
@@ -54,3 +55,8 @@ def describe(error: ValidationError) -> str:
     place = ".".join(str(step) for step in first["loc"])
     message = first["msg"].removeprefix("Value error, ")
     return f"{place}: {message}" if place else message
+
+
+def json_text(value: Any, indent: int | None = None) -> str:
+    """Of any wire value, some of which JSON has no type for."""
+    return to_json(value, indent=indent, bytes_mode="base64", fallback=str).decode()

@@ -11,8 +11,8 @@ from starlette.routing import Route
 from seed_agents.accounts import SignIns
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.client.events import whole_event
-from seed_agents.client.export import json_text
 from seed_agents.protocol.actions import GetSession
+from seed_agents.protocol.model import json_text
 from seed_agents.state import file_urls
 from seed_agents.state.transcript.contents import content_of
 from seed_agents.web.files import download, parameter, signed_route

@@ -15,11 +15,12 @@ from seed_agents.protocol.actions import Subscribe, parse_action
 from seed_agents.protocol.errors import Malformed, Refusal, TooSoon
 from seed_agents.protocol.frames import Connected, ErrorFrame, Frame, Subscribed
 from seed_agents.protocol.health import SIGNER_REVOKED
+from seed_agents.protocol.model import json_text
 from seed_agents.protocol.signing import now_ms
 from seed_agents.server.api import journals
 from seed_agents.server.api.access import AGENT, RUN, SESSION, Kind, Level, agent_of, authorize
 from seed_agents.server.api.http import as_refusal
-from seed_agents.server.live.hub import NEWS_MISSED, Audience, Notice, frame_text
+from seed_agents.server.live.hub import NEWS_MISSED, Audience, Notice
 from seed_agents.server.live.outbox import Entry, Outbox
 from seed_agents.server.live.subscriptions import Subscriptions
 from seed_agents.server.metrics import SOCKETS
@@ -201,7 +202,7 @@ class Listener:
             self._send(ErrorFrame(message="You no longer have access to this.", code="access_lost", key=key))
 
     def _send(self, frame: Frame) -> None:
-        self.outbox.put(frame_text(frame.to_wire()))
+        self.outbox.put(json_text(frame.to_wire()))
 
     async def _replay(self, session: Row, after: int) -> AsyncIterator[str]:
         """The log as it stood at the snapshot, read a page at a time as the socket takes it."""
@@ -212,7 +213,7 @@ class Listener:
 
     def _replay_page(self, tx: Transaction, session_id: str, after: int, before: int) -> list[str]:
         records = events.between(tx, session_id, after, before, whole=self._protocol < 2)
-        return [frame_text(events.append_frame(cbor.decode(record))) for record in records]
+        return [json_text(events.append_frame(cbor.decode(record))) for record in records]
 
 
 def _signed_bytes(message: Message) -> bytes:

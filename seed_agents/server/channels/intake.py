@@ -4,9 +4,9 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.channels import PLATFORM_LABELS
 from seed_agents.protocol.errors import Refusal
+from seed_agents.protocol.model import json_text
 from seed_agents.server.channels import members, outbox
 from seed_agents.server.channels.link import Message
-from seed_agents.server.live.hub import frame_text
 from seed_agents.server.runs import queue
 from seed_agents.server.store import agents, bindings, chats, sessions, user_calls
 from seed_agents.server.store.database import Transaction
@@ -78,7 +78,7 @@ def _session_for(tx: Transaction, binding: Row, chat: Row) -> Row:
 
 
 def _about(binding: Row, message: Message) -> list[str]:
-    name = f", who goes by {frame_text({'name': message.user_name[:100]})}" if message.user_name else ""
+    name = f", who goes by {json_text({'name': message.user_name[:100]})}" if message.user_name else ""
     standing = "the user" if message.user_id == binding.user_id else "not a user"
     return [
         f"Sent on {PLATFORM_LABELS[binding.platform]} by user {message.user_id}{name}.",

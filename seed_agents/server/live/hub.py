@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
-from pydantic_core import to_json
 from sqlalchemy import Row
 
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 
 News = tuple[Any, ...]
 """What one worker tells them all: a name, then arguments that JSON can carry."""
@@ -21,11 +20,6 @@ JOINED = "joined"
 """A worker has begun to listen."""
 NEWS_MISSED = "news-missed"
 """Heard only by a worker that has lost touch with the others, and again when it is back."""
-
-
-def frame_text(frame: JsonMap) -> str:
-    # Free-form parts of a record may hold bytes or links, which JSON lacks.
-    return to_json(frame, bytes_mode="base64", fallback=str).decode()
 
 
 @dataclass
@@ -39,10 +33,10 @@ class Notice:
 
     @cached_property
     def text(self) -> str:
-        return frame_text(self.frame)
+        return json_text(self.frame)
 
     def text_for(self, protocol: int) -> str:
-        return frame_text(self.whole) if self.whole and protocol < 2 else self.text
+        return json_text(self.whole) if self.whole and protocol < 2 else self.text
 
     @property
     def news(self) -> News:

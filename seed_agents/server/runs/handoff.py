@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import Row
 
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.protocol.tools.work import HANDOFF_LISTS
-from seed_agents.server.live.hub import frame_text
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.tools.context import ToolError
@@ -113,7 +112,7 @@ def _excerpts(tx: Transaction, sources: list[JsonMap], chain: list[str]) -> list
 def _line(record: JsonMap, most_bytes: int = LINE_BYTES) -> str:
     event = record["event"]
     who = event.get("actor") or event.get("role") or event["type"]
-    text = event["content"] if "content" in event else frame_text(event)
+    text = event["content"] if "content" in event else json_text(event)
     whole = _escaped(f"[{record['seq']}] {who}: {text[:most_bytes]}").encode()
     return (
         whole.decode() if len(whole) < most_bytes else f"{whole[: most_bytes - 4].decode(errors='ignore')}…"

@@ -4,9 +4,8 @@ import re
 
 from sqlalchemy import Row
 
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.server.channels.members import are_members
-from seed_agents.server.live.hub import frame_text
 from seed_agents.server.safety import visitors
 from seed_agents.server.triggers.strangers import is_stranger
 
@@ -85,7 +84,7 @@ def note(text: str) -> str:
 
 def ran_by_user(call: JsonMap, result: str) -> str:
     """Prose, because providers refuse a call that their model did not make and sign."""
-    arguments = frame_text({"input": call["input"]})[:LONGEST_ARGUMENTS]
+    arguments = json_text({"input": call["input"]})[:LONGEST_ARGUMENTS]
     return f"I ran the {call['name']} tool myself, with {arguments}\n{quoted('result', result)}"
 
 

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from seed_agents.protocol.model import JsonMap, describe
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import JsonMap, describe, json_text
 from seed_agents.server.sandbox.jail import PYTHON, Jail, find_jail
 from seed_agents.server.sandbox.limits import Limits
 from seed_agents.server.scripts import limits
@@ -67,7 +66,7 @@ class Process:
         """Raises `ScriptFailure` if the script passes a limit."""
         assert self._child.stdin and self._child.stdout
         if not self._child.stdin.is_closing():
-            self._child.stdin.write(frame_text(message).encode() + b"\n")
+            self._child.stdin.write(json_text(message).encode() + b"\n")
         try:
             async with asyncio.timeout(SECONDS_TO_ANSWER):
                 if not (line := await self._child.stdout.readline()):

@@ -2,9 +2,8 @@
 
 from sqlalchemy import Row
 
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.protocol.teams import DEFAULT_PROJECT, INHERIT, LONGEST_TASK, subagent_state
-from seed_agents.server.live.hub import frame_text
 from seed_agents.server.store import runs, subagents
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -120,4 +119,4 @@ def _result(run: Row) -> str | None:
     if run.status != "succeeded":
         return None
     text = None if run.output_schema is not None else run.output.get("text")
-    return shortened(frame_text(run.output) if text is None else text, LONGEST_RESULT)
+    return shortened(json_text(run.output) if text is None else text, LONGEST_RESULT)

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Any, BinaryIO
 
-from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.server.store.rows import present
 
 PAGE_CHARACTERS = 16_000
@@ -26,7 +25,7 @@ def page_of_text(key: str, text: str, offset: int) -> JsonMap:
 
 def page_of_items(key: str, items: Sequence[Any], offset: int) -> JsonMap:
     end, room = offset, page_characters.get()
-    while end < len(items) and ((room := room - len(frame_text(items[end])) - 1) > 0 or end == offset):
+    while end < len(items) and ((room := room - len(json_text(items[end])) - 1) > 0 or end == offset):
         end += 1
     return {key: list(items[offset:end])} | present(nextOffset=end if end < len(items) else None)
 

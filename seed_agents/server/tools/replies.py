@@ -1,7 +1,6 @@
 """The one write that is open to a chat that a stranger started."""
 
-from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.tools.context import ToolContext, ToolError
 from seed_agents.server.triggers import strangers
@@ -23,6 +22,6 @@ def _admit(tx: Transaction, visitor: str, arguments: JsonMap) -> None:
     allowed = strangers.reply_call(firing.activity)
     if {"address": arguments["address"], "options": options} != allowed:
         raise ToolError(
-            f"A stranger started this chat, so it can only reply: `content` with {frame_text(allowed)}",
+            f"A stranger started this chat, so it can only reply: `content` with {json_text(allowed)}",
             403,
         )

@@ -1,7 +1,6 @@
 """A tool's result as a model reads it."""
 
-from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.server.tools.paging import PAGE_CHARACTERS
 
 LONGEST_RESULT = PAGE_CHARACTERS + 4000
@@ -12,9 +11,9 @@ def result_text(result: JsonMap) -> str:
     if "error" in result:
         return f"Error: {result['error']}"
     if not isinstance(output := result.get("output"), dict):
-        return frame_text({"result": output})
+        return json_text({"result": output})
     # Short fields first, so that a cut never costs an exit code or a summary.
-    fields = sorted((frame_text({name: value})[1:-1] for name, value in output.items()), key=len)
+    fields = sorted((json_text({name: value})[1:-1] for name, value in output.items()), key=len)
     return f"{{{','.join(fields)}}}"
 
 
@@ -24,6 +23,6 @@ def shown_result(record: JsonMap) -> str:
     if len(text) <= LONGEST_RESULT:
         return text
     options = {"fromSeq": record["seq"], "toSeq": record["seq"], "offset": PAGE_CHARACTERS}
-    rest = frame_text({"address": f"thread:{record['sessionId']}", "options": options})
+    rest = json_text({"address": f"thread:{record['sessionId']}", "options": options})
     left_out = len(text) - PAGE_CHARACTERS
     return f"{text[:PAGE_CHARACTERS]}\n[{left_out:,} more characters. For the next part, read {rest}]"

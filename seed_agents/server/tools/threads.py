@@ -3,8 +3,7 @@
 from sqlalchemy import Row
 
 from seed_agents.protocol import cbor
-from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.server.store import events, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -59,7 +58,7 @@ def _show(tx: Transaction, context: ToolContext, session_id: str, options: JsonM
         raise ToolError("You have no chat with that id. Read `thread:` for a list.", 404)
     records = _chosen(tx, session, options)
     whole = len(records) == 1
-    lines = (frame_text(record) if raw else _line(record, whole) for record in records)
+    lines = (json_text(record) if raw else _line(record, whole) for record in records)
     span = f"Events {records[0]['seq']} to {records[-1]['seq']}" if records else "No events"
     advice = "" if whole else " For one event in full, set fromSeq and toSeq to its number."
     return {
@@ -95,7 +94,7 @@ def _line(record: JsonMap, whole: bool) -> str:
             speaker = event.get("actor", event["role"])
             return f"[{record['seq']}] {speaker}: {event['content']}{''.join(attached)}"
         case "tool_call":
-            label, text = f"call to {event['name']}", frame_text(event["input"])
+            label, text = f"call to {event['name']}", json_text(event["input"])
         case "tool_result":
             label, text = f"result of {event['name']}", result_text(event)
             # With nothing in front, offsets go on from where the model's own copy was cut.

@@ -6,11 +6,10 @@ from pydantic_core import from_json
 from sqlalchemy import Row
 
 from seed_agents.protocol.errors import Malformed, Refusal
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.protocol.signing import now_ms
 from seed_agents.protocol.trigger_rules import checked_name
 from seed_agents.protocol.triggers import TriggerInput
-from seed_agents.server.live.hub import frame_text
 from seed_agents.server.store import firings, sessions, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
@@ -27,7 +26,7 @@ async def read(context: ToolContext, rest: str, arguments: JsonMap) -> JsonMap:
     offset = arguments["options"].get("offset", 0)
     if name := _name_in(rest):
         facts, document = await context.server.db.read(_one, context.agent.id, name)
-        return facts | page_of_text("content", frame_text(document), offset)
+        return facts | page_of_text("content", json_text(document), offset)
     listed = [_overview(each) for each in await context.server.db.read(triggers.of_agent, context.agent.id)]
     return {
         "summary": f"You have {count(len(listed), 'trigger')}.",

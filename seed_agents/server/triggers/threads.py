@@ -4,8 +4,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Row
 
-from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.server.runs import queue
 from seed_agents.server.store import agents, firings, identities, sessions, triggers
 from seed_agents.server.store.database import Transaction
@@ -86,7 +85,7 @@ def _how_to_reply(tx: Transaction, trigger: Row, firing: Row) -> str | None:
 
 def _inert(data: JsonMap) -> str:
     """Still the same JSON, but nothing in it can close the element or open another."""
-    return frame_text(data).replace("<", "\\u003c")
+    return json_text(data).replace("<", "\\u003c")
 
 
 def _opening(trigger: Row, firing: Row, failure: JsonMap | None, how_to_reply: str | None) -> str:

@@ -6,9 +6,9 @@ import reflex as rx
 
 from seed_agents.client.agent_file import AgentFile
 from seed_agents.client.blueprint import ITSELF, Trigger
-from seed_agents.client.export import json_text
 from seed_agents.client.transfer import not_carried_over
 from seed_agents.protocol.approvals import visible
+from seed_agents.protocol.model import json_text
 from seed_agents.protocol.records import ModelChoice, ToolDocument
 from seed_agents.state.agent.triggers.views import summary_of
 from seed_agents.state.carrying import carries

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seed_agents.server.live.hub import frame_text
+from seed_agents.protocol.model import json_text
 from seed_agents.server.tools.context import ToolError
 from seed_agents.server.tools.memory import Memory
 from seed_agents.server.tools.paging import PAGE_CHARACTERS, page_of_file
@@ -145,7 +145,7 @@ def test_the_pages_of_a_file_join_up_to_its_text_and_each_fits(unit, encoding):
     data, offset, pages = text.encode(encoding), 0, []
     while offset is not None:
         page = page_of_file(BytesIO(data), len(data), offset)
-        assert len(frame_text(page)) < PAGE_CHARACTERS + 50
+        assert len(json_text(page)) < PAGE_CHARACTERS + 50
         pages.append(page["content"])
         offset = page.get("nextOffset")
     assert "".join(pages) == text
