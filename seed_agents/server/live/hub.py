@@ -54,6 +54,11 @@ def change(key: str, value: JsonMap, *also: str) -> Notice:
     return Notice((key, *also), {"_": "change", "key": key, "value": value})
 
 
+def appended_part(key: str, partial_id: str, patch: JsonMap, *also: str, **fields: str) -> Notice:
+    frame = {"_": "appendPartial", "key": key, **fields, "partialId": partial_id, "patch": patch}
+    return Notice((key, *also), frame)
+
+
 def members_topic(agent_id: str) -> str:
     """Heard on the `account/` key of each collaborator."""
     return f"members/{agent_id}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import JOINED, NEWS_MISSED, Hub, Notice, chat_topics
+from seed_agents.server.live.hub import JOINED, NEWS_MISSED, Hub, Notice, appended_part, chat_topics
 
 PATCH, REPLY_OVER = "patch", "reply-over"
 TEXT, REASONING = "textDelta", "reasoningDelta"
@@ -45,9 +45,9 @@ class Reply:
         return {"soFar": True, **texts, **self.status}
 
     def notice(self, patch: JsonMap) -> Notice:
-        key = f"sessions/{self.source.session_id}"
-        frame = {"_": "appendPartial", "key": key, "partialId": self.partial_id, "patch": patch}
-        return Notice((key, *self.source.topics), frame)
+        return appended_part(
+            f"sessions/{self.source.session_id}", self.partial_id, patch, *self.source.topics
+        )
 
 
 class Replies:

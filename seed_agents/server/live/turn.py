@@ -9,7 +9,7 @@ from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server import beat
-from seed_agents.server.live.hub import Hub, Notice
+from seed_agents.server.live.hub import Hub, appended_part
 from seed_agents.server.live.replies import PATCH, REASONING, TEXT, Source
 
 
@@ -55,8 +55,7 @@ class LiveTurn:
         patch = {"activity": {"phase": phase, **details}, **usage}
         self._send(patch)
         key = f"runs/{self.run.root_run_id}"
-        frame = {"_": "appendPartial", "key": key, "runId": self.run.id, "partialId": self._partial_id}
-        self._hub.publish(Notice((key,), frame | {"patch": patch}))
+        self._hub.publish(appended_part(key, self._partial_id, patch, runId=self.run.id))
 
     def flush(self) -> None:
         """Send what is in the batch now."""

@@ -16,7 +16,7 @@ from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.protocol.signing import now_ms
-from seed_agents.server.live.hub import NEWS_MISSED, Notice
+from seed_agents.server.live.hub import NEWS_MISSED, Notice, appended_part
 from seed_agents.server.runs import endings
 from seed_agents.server.scripts import approving, ledger, signals
 from seed_agents.server.scripts.limits import READ_CHARACTERS, TOOLS_AT_ONCE, ScriptFailure
@@ -185,5 +185,4 @@ class Pump:
         return None
 
     def _publish(self, patch: JsonMap) -> None:
-        frame = {"_": "appendPartial", "key": self._key, "runId": self._run.id, "partialId": self._partial_id}
-        self._server.hub.publish(Notice((self._key,), frame | {"patch": patch}))
+        self._server.hub.publish(appended_part(self._key, self._partial_id, patch, runId=self._run.id))

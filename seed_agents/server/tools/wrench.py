@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.live.hub import Notice
+from seed_agents.server.live.hub import appended_part
 from seed_agents.server.store import user_calls
 from seed_agents.server.tools.context import ToolContext
 from seed_agents.server.tools.dispatch import outcome_of
@@ -52,8 +52,7 @@ class Wrench:
     async def run(self, context: ToolContext, call: Row, arguments: Any) -> Logged:
         def publish(patch: JsonMap) -> None:
             key = f"sessions/{call.session_id}"
-            frame = {"_": "appendPartial", "key": key, "partialId": call.id, "patch": patch}
-            self._server.hub.publish(Notice((key, f"agents/{context.agent.id}"), frame))
+            self._server.hub.publish(appended_part(key, call.id, patch, f"agents/{context.agent.id}"))
 
         def show_output(tail: str) -> None:
             activity = {"phase": "tool", "toolName": call.name, "toolCallId": call.id, "outputTail": tail}
