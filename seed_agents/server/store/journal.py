@@ -7,8 +7,8 @@ from sqlalchemy import Row, bindparam, func, insert, select
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.hub import Notice
+from seed_agents.server.store.abridging import TRUNCATE_FROM_BYTES, abridge
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.store.events import TRUNCATE_FROM_BYTES, abridge
 from seed_agents.server.store.rows import MAX_SEQ, clamp
 from seed_agents.server.store.tables import journal, runs
 

@@ -13,7 +13,7 @@ from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.runs import history
 from seed_agents.server.runs.request import Request
-from seed_agents.server.store import agents, events
+from seed_agents.server.store import abridging, agents
 from seed_agents.server.store.database import STORE, Database
 from seed_agents.server.tools.context import ToolContext
 from seed_agents.server.tools.results import LONGEST_RESULT
@@ -34,7 +34,7 @@ from tests.support.tool_calls import attach, call, message_with, own_tool, pictu
 )
 def test_a_large_result_of_any_shape_is_small_on_the_wire(build):
     event = {"type": "tool_result", "output": {"summary": "Done.", "result": build()}}
-    abridged = events.abridge({"event": event})
+    abridged = abridging.abridge({"event": event})
     assert (abridged["truncated"], abridged["event"]["output"]["summary"]) == (True, "Done.")
     assert len(cbor.encode(abridged)) < 300_000
 
@@ -47,7 +47,7 @@ async def test_five_megabytes_are_stored_whole_and_the_model_can_page_through(
     await results_of(call("count"))
     cut = (await client.send(a.GetSession(session_id=session_id))).events[-2]
     whole = (await client.send(a.GetSessionEvent(session_id=session_id, seq=cut.seq))).event
-    assert (cut.truncated, len(cut.event.output["result"])) == (True, events.LONGEST_STRING)
+    assert (cut.truncated, len(cut.event.output["result"])) == (True, abridging.LONGEST_STRING)
     assert whole.event.output["result"] == expected
 
     shown = model.turns[-1].messages[-1]["content"]
