@@ -1,6 +1,8 @@
 """Where the server keeps files: memory, attachments, and files that are still being written."""
 
 import errno
+import fcntl
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -14,6 +16,19 @@ DISK_FULL = "The server's disk is full. Try again once its operator has made roo
 
 def is_disk_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Across threads and workers. Unlike `filelock`, it leaves no file in a person's folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        # Closing is not enough while a child that is being started shares the descriptor.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
 
 
 class Folders:

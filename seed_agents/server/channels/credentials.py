@@ -8,9 +8,10 @@ from typing import Any
 from seed_agents.protocol.channels import PLATFORM_LABELS
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.ids import clean_account_id
-from seed_agents.protocol.keyfile import read_key_file, text_of
+from seed_agents.protocol.keyfile import text_of
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.pasted import clean_api_key
+from seed_agents.server.safety.admission import local_account_id
 from seed_agents.server.settings import ServerSettings
 
 SHORTEST_SKILL_SECRET = 16
@@ -71,7 +72,7 @@ class Credentials:
 
 
 def read_credentials(settings: ServerSettings) -> Credentials:
-    path, local = settings.credentials_file, _local_account(settings)
+    path, local = settings.credentials_file, local_account_id(settings)
     try:
         entries = json.loads(text_of(path.read_bytes()).rstrip() or "{}")
     except FileNotFoundError:
@@ -83,13 +84,6 @@ def read_credentials(settings: ServerSettings) -> Credentials:
     if not isinstance(entries, dict):
         return Credentials({}, local, f"{path.name} must be a JSON object, with an entry for each name.")
     return Credentials({name.strip(): entry for name, entry in entries.items()}, local)
-
-
-def _local_account(settings: ServerSettings) -> str | None:
-    try:
-        return read_key_file(text_of(settings.account_file.read_bytes())).key.account_id
-    except (OSError, Malformed):
-        return None
 
 
 def _account(pasted: Any) -> str | None:

@@ -1,7 +1,5 @@
 """Which accounts may own things here. The rest can only use what those have shared."""
 
-from contextlib import suppress
-
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.health import NOT_ADMITTED
 from seed_agents.protocol.keyfile import read_key_file, text_of
@@ -14,7 +12,7 @@ class Admission:
     def __init__(self, settings: ServerSettings) -> None:
         self._open = EVERYONE in settings.admit or (settings.on_loopback and not settings.admit)
         self._listed = frozenset(settings.admit)
-        self._account_file = settings.account_file
+        self._settings = settings
         self._local: str | None = None
 
     def lists(self, account: str) -> bool:
@@ -32,10 +30,15 @@ class Admission:
 
     def _local_account(self) -> str | None:
         # The site may make the file after this server has started.
-        if self._local is None:
-            with suppress(OSError, Malformed):
-                self._local = read_key_file(text_of(self._account_file.read_bytes())).key.account_id
+        self._local = self._local or local_account_id(self._settings)
         return self._local
+
+
+def local_account_id(settings: ServerSettings) -> str | None:
+    try:
+        return read_key_file(text_of(settings.account_file.read_bytes())).key.account_id
+    except (OSError, Malformed):
+        return None
 
 
 def how_to_get_in(account: str) -> str:

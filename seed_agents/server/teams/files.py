@@ -1,6 +1,5 @@
 """Reading and changing a settings file, which people also edit by hand."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.folders import locked
 from seed_agents.server.teams.layers import BrokenSettings, Layer, folded, layer_of, parse
 
 LARGEST_KIB = 256
@@ -43,7 +43,8 @@ class SettingsFile:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # A link to the file stays one.
             target = Path(os.path.realpath(self.path))
-            with _locked(target.parent):
+            # The folder, because the file is replaced.
+            with locked(target.parent):
                 settings, _ = parse(self._bytes(), self.label)
                 before = _encoded(settings)
                 yield settings
@@ -97,15 +98,3 @@ def discard(settings: JsonMap, path: tuple[str, ...], *names: str) -> None:
 
 def _encoded(settings: JsonMap) -> bytes:
     return (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The lock is on the folder, because the file is replaced."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        fcntl.flock(descriptor, fcntl.LOCK_UN)
-        os.close(descriptor)

@@ -5,14 +5,13 @@ opens one name inside the folder already held, and refuses to follow a link.
 """
 
 import errno
-import fcntl
 import mimetypes
 import os
 import shutil
 import stat
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from hashlib import blake2s
 from pathlib import Path
@@ -21,7 +20,7 @@ from typing import BinaryIO
 from seed_agents.protocol.actions import NO_FILE
 from seed_agents.protocol.errors import Changed
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.folders import DISK_FULL, is_disk_full
+from seed_agents.server.folders import DISK_FULL, is_disk_full, locked
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
 
@@ -121,18 +120,10 @@ class Memory:
             return _version(os.fstat(descriptor))
         return NO_FILE
 
-    @contextmanager
-    def _one_writer(self) -> Iterator[None]:
-        """Across threads and workers. The lock is on the folder above, which sandboxed code cannot hold."""
+    def _one_writer(self) -> AbstractContextManager[None]:
+        """The lock is on the folder above, which sandboxed code cannot hold."""
         self.root.parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(self.root.parent, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            # Closing is not enough while a child that is being started shares the descriptor.
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
-            os.close(descriptor)
+        return locked(self.root.parent)
 
     @contextmanager
     def _descend(self, parts: Sequence[str], *, create: bool = False) -> Iterator[int]:
