@@ -1,12 +1,14 @@
 """Who may frame the panel, and signing in inside a frame."""
 
+import time
 from datetime import timedelta
 
 import httpx
 import pytest
 from pydantic import ValidationError
 
-from seed_agents.accounts import frame_codes, guests, paths, sign_ins
+from seed_agents.accounts import guests, paths, sign_ins
+from seed_agents.accounts.one_time import OneTime
 from seed_agents.protocol.words import new_words
 from seed_agents.settings import WebSettings
 from seed_agents.web.edge import Edge
@@ -113,7 +115,7 @@ async def test_signing_out_of_a_frame_leaves_the_site_signed_in(site, popup, fra
 
 async def test_a_code_expires(popup, frame, monkeypatch):
     code = await code_from(popup)
-    monkeypatch.setattr(frame_codes, "LIFETIME", timedelta(0))
+    monkeypatch.setattr(OneTime, "_oldest_alive", lambda _: time.time())
     assert (await redeem(frame, code)).status_code == 410
 
 

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seed_agents.accounts import paths, vault_requests
+from seed_agents.accounts import paths
+from seed_agents.accounts.one_time import OneTime
 from seed_agents.hypermedia.vault import read_answer
 from seed_agents.protocol import cbor
 from seed_agents.protocol.cid import Cid
@@ -103,7 +104,7 @@ async def test_a_second_tab_does_not_spoil_the_first(site, visitor, vault):
 
 async def test_a_request_lapses(site, visitor, vault, monkeypatch):
     callback = vault.answer(await start(visitor), ADA)
-    monkeypatch.setattr(vault_requests, "_oldest_alive", time.time)
+    monkeypatch.setattr(OneTime, "_oldest_alive", lambda _: time.time())
     assert (await come_back(visitor, callback)).status_code == 410
 
 
