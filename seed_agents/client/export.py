@@ -8,7 +8,6 @@ async for text in export.pieces:
 import re
 from collections.abc import AsyncGenerator, AsyncIterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, Literal
 
 from seed_agents.client.client import AgentsClient
@@ -17,10 +16,10 @@ from seed_agents.protocol.actions import GetAgent, GetSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.model import json_text
 from seed_agents.protocol.records import SessionInfo
+from seed_agents.protocol.times import utc_at
 
 Format = Literal["markdown", "json"]
 _LONGEST_NAME_BYTES = 150
-_LAST_SECOND = 253_402_300_799
 _NOT_IN_FILE_NAMES = re.compile(r'[\s/\\:*?"<>|]+')
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&~|$]")
 _SPEAKERS = {"user": "User", "system": "System", "trigger": "Trigger"}
@@ -71,9 +70,7 @@ async def _as_markdown(title: str, agent: str, events: AsyncIterable[SessionEven
 
 def _parts_of(event: SessionEvent, agent: str) -> list[str]:
     speaker = _plain(_SPEAKERS.get(event.actor, agent))
-    time = (
-        f"{datetime.fromtimestamp(min(max(event.created_at // 1000, 0), _LAST_SECOND), UTC):%Y-%m-%d %H:%M}"
-    )
+    time = f"{utc_at(event.created_at):%Y-%m-%d %H:%M}"
     match event.event:
         case Message() as message:
             sender = message.meta and message.meta.account_id

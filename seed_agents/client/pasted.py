@@ -5,7 +5,7 @@ from urllib.parse import SplitResult, parse_qs, urlsplit
 
 from seed_agents.client.address import ServerAddress
 from seed_agents.protocol.errors import Malformed
-from seed_agents.protocol.pasted import is_local_host, unwrap
+from seed_agents.protocol.pasted import unwrap, usual_scheme
 
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 _HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f.]*:[0-9a-f:.]+")
@@ -40,7 +40,7 @@ def _split(text: str) -> SplitResult:
         host, port = url.hostname or "", url.port
     except ValueError:
         raise problem from None
-    scheme = _SCHEMES.get(url.scheme or ("http" if is_local_host(host) and port != 443 else "https"))
+    scheme = _SCHEMES.get(url.scheme or usual_scheme(host, port))
     if not scheme or not _HOST.fullmatch(host) or len(text.split()) > 1:
         raise problem
     return url._replace(scheme=scheme)

@@ -8,7 +8,6 @@ from seed_agents.protocol.model import WireModel
 from seed_agents.protocol.providers import PROVIDER_TYPES
 
 NANO = 10**9
-DAY_MS = 86_400_000
 MOST_DAYS = 365
 
 Reason = Literal["no-price", "own-endpoint", "subscription", "no-usage", "unfinished"] | str

@@ -5,7 +5,7 @@ import unicodedata
 from urllib.parse import urlsplit
 
 from seed_agents.protocol.errors import Malformed
-from seed_agents.protocol.pasted import clean_api_key, is_local_host, unwrap
+from seed_agents.protocol.pasted import clean_api_key, is_local_host, unwrap, usual_scheme
 
 LONGEST_NAME = 32
 LONGEST_URL = 2048
@@ -57,7 +57,7 @@ def clean_url(pasted: str) -> str:
         raise Malformed("The URL cannot hold a user name or password. Give those as the Authorization value.")
     if len(text.encode()) > LONGEST_URL:
         raise Malformed(f"The URL is longer than {LONGEST_URL} bytes.")
-    scheme = url.scheme or ("http" if is_local_host(host) and port != 443 else "https")
+    scheme = url.scheme or usual_scheme(host, port)
     return url._replace(scheme=scheme, netloc=url.netloc.lower(), fragment="").geturl()
 
 

@@ -48,7 +48,7 @@ def clean_base_url(pasted: str, provider_type: str = "custom") -> str:
         path = shorter
     if provider_type == "ollama" or (port == _OLLAMA_PORT and not path):
         path = _OLLAMA_ROUTE.sub("/v1", path, count=1)
-    scheme = url.scheme or ("http" if is_local_host(host) and port != 443 else "https")
+    scheme = url.scheme or usual_scheme(host, port)
     return f"{scheme}://{url.netloc.lower()}{path}"
 
 
@@ -58,6 +58,10 @@ def unwrap(pasted: str, what: str) -> str:
     # NFKC turns no-break spaces and full-width letters into plain ones; Cf is the invisible characters.
     visible = (each for each in unicodedata.normalize("NFKC", pasted) if unicodedata.category(each) != "Cf")
     return "".join(visible).strip(_WRAPPING)
+
+
+def usual_scheme(host: str, port: int | None) -> str:
+    return "http" if is_local_host(host) and port != 443 else "https"
 
 
 def is_local_host(host: str) -> bool:

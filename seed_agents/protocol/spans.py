@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.events import Usage
-from seed_agents.protocol.model import WireModel
+from seed_agents.protocol.model import JsonMap, WireModel
 
 _LONGEST_NAME = 120
 
@@ -29,12 +29,17 @@ class RunSpans(WireModel):
     open: Span | None = None
 
 
-def tool_span(name: str, given: Any, **fields: Any) -> Span:
-    """Named for the tool that ran, even by way of `call`."""
+def tool_behind(name: str, given: Any) -> tuple[str, JsonMap]:
+    """The tool that a call runs, even by way of `call`, and all the arguments that describe it."""
     given = given if isinstance(given, dict) else {}
     if name == "call" and isinstance(given.get("tool"), str):
         inner = given.get("input")
         name, given = given["tool"], (inner if isinstance(inner, dict) else {}) | given
+    return name, given
+
+
+def tool_span(name: str, given: Any, **fields: Any) -> Span:
+    name, given = tool_behind(name, given)
     subjects = (given.get(key) for key in ("description", "address", "query"))
     detail = next((each[:_LONGEST_NAME] for each in subjects if each and isinstance(each, str)), None)
     return Span(kind="tool", name=name[:_LONGEST_NAME], detail=detail, **fields)

@@ -14,6 +14,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import EventAppended, Frame, RunChanged, Subscribed
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES, RunInfo
+from seed_agents.protocol.spans import tool_behind
 from seed_agents.protocol.tools import TOOLS
 
 RECONNECT_SECONDS = 60
@@ -247,9 +248,7 @@ class Turn:
 
 
 def _tool_line(call: ToolCall) -> str:
-    name, given = call.name, call.input if isinstance(call.input, dict) else {}
-    if name == "call" and isinstance(given.get("tool"), str):
-        name, given = given["tool"], (given["input"] if isinstance(given.get("input"), dict) else {}) | given
+    name, given = tool_behind(call.name, call.input)
     subject = next((text for text in map(given.get, _SUBJECTS) if isinstance(text, str) and text), "")
     return f"{TOOLS[name].label if name in TOOLS else name} {subject}"
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from sqlalchemy import Row
 
+from seed_agents.protocol.times import HOUR_MS
 from seed_agents.server.activity.events import Activity
 from seed_agents.server.activity.matching import fits_source, fits_wait, is_since
 from seed_agents.server.runs import waits
@@ -13,7 +14,6 @@ from seed_agents.server.store import agents, collaborators, feed, firings, ident
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.triggers.firing import Occurrence, fire_or_skip, skip
 
-HOUR_MS = 3_600_000
 STRANGERS_AN_HOUR = 60
 ONE_STRANGER_AN_HOUR = 10
 ONE_AUTHOR_A_THREAD = 25

@@ -4,9 +4,9 @@ from sqlalchemy import Row
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
-from seed_agents.protocol.costs import DAY_MS
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.times import DAY_MS
 from seed_agents.server.api.call import Call
 from seed_agents.server.store import daily_costs, spans
 from seed_agents.server.store.database import Transaction

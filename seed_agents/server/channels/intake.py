@@ -5,13 +5,13 @@ from sqlalchemy import Row
 from seed_agents.protocol.channels import PLATFORM_LABELS
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import json_text
+from seed_agents.protocol.times import HOUR_MS
 from seed_agents.server.channels import members, outbox
 from seed_agents.server.channels.link import Message
 from seed_agents.server.runs import queue
 from seed_agents.server.store import agents, bindings, chats, sessions, user_calls
 from seed_agents.server.store.database import Transaction
 
-HOUR_MS = 3_600_000
 MOST_FROM_ONE_MEMBER = 30
 MOST_FROM_ALL_MEMBERS = 120
 """In an hour. The bound user has no limit."""

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Table, delete, func, select, tuple_
 from seed_agents.protocol.actions import ASSISTANT_REQUEST_ID
 from seed_agents.protocol.envelope import TIMESTAMP_WINDOW_MS
 from seed_agents.protocol.signing import now_ms
+from seed_agents.protocol.times import DAY_MS
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.runs import LIVE
 from seed_agents.server.store.safety_tables import spending, used_envelopes
@@ -18,7 +19,6 @@ logger = logging.getLogger(__name__)
 
 EVERY_SECONDS = 600
 BATCH = 500
-DAY_MS = 86_400_000
 ENVELOPE_MS = 4 * TIMESTAMP_WINDOW_MS
 """One dated ahead is good for two windows. The rest allows for workers whose clocks differ."""
 KEY_MS = 7 * DAY_MS

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
 from seed_agents.protocol.errors import Refusal, TooSoon
+from seed_agents.protocol.times import DAY_MS, HOUR_MS
 from seed_agents.protocol.visitors import VisitorPolicy
 from seed_agents.server.channels.members import is_uninvited
 from seed_agents.server.store import agents
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.safety_tables import spending
 
-HOUR_MS = 3_600_000
 TOKENS_UP_FRONT = 1000
 """Charged before each model request, since one that is stopped, and some providers, report no usage."""
 _ALL = ""
@@ -36,10 +36,8 @@ MESSAGES = Meter(
     "messages", "message{s} an hour", HOUR_MS, lambda of: (of.messages_per_hour, of.all_messages_per_hour)
 )
 CHATS = Meter("chats", "new chat{s} an hour", HOUR_MS, MESSAGES.limits)
-TOKENS = Meter(
-    "tokens", "token{s} a day", 24 * HOUR_MS, lambda of: (of.tokens_per_day, of.all_tokens_per_day)
-)
-ATTACHED = Meter("attached", "MiB of attachments a day", 24 * HOUR_MS, lambda _: (100, 500))
+TOKENS = Meter("tokens", "token{s} a day", DAY_MS, lambda of: (of.tokens_per_day, of.all_tokens_per_day))
+ATTACHED = Meter("attached", "MiB of attachments a day", DAY_MS, lambda _: (100, 500))
 
 
 def policy_of(agent: Row) -> VisitorPolicy:

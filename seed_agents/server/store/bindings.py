@@ -7,13 +7,14 @@ from uuid import uuid4
 from sqlalchemy import Row, delete, insert, select, update
 
 from seed_agents.protocol.channels import BINDINGS_CHANGED
+from seed_agents.protocol.times import DAY_MS
 from seed_agents.server.live.hub import Notice, hint
 from seed_agents.server.store.channel_tables import bindings, receipts
 from seed_agents.server.store.database import Transaction
 
 TOPIC = "channels"
 """Heard whenever the channels' keeper may have something new to do."""
-RECEIPT_LIFETIME_MS = 3 * 24 * 3_600_000
+RECEIPT_LIFETIME_MS = 3 * DAY_MS
 """Telegram keeps a message for one day, the longest of any platform."""
 
 

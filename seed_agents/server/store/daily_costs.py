@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Row, bindparam, insert, select, update
 
-from seed_agents.protocol.costs import DAY_MS
 from seed_agents.protocol.spans import Span
+from seed_agents.protocol.times import DAY_MS
 from seed_agents.server.store.cost_tables import daily_costs
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import clamp

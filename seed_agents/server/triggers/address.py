@@ -1,6 +1,6 @@
 """`~/triggers/`: an agent reads, writes and deletes its own triggers."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from pydantic_core import from_json
 from sqlalchemy import Row
@@ -8,6 +8,7 @@ from sqlalchemy import Row
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.protocol.signing import now_ms
+from seed_agents.protocol.times import utc_at
 from seed_agents.protocol.trigger_rules import checked_name
 from seed_agents.protocol.triggers import TriggerInput
 from seed_agents.server.store import firings, sessions, triggers
@@ -152,4 +153,4 @@ def _delete(tx: Transaction, context: ToolContext, name: str) -> JsonMap:
 
 
 def _readable(instant: int | None) -> str | None:
-    return datetime.fromtimestamp(instant // 1000, UTC).isoformat() if instant else None
+    return utc_at(instant).isoformat() if instant else None

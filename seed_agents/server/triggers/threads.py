@@ -1,10 +1,9 @@
 """The sessions that triggers start, and what their model is told."""
 
-from datetime import UTC, datetime
-
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap, json_text
+from seed_agents.protocol.times import utc_at
 from seed_agents.server.runs import queue
 from seed_agents.server.store import agents, firings, identities, sessions, triggers
 from seed_agents.server.store.database import Transaction
@@ -94,7 +93,7 @@ def _opening(trigger: Row, firing: Row, failure: JsonMap | None, how_to_reply: s
         firingId=firing.id,
         activityKey=firing.activity_key,
         activitySummary=firing.activity_summary,
-        firedAt=datetime.fromtimestamp(firing.created_at // 1000, UTC).isoformat(),
+        firedAt=utc_at(firing.created_at).isoformat(),
         activity=firing.activity,
         failure=failure,
     )

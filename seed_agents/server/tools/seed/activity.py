@@ -1,10 +1,9 @@
 """`activity:`: what has happened on the network lately."""
 
-from datetime import UTC, datetime
-
 from seed_agents.hypermedia.records import Event, Named
 from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.times import utc_at
 from seed_agents.server.store.rows import present
 from seed_agents.server.text import count
 from seed_agents.server.tools.context import ToolContext
@@ -12,8 +11,6 @@ from seed_agents.server.tools.seed import text
 from seed_agents.server.tools.seed.web_links import resolve
 
 LONGEST_EXCERPT = 280
-# An event has whatever time its author claimed.
-_LAST_SECOND = 253_402_300_799
 # The feed is filtered by other names than those its events have.
 _FILTER_NAMES = {
     "doc-update": ["Ref"],
@@ -50,7 +47,7 @@ def _shown(event: Event) -> JsonMap:
     described = event.document or target
     return present(
         type=event.type,
-        time=text.when(datetime.fromtimestamp(min(max(event.event_at_ms // 1000, 0), _LAST_SECOND), UTC)),
+        time=text.when(utc_at(event.event_at_ms)),
         author=event.author and event.author.id.uid,
         authorName=(event.author and event.author.name) or None,
         id=address and str(address.hm.base),
