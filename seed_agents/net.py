@@ -106,15 +106,8 @@ async def body_of(response: httpx.Response, max_bytes: int) -> AsyncIterator[byt
         raise httpx.DecodingError("it ended early")
 
 
-def httpx2_client(policy: Policy, **options: Any) -> "httpx2.AsyncClient":
-    """The same for httpx2, the separate package that model and MCP SDKs take."""
-    import httpx2
-
-    return httpx2.AsyncClient(transport=httpx2_transport(policy, options.pop("limits", None)), **options)
-
-
 def httpx2_transport(policy: Policy, limits: "httpx2.Limits | None") -> "httpx2.AsyncBaseTransport":
-    """The connection pool alone, for several clients to share."""
+    """A guarded connection pool for httpx2, the separate package that model and MCP SDKs take."""
     import httpcore2
     import httpx2
 

@@ -64,7 +64,6 @@ def is_postgres(url: str) -> bool:
     return url.startswith("postgresql+psycopg://")
 
 
-@lru_cache
 @lru_cache(64)
 def is_loopback(host: str) -> bool:
     try:
@@ -139,7 +138,6 @@ class Settings(BaseSettings):
 
 
 class WebSettings(Settings):
-    port: int = 3000
     local_server_url: str | None = None
     """The embedded server, when this command started one."""
     server_urls: str = Field(default="", validation_alias="SEED_AGENT_SERVER_URL")

@@ -52,7 +52,6 @@ class Service(ABC):
         """The apps read their settings from the environment, so what options chose is put there."""
         return {
             "SEED_AGENTS_HOST": self.settings.host,
-            "SEED_AGENTS_PORT": str(self.port),
             "SEED_AGENTS_DATA_DIR": str(self.settings.data_dir),
             "SEED_AGENTS_DATABASE_URL": self.settings.database_url or "",
             "SEED_AGENTS_PUBLIC_URL": self.settings.public_url or "",

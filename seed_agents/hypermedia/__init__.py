@@ -1,1 +1,1 @@
-"""Seed Hypermedia: the document format that prompts and rich messages use."""
+"""The Seed network: its documents and their markdown, signed blobs, and a site's API."""

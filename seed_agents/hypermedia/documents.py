@@ -16,12 +16,6 @@ from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.signing import now_ms
 
 
-def new_account(key: KeyPair, name: str, *, avatar: str | None = None) -> list[Blob]:
-    """A profile and a home document."""
-    home = new_document(key, HmId(key.account_id), {"name": name, "icon": avatar}, [])
-    return [blobs.profile(key, name, avatar=avatar), *home]
-
-
 def new_document(
     key: KeyPair, address: HmId, metadata: JsonMap, content: list[BlockNode], *, capability: Cid | None = None
 ) -> list[Blob]:

@@ -102,7 +102,6 @@ class Resource(WireModel):
     document: Document | None = None
     comment: Comment | None = None
     redirect_target: UnpackedId | None = None
-    republish: bool = False
     message: str = ""
 
 
@@ -131,7 +130,6 @@ class Hit(WireModel):
     title: str = ""
     comment_id: str | None = None
     parent_names: list[str] = []
-    version_time: str | None = None
 
 
 class Event(WireModel):
@@ -143,7 +141,6 @@ class Event(WireModel):
     event_at_ms: int = 0
     author: Named | None = None
     comment: Comment | None = None
-    replying_comment: Comment | None = None
     target: JsonMap = {}
     source: Named | None = None
     citation_type: str | None = None

@@ -115,12 +115,8 @@ class Site:
         found = await self._call("ListChanges", targetId=f"hm://{document.account}{document.path}")
         return [self._read(r.ChangeInfo, each) for each in found.get("changes") or []]
 
-    async def directory(self, parent: HmId, *, deep: bool = False) -> list[r.DocumentInfo]:
-        include = {
-            "space": parent.account,
-            "path": parent.path,
-            "mode": "AllDescendants" if deep else "Children",
-        }
+    async def directory(self, parent: HmId) -> list[r.DocumentInfo]:
+        include = {"space": parent.account, "path": parent.path, "mode": "Children"}
         found = await self._call("Query", includes=[include])
         return [
             self._read(r.DocumentInfo, {"account": parent.account, **each})

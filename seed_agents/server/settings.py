@@ -23,7 +23,6 @@ def _accounts_in(listed: str | tuple[str, ...]) -> tuple[str, ...]:
 
 
 class ServerSettings(Settings):
-    port: int = 3050
     admit: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_accounts_in)] = ()
     """The accounts that may own things here, or `everyone`, which is the default only on loopback."""
     allowed_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(origins_in)] = ()

@@ -29,7 +29,8 @@ def key():
 
 async def test_what_is_published_is_read_back(api, key):
     address = HmId.at(key.account_id, "/plans/spring")
-    await api.publish(documents.new_account(key, "Gardener"))
+    home = documents.new_document(key, HmId(key.account_id), {"name": "Gardener"}, [])
+    await api.publish([blobs.profile(key, "Gardener"), *home])
     await api.publish(documents.new_document(key, address, {"name": "Spring"}, to_blocks(TEXT)))
     first = await api.document(address)
     await api.publish(await documents.next_version(api, key, first, metadata={"season": {"number": 2}}))

@@ -18,7 +18,11 @@ from tests.support.own_network import serving
 CONNECT_ERRORS = (httpx.ConnectError, httpx2.ConnectError)
 
 
-@pytest.fixture(params=[net.http_client, net.httpx2_client])
+def httpx2_client(policy, **options):
+    return httpx2.AsyncClient(transport=net.httpx2_transport(policy, None), **options)
+
+
+@pytest.fixture(params=[net.http_client, httpx2_client])
 def client(request):
     return request.param
 

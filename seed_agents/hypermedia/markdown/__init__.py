@@ -6,7 +6,7 @@ must not come back as `**init**`. What blocks have no field for rides in optiona
 """
 
 from ._embeds import embed_line, embedded_links, replace_embeds
-from ._front_matter import split_front_matter, with_front_matter
+from ._front_matter import split_front_matter
 from ._limits import MAX_COLUMNS, MAX_DEPTH, MarkdownLimitError
 from ._read import to_blocks
 from ._revise import revise
@@ -23,5 +23,4 @@ __all__ = [
     "split_front_matter",
     "to_blocks",
     "to_markdown",
-    "with_front_matter",
 ]

@@ -46,10 +46,3 @@ def split_front_matter(text: str) -> tuple[JsonMap, str]:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise Malformed(f"The front matter is not valid YAML: {' '.join(str(error).split()):.300}") from None
     return (metadata, text[found.end() :].lstrip("\r\n")) if isinstance(metadata, dict) else ({}, text)
-
-
-def with_front_matter(metadata: JsonMap, markdown: str) -> str:
-    if not metadata and not _FRONT_MATTER.match(markdown):
-        return markdown
-    lines = yaml.safe_dump(metadata, allow_unicode=True, sort_keys=False, width=10**6) if metadata else ""
-    return f"---\n{lines}---\n\n{markdown}"

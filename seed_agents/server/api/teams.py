@@ -53,7 +53,6 @@ def get_roster(
 
 
 async def generate(call: Call, action: a.GenerateDefinition) -> JsonMap:
-    call.server.admission.require(call.account, call.account)
     handle, project_id = action.handle, action.project_id
     bills: list[Bill] = []
     drafted = await generation.write(

@@ -1,6 +1,7 @@
 """Blocks that are read as markdown, edited and written back."""
 
 import pytest
+import yaml
 
 from seed_agents.hypermedia.changes import walk
 from seed_agents.hypermedia.markdown import (
@@ -8,7 +9,6 @@ from seed_agents.hypermedia.markdown import (
     split_front_matter,
     to_blocks,
     to_markdown,
-    with_front_matter,
 )
 from seed_agents.protocol.errors import Malformed
 from tests.support.block_trees import mark, node, shape
@@ -103,8 +103,9 @@ def test_an_exclamation_mark_before_a_link_is_no_image():
     "metadata", [{}, {"name": "a: b\n---\n😀", "n": 3, "on": True, "year": "2024", "theme": {"no": None}}]
 )
 @pytest.mark.parametrize("body", ["", "    code", "---\nlooks: like it\n---\n\ntext", "---\n\ntext\n\n---"])
-def test_front_matter_round_trips(metadata, body):
-    assert split_front_matter(with_front_matter(metadata, body)) == (metadata, body)
+def test_front_matter_is_read_as_a_yaml_library_writes_it(metadata, body):
+    lines = yaml.safe_dump(metadata, allow_unicode=True) if metadata else ""
+    assert split_front_matter(f"---\n{lines}---\n\n{body}") == (metadata, body)
 
 
 def test_front_matter_as_people_type_it():
