@@ -55,7 +55,7 @@ def _one_of_each(site: FullPage, page: Page, chat: str) -> Figures:
     to_chat = f'.sa-sidebar [href="{chat}"]'
     opened = _click(page.locator(to_chat), f"{to_chat}[aria-current=page]", ".sa-row[data-kind=assistant]")
     new_agent = sidebar.get_by_role("button", name="New agent")
-    dialog = _click(new_agent, "[data-opening], [role=dialog]", "[role=dialog] option")
+    dialog = _click(new_agent, ".sa-opening, [role=dialog]", "[role=dialog] option")
     page.keyboard.press("Escape")
     site.focus(page)
     page.keyboard.type("Go on.")

@@ -54,10 +54,11 @@ function note(element: Element | null) {
 export function focusOn(element: Element | null | undefined) {
   if (!(element instanceof HTMLElement)) return;
   if (element.tabIndex < 0 && !element.hasAttribute("tabindex") && !element.isContentEditable) {
-    const marks = { tabindex: "-1", "data-sa-handed-focus": "" };
-    for (const [name, value] of Object.entries(marks)) element.setAttribute(name, value);
+    element.tabIndex = -1;
+    element.classList.add("sa-handed-focus");
     const unmark = () => {
-      for (const name in marks) element.removeAttribute(name);
+      element.removeAttribute("tabindex");
+      element.classList.remove("sa-handed-focus");
     };
     element.addEventListener("blur", unmark, { once: true });
   }

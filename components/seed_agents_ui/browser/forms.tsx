@@ -4,7 +4,7 @@ import { read, write } from "./stored";
 const LONGEST_OPENING_MS = 5000;
 
 function endOpening() {
-  for (const button of document.querySelectorAll("[data-opening]")) button.removeAttribute("data-opening");
+  for (const button of document.querySelectorAll(".sa-opening")) button.classList.remove("sa-opening");
 }
 
 // A dialog comes a round trip after the click, so its button shows at once that it is on its way.
@@ -12,8 +12,8 @@ globalThis.document?.addEventListener(
   "click",
   ({ target }) => {
     const button = (target as Element).closest?.("[data-opens-dialog]");
-    button?.setAttribute("data-opening", "");
-    if (button) setTimeout(() => button.removeAttribute("data-opening"), LONGEST_OPENING_MS);
+    button?.classList.add("sa-opening");
+    if (button) setTimeout(() => button.classList.remove("sa-opening"), LONGEST_OPENING_MS);
   },
   { capture: true },
 );
