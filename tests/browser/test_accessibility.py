@@ -103,6 +103,13 @@ def test_a_chat_is_heard_once_and_keeps_the_focus(page, account, agent_id, sessi
     pinned_card(page).button("Approve").press("Enter")
     hears("Reply: Noted.")
 
+    chat.box.press("Escape")
+    model.script("Meanwhile.")
+    account.send(message(session_id, "And now?"))
+    hears("Reply: Meanwhile.")
+    chat.settle()
+    expect(chat.box, "Leaving the box on purpose lasts.").not_to_be_focused()
+
     # A row stays while it has the focus, and while a dialog that it opened has.
     details = chat.replies.filter(has_text="Noted.").get_by_role("button", name="Message details")
     details.focus()

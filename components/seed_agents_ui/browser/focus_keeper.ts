@@ -95,6 +95,13 @@ export function keepFocus() {
   // A click on the page's background lets go of the focus on purpose.
   document.addEventListener("pointerdown", () => (holder = undefined), true);
   document.addEventListener("click", () => note(document.activeElement), true);
+  // So does `blur()`. An element that is being removed or disabled is so by the time of the microtask.
+  document.addEventListener("focusout", ({ target }) =>
+    queueMicrotask(() => {
+      const isLetGo = document.activeElement === document.body && isUsable(target as Element);
+      if (isLetGo && target === holder) holder = undefined;
+    }),
+  );
   new MutationObserver(() => {
     if (isWaiting || !holder || document.activeElement !== document.body) return;
     isWaiting = true;
