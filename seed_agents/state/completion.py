@@ -36,4 +36,4 @@ class CompletionState(rx.State):
                 offers = [
                     Completions(each.after, each.choices) for each in await offers_in(client, project or None)
                 ]
-        await publish(self, offered_in=str(conversation)[:1024], offers=offers)
+        await publish(self, offered_in=conversation[:1024], offers=offers)

@@ -97,7 +97,7 @@ def server_at(address: ServerAddress, servers: list[Server]) -> Server | None:
     return next((server for server in servers if server.address.is_same_as(address)), None)
 
 
-async def find_server(sign_in: SignIn, url: object = "") -> Server:
+async def find_server(sign_in: SignIn, url: str = "") -> Server:
     """The known server at `url`, or the default one if `url` is empty.
 
     A link must not be able to name any other: an envelope does not say which server it is for, so whoever
@@ -105,7 +105,7 @@ async def find_server(sign_in: SignIn, url: object = "") -> Server:
     """
     servers = await known_servers(sign_in)
     if url:
-        address = ServerAddress.parse(str(url))
+        address = ServerAddress.parse(url)
         if server := server_at(address, servers):
             return server
         raise Refusal(f"The agents server at {address.name} is not one of your servers.", 403)
@@ -163,7 +163,7 @@ async def disconnect(account_id: str, server: Server) -> None:
     await asyncio.gather(*(_clients.pop(key).aclose() for key in keys))
 
 
-async def connect(state: rx.State, server_url: object = "") -> AgentsClient:
+async def connect(state: rx.State, server_url: str = "") -> AgentsClient:
     """The client for this browser's account. Raises a `SeedAgentsError` if there is none."""
     sign_in = await current_sign_in(state)
     return client_for(sign_in, await find_server(sign_in, server_url))

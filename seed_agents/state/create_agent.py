@@ -73,7 +73,7 @@ class CreateAgentState(ModelPicking, rx.State):
     @rx.event(background=True)
     async def providers_changed(self, added: str) -> None:
         if self.is_open:
-            await self._use_server(self.server_url, str(added) or self.picker.provider)
+            await self._use_server(self.server_url, added or self.picker.provider)
 
     @rx.event(background=True)
     async def create(self, fields: dict[str, Any]) -> EventSpec | None:
@@ -113,7 +113,7 @@ class CreateAgentState(ModelPicking, rx.State):
             with suppress(*PROBLEMS):
                 await creation.settle(await connect(self, creation.server_url))
 
-    async def _use_server(self, url: object, provider: str) -> None:
+    async def _use_server(self, url: str, provider: str) -> None:
         try:
             client = await connect(self, url)
             known = await known_servers(await current_sign_in(self))

@@ -15,12 +15,12 @@ def agent_name(typed: str) -> str:
     return name
 
 
-async def prompt_blocks(markdown: object, before: RichText = "") -> list[BlockNode]:
+async def prompt_blocks(markdown: str, before: RichText = "") -> list[BlockNode]:
     """Blocks, because Seed's own server flattens nested lists when it converts markdown itself.
 
     They keep the ids of the blocks `before`, and all that the editor could not show of those.
     """
-    if not isinstance(markdown, str) or not markdown.strip():
+    if not markdown.strip():
         raise Refusal("The agent needs a system prompt.")
     if len(markdown.encode(errors="replace")) > MAX_PROMPT_BYTES:
         raise Refusal(f"A system prompt can hold {MAX_PROMPT_BYTES // 1024} KiB.")

@@ -26,7 +26,7 @@ class InvitesState(rx.State):
         await publish(self, problem="")
         try:
             client = await connect(self, server_url)
-            if accepted is True:
+            if accepted:
                 await client.send(AcceptAgentInvite(agent_id=agent_id))
             else:
                 await client.send(DeclineAgentInvite(agent_id=agent_id))

@@ -35,11 +35,11 @@ class ModelPicking(rx.State, mixin=True):
 
     @rx.event(background=True)
     async def choose_provider(self, name: str) -> None:
-        await self._use_provider(str(name))
+        await self._use_provider(name)
 
     @rx.event
     def choose_model(self, model: str) -> None:
-        self.picker = self._with_model(self.get_value("picker"), str(model).strip())
+        self.picker = self._with_model(self.get_value("picker"), model.strip())
 
     @rx.event(background=True)
     async def offer_again(self) -> None:

@@ -77,7 +77,7 @@ class ProvidersState(rx.State):
     @rx.event(background=True)
     async def open_to_add(self, server_url: str, kind_id: str) -> EventType[()] | None:
         """For a person in the middle of something else, who goes back to it once a provider is saved."""
-        return await self._open(server_url, str(kind_id))
+        return await self._open(server_url, kind_id)
 
     @rx.event(background=True, supersedes=True)
     async def watch(self) -> None:
@@ -161,7 +161,7 @@ class ProvidersState(rx.State):
     async def sign_in(self, provider_name: str) -> EventType[()] | None:
         """For the named provider or, with no name, a new one."""
         async with self:
-            self._show(ProviderForm(KINDS["openai"], str(provider_name), editing=bool(provider_name)))
+            self._show(ProviderForm(KINDS["openai"], provider_name, editing=bool(provider_name)))
             self.login, shown = ProviderSignIn("starting"), self._shown
         return await self._sign_in(provider_name, shown)
 
@@ -252,8 +252,8 @@ class ProvidersState(rx.State):
                 self._leave_form()
         return await self._after_change(name)
 
-    def _new_form(self, kind_id: object) -> ProviderForm:
-        if (kind := KINDS.get(str(kind_id))) is None:
+    def _new_form(self, kind_id: str) -> ProviderForm:
+        if (kind := KINDS.get(kind_id)) is None:
             return ProviderForm()
         name = unused_name(kind.label, [saved.name for saved in self.providers])
         return ProviderForm(kind, name, PROVIDER_TYPES[kind.id].base_url)
@@ -263,13 +263,13 @@ class ProvidersState(rx.State):
         self.form, self.problem, self.login = form, "", ProviderSignIn()
         self._shown += 1
 
-    async def _open(self, server_url: object, kind_id: str | None) -> EventType[()] | None:
+    async def _open(self, server_url: str, kind_id: str | None) -> EventType[()] | None:
         try:
             sign_in = await current_sign_in(self)
             server = await find_server(sign_in, server_url)
             view = server_view(server, is_alone=len(await known_servers(sign_in)) == 1)
         except PROBLEMS as problem:
-            await publish(self, is_open=True, providers=[], form=ProviderForm(), _server_url=str(server_url))
+            await publish(self, is_open=True, providers=[], form=ProviderForm(), _server_url=server_url)
             return await publish(self, server=ProviderServer(), problem=explain(problem))
         async with self:
             if server.url != self._server_url:
@@ -301,7 +301,7 @@ class ProvidersState(rx.State):
         await self._reload()
         return CreateAgentState.providers_changed(added)
 
-    async def _ollama_beside(self, server_url: object) -> str:
+    async def _ollama_beside(self, server_url: str) -> str:
         return name_some(await ollama_models(await find_server(await current_sign_in(self), server_url)))
 
     async def _reload(self) -> None:

@@ -28,7 +28,7 @@ class RowInfoState(rx.State):
     @rx.event(background=True, supersedes=True)
     async def show_event(self, event_id: str) -> None:
         async def read(feed: SessionFeed) -> RowInfo:
-            if not (event := feed.log.event(str(event_id))):
+            if not (event := feed.log.event(event_id)):
                 raise Refusal("That row is not in this chat.", 404)
             result = feed.log.results.get(event.seq)
             whole = await whole_event(feed.client, event), result and await whole_event(feed.client, result)

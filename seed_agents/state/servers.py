@@ -86,9 +86,9 @@ class ServersState(rx.State):
         finally:
             await publish(self, checking=False)
 
-    async def _change(self, change: Callable[[SignIn, str], Awaitable[None]], url: object) -> None:
+    async def _change(self, change: Callable[[SignIn, str], Awaitable[None]], url: str) -> None:
         await publish(self, problem="", down="")
         try:
-            await change(await current_sign_in(self), str(url))
+            await change(await current_sign_in(self), url)
         except PROBLEMS as error:
             await publish(self, problem=explain(error))

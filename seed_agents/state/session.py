@@ -8,10 +8,9 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import reflex as rx
-from pydantic import Field, TypeAdapter
 
 from seed_agents.client import AgentsClient, Refusal, Unreachable
 from seed_agents.protocol.actions import DeleteSession, RetrySession, UpdateSession
@@ -59,10 +58,6 @@ class Heading:
     fork_count: int = 0
     export_href: str = ""
     trigger: TriggerView = field(default_factory=TriggerView)
-
-
-_ORDER = TypeAdapter(Annotated[float, Field(allow_inf_nan=False)])
-_TEXT = TypeAdapter(str)
 
 
 class TranscriptState(rx.State):
@@ -138,11 +133,11 @@ class SessionState(rx.State):
     async def rename(self, title: str, session: SessionRef) -> None:
         async with attempt(self, "The title was not saved."):
             client, session_id = await self._open(session)
-            await client.send(UpdateSession(session_id=session_id, title=_TEXT.validate_python(title)))
+            await client.send(UpdateSession(session_id=session_id, title=title))
 
     @rx.event
     def ask_to_delete(self, asking: bool) -> None:
-        self.asking_to_delete = asking is True
+        self.asking_to_delete = asking
 
     @rx.event(background=True)
     async def delete(self, session: SessionRef) -> Any:
@@ -159,25 +154,25 @@ class SessionState(rx.State):
     async def show_earlier(self, before: float) -> None:
         async with attempt(self, "Could not load earlier messages."):
             if viewer := await tabs.own_viewer(self):
-                await viewer.show_earlier(_ORDER.validate_python(before))
+                await viewer.show_earlier(before)
 
     @rx.event(background=True)
     async def resync(self, since: float | None) -> None:
         async with attempt(self, "Could not refresh this chat."):
             if viewer := await tabs.own_viewer(self):
-                await viewer.start_over(None if since is None else _ORDER.validate_python(since))
+                await viewer.start_over(since)
 
     @rx.event(background=True)
     async def find(self, event_id: str) -> None:
         async with attempt(self, "Could not look for the linked message."):
             if viewer := await tabs.own_viewer(self):
-                await viewer.find(_TEXT.validate_python(event_id))
+                await viewer.find(event_id)
 
     @rx.event(background=True)
     async def expand(self, event_id: str) -> None:
         async with attempt(self, "Could not open this row."):
             if viewer := await tabs.own_viewer(self):
-                viewer.feed.log.open(_TEXT.validate_python(event_id))
+                viewer.feed.log.open(event_id)
                 viewer.feed.changes.announce()
 
     async def _follow(self, session: SessionRef, feed: SessionFeed) -> None:

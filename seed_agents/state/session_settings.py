@@ -26,7 +26,6 @@ _THOROUGHNESS = {
 _READ_ONLY = "Only the agent’s owner and writers can change this."
 _TOO_OLD = "This server is too old to set thoroughness. Its limits are fixed."
 _PROVIDER_AND_MODEL = TypeAdapter(tuple[str, str])
-_TEXT = TypeAdapter(str)
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class SessionSettingsState(rx.State):
     @rx.event(background=True)
     async def choose_reasoning(self, level: str) -> None:
         async def save(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
-            change = {"reasoning_level": _TEXT.validate_python(level) or None}
+            change = {"reasoning_level": level or None}
             await self._override(feed, agent, _model_of(session, agent).model_copy(update=change))
 
         await self._attempt("The reasoning level was not changed.", save)

@@ -49,7 +49,7 @@ class WrenchState(rx.State):
 
     @rx.event
     def choose(self, name: str) -> None:
-        self._choose(str(name))
+        self._choose(name)
 
     @rx.event(background=True)
     async def run(self, values: Any) -> None:

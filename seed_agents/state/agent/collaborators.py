@@ -94,17 +94,17 @@ class CollaboratorsState(rx.State):
     @rx.event(background=True)
     async def set_public_read(self, on: bool, ref: AgentRef) -> None:
         async with reporting(self, "public_problem"), open_agent(self, ref) as feed:
-            await feed.client.send(a.SetAgentPublicRead(agent_id=feed.agent_id, public_read=on is True))
+            await feed.client.send(a.SetAgentPublicRead(agent_id=feed.agent_id, public_read=on))
 
     @rx.event(background=True)
     async def set_public_chat(self, on: bool, ref: AgentRef) -> None:
         async with reporting(self, "public_problem"), open_agent(self, ref) as feed:
-            await feed.client.send(a.SetAgentPublicChat(agent_id=feed.agent_id, public_chat=on is True))
+            await feed.client.send(a.SetAgentPublicChat(agent_id=feed.agent_id, public_chat=on))
 
     @rx.event(background=True)
     async def allow_visitors(self, power: str, on: bool, ref: AgentRef) -> None:
         async with reporting(self, "visitor_problem"), open_agent(self, ref) as feed:
-            changes = {to_camel(power): on is True}
+            changes = {to_camel(power): on}
             await feed.client.send(a.SetVisitorPolicy(agent_id=feed.agent_id, changes=changes))
 
     @rx.event(background=True)

@@ -53,7 +53,7 @@ class MemoryState(rx.State):
     async def create_file(self, path: str, ref: AgentRef) -> None:
         async def create(feed: AgentFeed) -> MemoryOutcome:
             write = a.WriteAgentMemoryFile(
-                agent_id=feed.agent_id, path=typed_path(str(path)), content="", if_version=a.NO_FILE
+                agent_id=feed.agent_id, path=typed_path(path), content="", if_version=a.NO_FILE
             )
             return await _add(feed, write)
 
@@ -62,8 +62,8 @@ class MemoryState(rx.State):
     @rx.event(background=True)
     async def fetch(self, url: str, path: str, ref: AgentRef) -> None:
         async def fetch(feed: AgentFeed) -> MemoryOutcome:
-            address = typed_url(str(url))
-            target = download_path(address, str(path))
+            address = typed_url(url)
+            target = download_path(address, path)
             download = a.DownloadAgentMemoryFile(
                 agent_id=feed.agent_id, url=str(address), path=target, if_version=a.NO_FILE
             )

@@ -36,7 +36,7 @@ class MoveState(ModelPicking, rx.State):
 
     @rx.event(background=True)
     async def open(self, server_url: str, agent_id: str) -> None:
-        await publish(self, agent_id=str(agent_id), problem="", picker=ModelPicker(loading=True))
+        await publish(self, agent_id=agent_id, problem="", picker=ModelPicker(loading=True))
         try:
             server = await find_server(await current_sign_in(self), server_url)
             await publish(self, server_label=server.label)

@@ -54,9 +54,9 @@ class PromptState(rx.State):
 
     @rx.event(background=True)
     async def save_again(self, ref: AgentRef) -> None:
-        if isinstance(ref, dict) and ref.get("id") == self._agent_id:
+        if ref.get("id") == self._agent_id and self._agent_id in self._unsaved:
             await self._save(
-                ref, self._unsaved.get(self._agent_id), self.edition, overwrite=self.status == "conflict"
+                ref, self._unsaved[self._agent_id], self.edition, overwrite=self.status == "conflict"
             )
 
     @rx.event(background=True)
@@ -95,9 +95,9 @@ class PromptState(rx.State):
         self.text, self.status, self.problem = text, status, problem
         self.edition += 1
 
-    async def _save(self, ref: AgentRef, markdown: object, edition: object, *, overwrite: bool) -> None:
-        agent_id = ref.get("id") if isinstance(ref, dict) else None
-        if not isinstance(markdown, str) or not isinstance(agent_id, str) or agent_id not in self._stored:
+    async def _save(self, ref: AgentRef, markdown: str, edition: int, *, overwrite: bool) -> None:
+        agent_id = ref.get("id", "")
+        if agent_id not in self._stored:
             return
 
         def replace_prompt(current: AgentDefinition) -> dict[str, Any]:
@@ -110,7 +110,7 @@ class PromptState(rx.State):
         async with self._lock():
             async with self:
                 # A newer prompt took the editor's place before this text, typed into the older one, was sent.
-                if not isinstance(edition, int) or edition < self._stored_since[agent_id]:
+                if edition < self._stored_since[agent_id]:
                     self._stored[agent_id] = None
             await self._report(agent_id, status="saving")
             try:

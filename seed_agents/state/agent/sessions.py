@@ -39,7 +39,7 @@ class AgentSessionsState(rx.State):
         with suppress(*PROBLEMS):
             async with open_agent(self, ref) as feed:
                 async with self:
-                    toggled = {str(session_id)} & {row.id for row in rows_in(self, "sessions")}
+                    toggled = {session_id} & {row.id for row in rows_in(self, "sessions")}
                     self._expanded = tuple(toggled.symmetric_difference(self._expanded))
                 await self._show(feed)
 

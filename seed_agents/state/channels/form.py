@@ -48,7 +48,7 @@ class BindingFormState(rx.State):
     async def open(self, agent_id: str) -> None:
         await self._read_credentials()
         platform = next(iter(self.names), _FIRST_PLATFORM)
-        await publish(self, form=BindingForm(is_open=True, agent_id=str(agent_id), platform=platform))
+        await publish(self, form=BindingForm(is_open=True, agent_id=agent_id, platform=platform))
 
     @rx.event(background=True)
     async def edit(self, binding_id: str) -> None:

@@ -33,7 +33,7 @@ class ProjectsState(rx.State):
     @rx.event
     def choose(self, key: str) -> EventType[()]:
         """The page's watchers read the choice as they start."""
-        self.stored, self.problem, self.teams = str(key), "", TeamChoices([], [])
+        self.stored, self.problem, self.teams = key, "", TeamChoices([], [])
         return OnLoadInternalState.on_load_internal
 
     @rx.event(background=True)
@@ -78,8 +78,8 @@ async def connect_to_chosen_server(state: rx.State) -> AgentsClient:
         return await connect(state, route_server(state) or chosen_among(feeds, key).server_url)
 
 
-async def use_team(state: rx.State, name: object) -> None:
-    await run_command(state, TEAM_USE.words, str(name) or NO_TEAM)
+async def use_team(state: rx.State, name: str) -> None:
+    await run_command(state, TEAM_USE.words, name or NO_TEAM)
 
 
 async def run_command(state: rx.State, words: str, *names: str) -> None:

@@ -84,7 +84,7 @@ class DefinitionsState(DefinitionListing, rx.State):
 
     @rx.event(background=True)
     async def spawn(self, fields: dict[str, Any]) -> None:
-        card = str(fields.get("definition")) if isinstance(fields, dict) else ""
+        card = str(fields.get("definition"))
         async with self:
             if self._outcomes.get(card, _Outcome()).spawning:
                 return
@@ -108,13 +108,13 @@ class DefinitionsState(DefinitionListing, rx.State):
 
     @rx.event(background=True)
     async def assign_model(self, card: str, model: str) -> None:
-        async with self._on_card(str(card)):
+        async with self._on_card(card):
             client, place = await connect_to_project(self)
             await client.send(AssignModel(definition=card, model=model or None, project_id=place.id))
 
     @rx.event(background=True)
     async def delete(self, card: str) -> None:
-        async with self._on_card(str(card)):
+        async with self._on_card(card):
             client, _ = await connect_to_project(self)
             await client.send(DeleteAgent(agent_id=card))
 

@@ -24,7 +24,7 @@ class DefinitionListing(rx.State, mixin=True):
 
     @rx.event(background=True)
     async def search(self, query: str) -> None:
-        await publish(self, query=str(query)[:200], _rows=PAGE_SIZE)
+        await publish(self, query=query[:200], _rows=PAGE_SIZE)
         await self._refresh()
 
     @rx.event(background=True)

@@ -67,4 +67,4 @@ class TeamsState(rx.State):
     @rx.event(background=True)
     async def delete(self, name: str) -> None:
         async with reporting(self):
-            await run_command(self, TEAM_DELETE.words, str(name))
+            await run_command(self, TEAM_DELETE.words, name)

@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol.actions import DecideApproval, SignalRun
-
-_TEXT = TypeAdapter(str)
 
 
 async def answer(client: AgentsClient, run_id: str, signal: str, payload: str) -> None:
@@ -19,13 +16,13 @@ async def answer(client: AgentsClient, run_id: str, signal: str, payload: str) -
 
 
 async def decide(client: AgentsClient, run_id: str, approval_id: str, approve: bool) -> None:
-    action = DecideApproval(run_id=run_id, approval_id=approval_id, approve=approve is True)
+    action = DecideApproval(run_id=run_id, approval_id=approval_id, approve=approve)
     if not (await client.send(action)).decided:
         raise Refusal("That call no longer waits: it was answered already, or its time ran out.")
 
 
 def _read_payload(payload: str) -> Any:
     try:
-        return from_json(payload, allow_inf_nan=False) if _TEXT.validate_python(payload).strip() else None
+        return from_json(payload, allow_inf_nan=False) if payload.strip() else None
     except ValueError as error:
         raise Refusal(f"The payload is not JSON: {error}.") from None

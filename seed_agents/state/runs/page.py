@@ -40,7 +40,7 @@ class RunsState(rx.State):
     async def want(self, keys: list[str], lost: bool) -> None:
         with suppress(*PROBLEMS):
             if viewer := await _tabs.own_viewer(self):
-                viewer.want(_KEYS.validate_python(keys), lost=lost is True)
+                viewer.want(_KEYS.validate_python(keys), lost=lost)
 
     @rx.event(background=True)
     async def cancel(self, run_id: str) -> None:

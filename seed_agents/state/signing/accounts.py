@@ -48,8 +48,7 @@ class AccountsState(rx.State):
 
     @rx.event(background=True)
     async def open_to_grant(self, ref: AgentRef, name: str) -> None:
-        if isinstance(ref, dict):
-            await self._open(ref.get("server", ""), "new", grant_to=dict(ref), label=str(name))
+        await self._open(ref.get("server", ""), "new", grant_to=dict(ref), label=name)
 
     @rx.event
     def close(self) -> None:

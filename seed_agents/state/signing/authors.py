@@ -32,7 +32,7 @@ class AuthorsState(rx.State):
     async def set_granted(self, name: str, granted: bool, ref: AgentRef) -> None:
         try:
             async with open_agent(self, ref) as feed:
-                await feed.update(lambda definition: with_key(definition, str(name), granted=granted is True))
+                await feed.update(lambda definition: with_key(definition, name, granted=granted))
         except PROBLEMS as problem:
             await publish(self, problem=f"That did not work. {explain(problem)}")
 

@@ -57,7 +57,7 @@ class ToolEditorState(rx.State):
         """An empty `name` starts a new tool."""
         if (shown := (await self.get_state(ToolsState))._shown) is None:
             return
-        tool = shown.inventory.tools.get(str(name))
+        tool = shown.inventory.tools.get(name)
         self.agent_id, self.problem, self._version = shown.agent.id, "", tool.cid if tool else None
         key = f"tool:{self.agent_id}:{self._version}"
         self.form = ToolForm(key)

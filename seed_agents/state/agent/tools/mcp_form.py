@@ -51,7 +51,7 @@ class McpFormState(rx.State):
         self._opening += 1
         self.agent_id, self._taken, self.saving = shown.agent.id, tuple(shown.inventory.servers), False
         self.form, self.problem, self.suggested_name, self.typed_name = McpForm(), "", "", ""
-        if saved := shown.inventory.servers.get(str(name)):
+        if saved := shown.inventory.servers.get(name):
             self.form = McpForm(saved.name, saved.url, "".join(saved.secret_header_names), saved.has_secrets)
 
     @rx.event
@@ -63,11 +63,11 @@ class McpFormState(rx.State):
     def type_url(self, text: str) -> None:
         self.suggested_name = ""
         with suppress(Malformed):
-            self.suggested_name = _unused(mcp.name_from(mcp.clean_url(str(text))), self._taken)
+            self.suggested_name = _unused(mcp.name_from(mcp.clean_url(text)), self._taken)
 
     @rx.event
     def type_name(self, text: str) -> None:
-        self.typed_name = mcp.valid_name(str(text)[:1000])
+        self.typed_name = mcp.valid_name(text[:1000])
 
     @rx.event(background=True)
     async def save(self, fields: dict[str, Any], ref: AgentRef) -> None:

@@ -77,32 +77,32 @@ class ToolsState(rx.State):
     @rx.event(background=True)
     async def set_grant(self, name: str, on: bool, ref: AgentRef) -> None:
         if name in (switch.name for switch in grants.SWITCHES):
-            await self._switch("grants", name, on is True, ref)
+            await self._switch("grants", name, on, ref)
 
     @rx.event(background=True)
     async def set_server(self, name: str, on: bool, ref: AgentRef) -> None:
-        await self._switch("servers", str(name), on is True, ref)
+        await self._switch("servers", name, on, ref)
 
     @rx.event(background=True)
     async def set_asking(self, name: str, on: bool, ref: AgentRef) -> None:
-        await self._set_ask_first(ref, tools={str(name): on is True})
+        await self._set_ask_first(ref, tools={name: on})
 
     @rx.event(background=True)
     async def set_asking_in_channels(self, on: bool, ref: AgentRef) -> None:
-        await self._set_ask_first(ref, in_channels=on is True)
+        await self._set_ask_first(ref, in_channels=on)
 
     @rx.event
     def open_server(self, name: str) -> None:
-        self.opened = "" if name == self.opened else str(name)
+        self.opened = "" if name == self.opened else name
         self.opened_tools = self._inventory().tools_of(self.opened)
 
     @rx.event
     def show_contract(self, name: str) -> None:
-        self.contract = self._inventory().contract(str(name))
+        self.contract = self._inventory().contract(name)
 
     @rx.event
     def show_remote_contract(self, function: str) -> None:
-        self.contract = self._inventory().contract(str(function), self.opened)
+        self.contract = self._inventory().contract(function, self.opened)
 
     @rx.event
     def close_contract(self) -> None:
@@ -126,14 +126,14 @@ class ToolsState(rx.State):
         async with self:
             if name in self.refreshing:
                 return
-            self.refreshing.append(str(name))
+            self.refreshing.append(name)
         try:
             with suppress(*PROBLEMS):
                 async with self._changing("servers", ref) as feed:
                     await feed.client.send(a.RefreshMcpServer(name=name))
         finally:
             async with self:
-                self.refreshing.remove(str(name))
+                self.refreshing.remove(name)
 
     @asynccontextmanager
     async def _changing(self, section: str, ref: AgentRef) -> AsyncIterator[AgentFeed]:
@@ -154,7 +154,7 @@ class ToolsState(rx.State):
     async def _switch(self, section: str, name: str, on: bool, ref: AgentRef) -> None:
         """Shows at once. Each save writes the latest wish, so the order in which they run does not matter."""
         async with self:
-            if (shown := self._shown) is None or not isinstance(ref, dict) or ref.get("id") != shown.agent.id:
+            if (shown := self._shown) is None or ref.get("id") != shown.agent.id:
                 return
             wishes = shown.unsaved.setdefault((section, name), [])
             wishes.append(on)

@@ -1,7 +1,5 @@
 """Links on a site's own domain, which only that site can turn into `hm://` addresses."""
 
-from typing import Any
-
 from seed_agents.hypermedia.pages import address_behind
 from seed_agents.protocol.ids import HmId
 from seed_agents.protocol.pasted import unwrap
@@ -15,11 +13,11 @@ _FIELD_OF = {
 }
 
 
-async def resolved(values: Any) -> Any:
+async def resolved(values: dict[str, str]) -> dict[str, str]:
     """The form's values, with such a link replaced. Anything else is left to the form's own checks."""
-    if not isinstance(values, dict) or not (field := _FIELD_OF.get(str(values.get("type")))):
+    if not (field := _FIELD_OF.get(values.get("type", ""))):
         return values
-    link = unwrap(str(values.get(field, "")), "address")
+    link = unwrap(values.get(field, ""), "address")
     if "://" not in link and "." in link.partition("/")[0]:
         link = f"https://{link}"
     if not link.lower().startswith(("https://", "http://")) or HmId.find(link):

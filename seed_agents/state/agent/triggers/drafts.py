@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any, TypeVar
@@ -51,11 +51,9 @@ def draft_of(trigger: TriggerInfo) -> TriggerDraft:
     return TriggerDraft(name=trigger.name, prompt=_markdown(trigger.prompt), **given)
 
 
-def filled(draft: TriggerDraft, values: Any) -> TriggerDraft:
+def filled(draft: TriggerDraft, values: Mapping[str, str]) -> TriggerDraft:
     """The draft with what a browser sent."""
-    if not isinstance(values, dict):
-        raise Malformed("That is not a trigger's form.")
-    return TriggerDraft(**asdict(draft) | {name: str(values[name]) for name in _NAMES if name in values})
+    return TriggerDraft(**asdict(draft) | {name: values[name] for name in _NAMES if name in values})
 
 
 def new_trigger(draft: TriggerDraft, now: int) -> TriggerInput:
@@ -65,7 +63,9 @@ def new_trigger(draft: TriggerDraft, now: int) -> TriggerInput:
     return TriggerInput(name=name, source=source, continuation=continuation, prompt=prompt)
 
 
-def patch_of(trigger: TriggerInfo, values: Any, touched: Collection[str], now: int) -> TriggerInput:
+def patch_of(
+    trigger: TriggerInfo, values: Mapping[str, str], touched: Collection[str], now: int
+) -> TriggerInput:
     """Only the parts that the person edited, so that another's changes and unknown settings stay."""
     current = draft_of(trigger)
     draft, patch = filled(current, values), TriggerInput()

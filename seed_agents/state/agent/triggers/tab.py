@@ -1,7 +1,6 @@
 """The tab's state: the list, and the trigger that the address names."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
@@ -10,7 +9,7 @@ import reflex as rx
 from reflex.event import EventSpec
 
 from seed_agents.protocol import actions as a
-from seed_agents.protocol.errors import Malformed, Refusal
+from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.signing import now_ms
 from seed_agents.protocol.trigger_rules import FieldProblem
 from seed_agents.protocol.triggers import TriggerInfo, TriggerInput
@@ -71,9 +70,8 @@ class TriggersState(rx.State):
 
     @rx.event
     def preview_schedule(self, values: dict[str, str]) -> None:
-        with suppress(Malformed):
-            self._previewed = drafts.filled(TriggerDraft(), values)
-            self._refresh_preview()
+        self._previewed = drafts.filled(TriggerDraft(), values)
+        self._refresh_preview()
 
     @rx.event(background=True)
     async def save(
@@ -90,7 +88,7 @@ class TriggersState(rx.State):
                     created = await _create(feed, drafts.filled(TriggerDraft(), values))
                     await publish(self, saves=self.saves + 1)
                     return rx.redirect(_tab_url(feed, trigger=created.id), replace=True)
-                await _update(feed, trigger_id, values, changed if isinstance(changed, list) else [])
+                await _update(feed, trigger_id, values, changed)
                 await self._show(feed, trigger_id)
             await publish(self, saves=self.saves + 1)
         except PROBLEMS as error:
@@ -213,8 +211,8 @@ async def _create(feed: AgentFeed, draft: TriggerDraft) -> TriggerInfo:
     return (await feed.client.send(action)).trigger
 
 
-async def _update(feed: AgentFeed, trigger_id: str, values: Any, changed: list[str]) -> None:
-    if (trigger := (await _triggers_of(feed)).get(str(trigger_id))) is None:
+async def _update(feed: AgentFeed, trigger_id: str, values: dict[str, str], changed: list[str]) -> None:
+    if (trigger := (await _triggers_of(feed)).get(trigger_id)) is None:
         raise Refusal("This trigger has been deleted.")
     patch = await asyncio.to_thread(drafts.patch_of, trigger, values, changed, now_ms())
     if patch.to_wire():
