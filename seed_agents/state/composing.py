@@ -12,11 +12,9 @@ from seed_agents.protocol.actions import GetRun
 from seed_agents.protocol.frames import RunChanged, Subscribed
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from seed_agents.state import file_urls, routes
-from seed_agents.state.connections import connect
-from seed_agents.state.handlers import publish, route_id, route_server
+from seed_agents.state.handlers import publish
 from seed_agents.state.hub import each_change
-from seed_agents.state.identity import current_sign_in, while_signed_in
-from seed_agents.state.transcript.feed import RETRY_SECONDS, SessionFeed, join_session
+from seed_agents.state.transcript.feed import RETRY_SECONDS, SessionFeed, session_on_page
 
 
 @dataclass(frozen=True)
@@ -38,9 +36,8 @@ class ComposingState(rx.State):
     async def watch(self) -> None:
         # The page's own watcher says what went wrong.
         with suppress(SeedAgentsError):
-            async with while_signed_in(await current_sign_in(self)):
-                with join_session(await connect(self, route_server(self)), route_id(self)) as feed:
-                    await self._follow(feed)
+            async with session_on_page(self) as feed:
+                await self._follow(feed)
 
     async def _follow(self, feed: SessionFeed) -> None:
         driver: asyncio.Task[None] | None = None

@@ -14,6 +14,7 @@ from seed_agents.state.sending import text_part
 from seed_agents.state.session import attempt, why_no_forks
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.tabs import tabs
+from seed_agents.state.wording import UNTITLED_CHAT
 from seed_agents_ui.forks import Edit, ForkLink
 
 _MOST_LISTED = 200
@@ -75,7 +76,9 @@ class ForksState(rx.State):
         except PROBLEMS as error:
             await publish(self, note=explain(error))
             return
-        listed = [ForkLink(it.title or "New chat", feed.links.session(it.id), it.created_at) for it in forks]
+        listed = [
+            ForkLink(it.title or UNTITLED_CHAT, feed.links.session(it.id), it.created_at) for it in forks
+        ]
         await publish(self, listed=listed, note="" if listed else "None of them is shared with you.")
 
     async def _fork(self, event_id: str, **how: Any) -> Any:

@@ -63,5 +63,9 @@ def route_is(state: rx.State, route: str) -> bool:
     return state.router.url.path.rstrip("/") == route
 
 
+def route_query(state: rx.State, name: str) -> str:
+    return state.router.url.query_parameters.get(name, "")
+
+
 def route_server(state: rx.State) -> str:
-    return state.router.url.query_parameters.get("url" if route_is(state, routes.SERVER) else "server", "")
+    return route_query(state, "url" if route_is(state, routes.SERVER) else "server")

@@ -12,7 +12,7 @@ from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow, server_feeds
 from seed_agents.state.directory.window import PAGE_SIZE, behind
-from seed_agents.state.handlers import publish, route_is, route_server
+from seed_agents.state.handlers import publish, route_is, route_query, route_server
 from seed_agents.state.long_lists import LongList, rows_in
 from seed_agents.state.projects.choice import stored_choice
 from seed_agents.state.projects.places import chosen_among
@@ -89,7 +89,7 @@ class HomeState(rx.State):
         return next((each for each in (routes.SERVER, routes.PANEL) if route_is(self, each)), routes.INDEX)
 
     def _named_agent(self) -> str:
-        named = self.router.url.query_parameters.get("agent", "").strip()[:_LONGEST_ID]
+        named = route_query(self, "agent").strip()[:_LONGEST_ID]
         return named if self._route() == routes.PANEL else ""
 
     async def _show(self, feeds: list[ServerFeed]) -> None:

@@ -7,7 +7,7 @@ from seed_agents.protocol.records import Invite
 from seed_agents.state.connections import Server, connect
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow
-from seed_agents.state.handlers import PROBLEMS, explain, publish
+from seed_agents.state.handlers import publish, reporting
 from seed_agents_ui.agents.avatar import agent_color
 from seed_agents_ui.sharing import InviteView
 
@@ -23,15 +23,12 @@ class InvitesState(rx.State):
 
     @rx.event(background=True)
     async def answer(self, server_url: str, agent_id: str, accepted: bool) -> None:
-        await publish(self, problem="")
-        try:
+        async with reporting(self):
             client = await connect(self, server_url)
             if accepted:
                 await client.send(AcceptAgentInvite(agent_id=agent_id))
             else:
                 await client.send(DeclineAgentInvite(agent_id=agent_id))
-        except PROBLEMS as error:
-            await publish(self, problem=explain(error))
 
     async def _show(self, feeds: list[ServerFeed]) -> None:
         views = [_view(each, feed.server, len(feeds) > 1) for feed in feeds for each in feed.invites]

@@ -14,6 +14,7 @@ from seed_agents.state.directory.live import server_feeds
 from seed_agents.state.handlers import publish, route_is, route_server
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.search.finding import search
+from seed_agents.state.wording import dotted
 from seed_agents_ui.agents.avatar import AgentView
 from seed_agents_ui.palette import Found, Place
 from seed_agents_ui.search import HitView, Piece
@@ -113,7 +114,7 @@ def _best_first(places: Iterable[Place], query: str) -> list[Place]:
 
 
 def _place(agent: AgentView) -> Place:
-    detail = " · ".join(filter(None, ["built-in" * agent.is_built_in, agent.server_label]))
+    detail = dotted("built-in" * agent.is_built_in, agent.server_label)
     return Place(agent.name, agent.href, detail, agent=agent.name, color=agent.color)
 
 

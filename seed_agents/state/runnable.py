@@ -8,6 +8,7 @@ from seed_agents.protocol.health import Health
 from seed_agents.protocol.model import JsonMap
 from seed_agents.protocol.records import AgentDefinition, ToolInfo
 from seed_agents.protocol.tools import TOOLS, grants_of
+from seed_agents.state.agent.tools.grants import lacks_runtime
 from seed_agents_ui.wrench import RunnableTool, Setback
 
 _MAX_MESSAGE = 400
@@ -35,10 +36,7 @@ def callables(listed: list[ToolInfo], definition: AgentDefinition, health: Healt
 
     def can_run(tool: ToolInfo) -> bool:
         if tool.kind == "lambda" or tool.name == "execute":
-            runtime = {"typescript": "ts"}.get(tool.runtime or "", tool.runtime)
-            return can_execute and (
-                not (runtime and health.code_exec_runtimes) or runtime in health.code_exec_runtimes
-            )
+            return can_execute and not (tool.runtime and lacks_runtime(health, tool.runtime))
         return can_search or tool.name != "web_search"
 
     return {

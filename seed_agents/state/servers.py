@@ -13,7 +13,7 @@ from seed_agents.client import ServerAddress, Unreachable
 from seed_agents.client.pasted import pasted_address
 from seed_agents.state.carrying import carries
 from seed_agents.state.connections import known_servers, server_at
-from seed_agents.state.handlers import PROBLEMS, Form, explain, publish, route_server
+from seed_agents.state.handlers import PROBLEMS, Form, explain, publish, reporting, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.server_list import add_server, list_changes, make_default, remove_server
@@ -87,8 +87,6 @@ class ServersState(rx.State):
             await publish(self, checking=False)
 
     async def _change(self, change: Callable[[SignIn, str], Awaitable[None]], url: str) -> None:
-        await publish(self, problem="", down="")
-        try:
+        await publish(self, down="")
+        async with reporting(self):
             await change(await current_sign_in(self), url)
-        except PROBLEMS as error:
-            await publish(self, problem=explain(error))

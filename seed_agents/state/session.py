@@ -21,11 +21,10 @@ from seed_agents.state.connections import connect
 from seed_agents.state.directory.views import replied_at, status_of
 from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
 from seed_agents.state.hub import each_change
-from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.seed_node import fetch_linked
 from seed_agents.state.sending import TypedMessage, send_message, with_receipt
 from seed_agents.state.session_settings import Settings, settings_of
-from seed_agents.state.transcript.feed import SessionFeed, join_session
+from seed_agents.state.transcript.feed import SessionFeed, join_session, session_on_page
 from seed_agents.state.transcript.tabs import tabs
 from seed_agents.state.transcript.trigger import trigger_view
 from seed_agents.state.transcript.viewer import Viewer
@@ -87,14 +86,12 @@ class SessionState(rx.State):
     async def watch(self) -> None:
         session = {"server": route_server(self), "id": route_id(self)}
         try:
-            async with while_signed_in(await current_sign_in(self)):
-                client = await connect(self, session["server"])
-                with join_session(client, session["id"]) as feed:
-                    fetching = asyncio.create_task(fetch_linked(feed))
-                    try:
-                        await self._follow(session, feed)
-                    finally:
-                        fetching.cancel()
+            async with session_on_page(self) as feed:
+                fetching = asyncio.create_task(fetch_linked(feed))
+                try:
+                    await self._follow(session, feed)
+                finally:
+                    fetching.cancel()
         except PROBLEMS as error:
             await publish(
                 self, session=session, conversation="", **_view_of_problem(error), heading=Heading()

@@ -16,6 +16,7 @@ from seed_agents.state.carrying import carries
 from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.tabs import tabs
+from seed_agents.state.wording import dotted
 from seed_agents_ui.session_badges import Badge, Choice, Option
 
 _THOROUGHNESS = {
@@ -50,7 +51,7 @@ def settings_of(feed: SessionFeed) -> Settings:
     ]
     hint = f"How much work it may hand on. {_THOROUGHNESS.get(level, '')}"
     return Settings(
-        Badge(" · ".join(filter(None, (model.model, model.reasoning_level))), bool(session.model_override)),
+        Badge(dotted(model.model, model.reasoning_level), bool(session.model_override)),
         Badge(level.title(), bool(session.thoroughness)),
         Choice(session.thoroughness or "", options, obstacle or hint, locked=bool(obstacle)),
     )

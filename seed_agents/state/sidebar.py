@@ -8,7 +8,7 @@ from seed_agents.state.directory import views
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import follow
 from seed_agents.state.directory.window import PAGE_SIZE
-from seed_agents.state.handlers import publish, route_id
+from seed_agents.state.handlers import publish, route_id, route_query
 from seed_agents.state.long_lists import LongList
 from seed_agents.state.projects.choice import ProjectsState, stored_choice
 from seed_agents.state.projects.places import chosen_among, places
@@ -41,7 +41,7 @@ class SidebarState(rx.State):
             servers = [views.server_view(feed) for feed in feeds]
             statuses = {server.status for server in servers}
             everyone = views.agent_views(feeds)
-            open_ids = {route_id(self), self.router.url.query_parameters.get("agent", "")}
+            open_ids = {route_id(self), route_query(self, "agent")}
             agents = views.shortlist(everyone, feeds, open_ids)
             await publish(
                 self,

@@ -14,19 +14,20 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from seed_agents.accounts import SignIns, shared_sign_ins
+from seed_agents.state import routes
 from seed_agents.state.profiles import Profiles
 from seed_agents.web import framing, guards
+from seed_agents.web.attachments import attachment_routes
 from seed_agents.web.embed_script import embed_route
 from seed_agents.web.event_file import event_route
 from seed_agents.web.exports import export_routes
-from seed_agents.web.files import file_routes
 from seed_agents.web.frame_sign_in import FrameSignInRoutes
 from seed_agents.web.identities import identity_routes
 from seed_agents.web.memory import memory_routes
 from seed_agents.web.profiles import profile_routes
 from seed_agents.web.ready import ready_route
 from seed_agents.web.seed_lookup import seed_route
-from seed_agents.web.sign_in import HOME, SignInRoutes
+from seed_agents.web.sign_in import SignInRoutes
 from seed_agents.web.throttle import SignInThrottle
 from seed_agents.web.vault import VaultRoutes
 
@@ -47,7 +48,7 @@ def site_routes(sign_ins: SignIns) -> list[Route]:
         *FrameSignInRoutes(sign_ins).routes(),
         *profile_routes(sign_ins, profiles),
         seed_route(sign_ins, profiles),
-        *file_routes(sign_ins),
+        *attachment_routes(sign_ins),
         *memory_routes(sign_ins),
         *identity_routes(sign_ins),
         event_route(sign_ins),
@@ -63,8 +64,8 @@ class Edge:
         self._sign_ins = sign_ins
         self._response_headers = response_headers
         self._throttle = SignInThrottle(sign_ins.settings)
-        routes = [Route("/", lambda _: RedirectResponse(HOME)), *site_routes(sign_ins), *more_routes]
-        self._router = Router(routes, default=app, redirect_slashes=False)
+        own = [Route("/", lambda _: RedirectResponse(routes.INDEX)), *site_routes(sign_ins), *more_routes]
+        self._router = Router(own, default=app, redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

@@ -1,4 +1,4 @@
-"""Files between a signed-in browser and an agents server.
+"""What the routes share that move files between a signed-in browser and an agents server.
 
 An upload is a POST whose body is the file. What it is for goes in the query, where any name is safe.
 """
@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import Send
 
@@ -20,15 +20,13 @@ from seed_agents.protocol.actions import (
     AttachmentTarget,
     CommittedReply,
     MemoryTarget,
-    ReadSessionAttachment,
 )
 from seed_agents.state import file_urls
 from seed_agents.state.connections import client_for, find_server_in_any_tab
 from seed_agents.state.handlers import explain
 from seed_agents.state.identity import SignedOut
-from seed_agents.state.sending import create_chat
 
-_UNKNOWN_TYPE = "application/octet-stream"
+UNKNOWN_TYPE = "application/octet-stream"
 _MEDIA_TYPES = frozenset(
     [f"audio/{name}" for name in ("aac", "flac", "mp4", "mpeg", "ogg", "opus", "wav", "webm", "x-wav")]
     + [f"video/{name}" for name in ("mp4", "ogg", "quicktime", "webm")]
@@ -42,13 +40,6 @@ class Stream(StreamingResponse):
         # An unfinished response closes the connection, which is how a browser learns that a download failed.
         with suppress(SeedAgentsError):
             await super().stream_response(send)
-
-
-def file_routes(sign_ins: SignIns) -> list[Route]:
-    return [
-        signed_route(sign_ins, "POST", file_urls.ATTACHMENT, _attach),
-        signed_route(sign_ins, "GET", file_urls.ATTACHMENT, _read_attachment),
-    ]
 
 
 def signed_route(sign_ins: SignIns, method: str, path: str, endpoint: _Endpoint) -> Route:
@@ -81,31 +72,6 @@ def account_route(
     return Route(path, answer, methods=[method])
 
 
-async def _attach(request: Request, client: AgentsClient) -> Response:
-    """To `session`, or to a new chat with `agent`. Files with the same `draft` go to the same new chat."""
-    name = parameter(request, "name")
-    session_id = request.query_params.get("session") or await create_chat(
-        client,
-        parameter(request, "agent"),
-        parameter(request, "draft"),
-        request.query_params.get("project", ""),
-    )
-    mime_type = request.headers.get("content-type")
-    target = AttachmentTarget(
-        session_id=session_id, name=name, mime_type=None if mime_type == _UNKNOWN_TYPE else mime_type
-    )
-    if not (attachment := (await upload_body(request, client, target)).attachment):
-        raise Unreachable("The server did not say where it put the file.")
-    return JSONResponse({"id": attachment.id, "session_id": session_id})
-
-
-async def _read_attachment(request: Request, client: AgentsClient) -> Response:
-    session_id, attachment_id = parameter(request, "session"), parameter(request, "id")
-    reply = await client.send(ReadSessionAttachment(session_id=session_id, attachment_id=attachment_id))
-    # Its id is the hash of its bytes, and an image is asked for each time its row scrolls into view.
-    return download(reply.attachment.name, reply.attachment.mime_type, reply.data, "private, max-age=3600")
-
-
 async def upload_body(
     request: Request, client: AgentsClient, target: MemoryTarget | AttachmentTarget
 ) -> CommittedReply:
@@ -128,7 +94,7 @@ def download_headers(name: str, mime_type: str | None, caching: str = "no-store"
     shown = mime_type if mime_type in file_urls.RASTER_TYPES | _MEDIA_TYPES else None
     disposition = "inline" if shown else "attachment"
     return {
-        "content-type": shown or _UNKNOWN_TYPE,
+        "content-type": shown or UNKNOWN_TYPE,
         "content-disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
         "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",
         "cross-origin-resource-policy": "same-origin",

@@ -7,9 +7,10 @@ from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
 from seed_agents.settings import WebSettings
+from seed_agents.state import routes
 
 # Whole routes only: any other path is answered with the site's own "not found" page, sidebar and all.
-_PANEL_PAGE = re.compile(r"/hm/agents/panel(/session/[\w-]+|/search)?/?", re.ASCII)
+_PANEL_PAGE = re.compile(rf"{routes.PANEL}(/session/[\w-]+|/search)?/?", re.ASCII)
 
 
 def with_ancestors(policy: str, settings: WebSettings, path: str) -> str:

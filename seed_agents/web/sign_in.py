@@ -15,10 +15,10 @@ from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.ids import clean_name
 from seed_agents.protocol.keyfile import KeyFile, read_key_file, text_of
 from seed_agents.protocol.words import key_from_words, new_words, recovery_file
+from seed_agents.state import routes
 from seed_agents.web.cookies import replace_sign_in
 from seed_agents.web.notice import notice
 
-HOME = "/hm/agents"
 MAX_BODY_BYTES = 64 * 1024
 _CAPABILITY_LABEL = "Seed Agents"
 
@@ -45,7 +45,7 @@ class SignInRoutes:
         settings, engine = self._sign_ins.settings, self._sign_ins.engine
         code = request.query_params.get("code", "")
         current = await self._sign_ins.find(request.headers)
-        go_on = RedirectResponse(HOME, 303)
+        go_on = RedirectResponse(routes.INDEX, 303)
         if request.method == "HEAD":  # A link preview must not use the link up.
             return go_on
         if not settings.on_loopback or not await asyncio.to_thread(local.link_is_unused, engine, code):
@@ -148,7 +148,7 @@ def _dead_link(*, on_loopback: bool) -> Response:
         if on_loopback
         else "This site is open to other computers, so it does not accept links to its local account."
     )
-    return notice("This sign-in link no longer works", text, {"Sign in another way": HOME}, 410)
+    return notice("This sign-in link no longer works", text, {"Sign in another way": routes.INDEX}, 410)
 
 
 def _offer_to_switch(name: str, code: str) -> Response:
@@ -156,5 +156,8 @@ def _offer_to_switch(name: str, code: str) -> Response:
         f"You are signed in as {name}",
         "This link is for another account, the one kept on this computer. If you switch, "
         "you will need your recovery words or key file to come back.",
-        {"Stay signed in": HOME, "Switch account": f"{paths.LINK}?{urlencode({'code': code, 'switch': 1})}"},
+        {
+            "Stay signed in": routes.INDEX,
+            "Switch account": f"{paths.LINK}?{urlencode({'code': code, 'switch': 1})}",
+        },
     )

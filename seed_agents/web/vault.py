@@ -14,9 +14,10 @@ from seed_agents.hypermedia import vault
 from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.ids import clean_name
 from seed_agents.protocol.keys import KeyPair
+from seed_agents.state import routes
 from seed_agents.web.cookies import replace_sign_in, set_cookie
 from seed_agents.web.notice import notice
-from seed_agents.web.sign_in import HOME, auth_route
+from seed_agents.web.sign_in import auth_route
 
 # Browsers read `//host` and `/\host` as another site, and skip tabs and line breaks on the way.
 _OWN_PAGE = re.compile(r"/(?![/\\])[!-~]{0,4000}")
@@ -44,7 +45,7 @@ class VaultRoutes:
         # One cookie serves all of a browser's tabs, so that a second attempt does not spoil the first.
         cookie = self._cookie_in(request) or secrets.token_urlsafe(32)
         key, state = KeyPair.generate(), secrets.token_urlsafe(32)
-        waiting = VaultRequest(key, origin, page if _OWN_PAGE.fullmatch(page) else HOME)
+        waiting = VaultRequest(key, origin, page if _OWN_PAGE.fullmatch(page) else routes.INDEX)
         await asyncio.to_thread(self._requests.keep, cookie, state, waiting)
         url = vault.delegation_url(
             self._sign_ins.settings.vault_url, key, state, origin=origin, callback_path=paths.VAULT_CALLBACK
@@ -62,7 +63,7 @@ class VaultRoutes:
         )
         if waiting is None:
             is_in = await self._sign_ins.find(request.headers)
-            return RedirectResponse(HOME, 303) if is_in else _not_awaited()
+            return RedirectResponse(routes.INDEX, 303) if is_in else _not_awaited()
         again = {"Try again": waiting.page}
         if "error" in query:
             return notice("The vault did not sign you in", _reason(query["error"]), again, 403)
@@ -92,6 +93,6 @@ def _not_awaited() -> Response:
     return notice(
         "This sign-in cannot be finished",
         "It was started in another browser, has been used already, or is more than an hour old.",
-        {"Try again": HOME},
+        {"Try again": routes.INDEX},
         410,
     )

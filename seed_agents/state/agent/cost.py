@@ -15,8 +15,7 @@ from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.carrying import carries
 from seed_agents.state.costs import money
 from seed_agents.state.handlers import publish
-from seed_agents.state.runs.lines import short_number
-from seed_agents.state.transcript.wording import counted
+from seed_agents.state.wording import counted, short_number
 from seed_agents_ui.costs import ModelCost, Period
 
 _PERIODS = {"Today": 1, "Last 7 days": 7, "Last 30 days": 30, "Last 12 months": MOST_DAYS}

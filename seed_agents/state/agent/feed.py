@@ -10,18 +10,17 @@ import reflex as rx
 
 from seed_agents.client import AgentsClient, Refusal, SeedAgentsError, Unreachable
 from seed_agents.protocol.actions import GetAgent, UpdateAgent
-from seed_agents.protocol.frames import ACCESS_HINTS, AccountChanged, AgentChanged, Frame, Hint, Subscribed
+from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint, Subscribed
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.records import AgentDefinition, AgentInfo
 from seed_agents.state.connections import connect
-from seed_agents.state.directory.rereading import RereadingFeed
+from seed_agents.state.directory.rereading import AGENT_HINTS, RereadingFeed
 from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Hub, each_change
 
 AgentRef = dict[str, str]
 """An agent's `server` and `id`. Handlers take one, as a late event may arrive when the tab shows another."""
 
-_AGENT_HINTS = ("agent-updated", "agent-deleted", *ACCESS_HINTS)
 MEMORY_CHANGED = "agent-memory-changed"
 _MOST_PATHS = 20
 
@@ -102,7 +101,7 @@ class AgentFeed(RereadingFeed):
                 self.changes.announce()
             case AccountChanged(value=Hint(reason=reason)):
                 self.heard[reason] += 1
-                if reason in _AGENT_HINTS:
+                if reason in AGENT_HINTS:
                     self.reread("agent")
                 self.changes.announce()
 

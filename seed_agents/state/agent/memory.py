@@ -17,7 +17,7 @@ from seed_agents.state.agent.memory_listing import current_listing
 from seed_agents.state.agent.memory_paths import download_path, linked_path, typed_path, typed_url
 from seed_agents.state.agent.page import AgentState, follow_tab
 from seed_agents.state.carrying import carries
-from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id
+from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_query
 from seed_agents_ui.memory import MemoryFile, MemoryIndex, MemoryOutcome, MemoryTree, MemoryView
 from seed_agents_ui.memory.tree import folders_above
 
@@ -122,7 +122,7 @@ class MemoryState(rx.State):
                 self.file = file
 
     def _linked_path(self) -> str:
-        return linked_path(self.router.url.query_parameters.get("file", "")[:_LONGEST_PATH])
+        return linked_path(route_query(self, "file")[:_LONGEST_PATH])
 
 
 async def _add(feed: AgentFeed, action: a.WriteAgentMemoryFile | a.DownloadAgentMemoryFile) -> MemoryOutcome:

@@ -13,7 +13,7 @@ from seed_agents.state.agent.feed import AgentFeed, AgentRef, join_agent
 from seed_agents.state.carrying import awaited
 from seed_agents.state.directory import views
 from seed_agents.state.directory.rereading import PAUSE_AFTER_FAILURE
-from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_server
+from seed_agents.state.handlers import PROBLEMS, explain, publish, route_id, route_query, route_server
 from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents_ui.agents.avatar import AgentView
@@ -108,7 +108,7 @@ def _route_ref(state: rx.State) -> AgentRef:
 
 
 def _route_tab(state: rx.State) -> str:
-    tab = state.router.url.query_parameters.get("tab", "").strip().lower()
+    tab = route_query(state, "tab").strip().lower()
     return tab if tab in routes.AGENT_TABS else routes.AGENT_TABS[0]
 
 

@@ -14,6 +14,7 @@ from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.carrying import carries
 from seed_agents.state.definitions import prompt_blocks, prompt_markdown
 from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish
+from seed_agents.state.identity import tab_of
 
 Status = Literal["", "saving", "saved", "failed", "conflict"]
 
@@ -75,7 +76,7 @@ class PromptState(rx.State):
             self.status = ""
 
     def _lock(self) -> asyncio.Lock:
-        return _one_at_a_time.setdefault(self.router.session.client_token, asyncio.Lock())
+        return _one_at_a_time.setdefault(tab_of(self), asyncio.Lock())
 
     async def _show(self, feed: AgentFeed) -> None:
         async with self._lock():

@@ -9,7 +9,6 @@ from seed_agents.protocol.channels import BINDINGS_CHANGED, CHANNELS, BindingInf
 from seed_agents.protocol.frames import AccountChanged, Frame, Hint
 from seed_agents.protocol.teams import ROSTER_CHANGED, Definition
 from seed_agents.state.directory.rereading import RereadingFeed
-from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Hub
 
 _HINTS = (BINDINGS_CHANGED, ROSTER_CHANGED, "agent-created", "agent-updated", "agent-deleted")
@@ -21,9 +20,6 @@ class BindingsFeed(RereadingFeed):
         self.is_offered = False
         self.agents: list[Definition] = []
         self.bindings: list[BindingInfo] = []
-
-    def _windows(self) -> list[SessionWindow]:
-        return []
 
     def _hear(self, frame: Frame) -> None:
         match frame:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from seed_agents.client import AgentsClient, Refusal, SeedAgentsError
 from seed_agents.protocol.actions import GetAgent, GetSession
 from seed_agents.protocol.events import Message
-from seed_agents.protocol.frames import ACCESS_HINTS, AccountChanged, AgentChanged, Frame, Hint
+from seed_agents.protocol.frames import AccountChanged, AgentChanged, Frame, Hint
 from seed_agents.protocol.health import PRIVATE_VISITOR_CHATS
 from seed_agents.protocol.records import AgentInfo, SessionInfo
-from seed_agents.state.directory.rereading import RereadingFeed
+from seed_agents.state.directory.rereading import AGENT_HINTS, RereadingFeed
 from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Changes
 
@@ -60,11 +60,7 @@ class PublishedAgent(RereadingFeed):
         match frame:
             case AgentChanged():
                 self.reread("agent")
-            case AccountChanged(value=Hint(reason=why)) if why in (
-                "agent-updated",
-                "agent-deleted",
-                *ACCESS_HINTS,
-            ):
+            case AccountChanged(value=Hint(reason=why)) if why in AGENT_HINTS:
                 self.reread("agent")
 
     def _put(self, session: SessionInfo) -> None:

@@ -6,13 +6,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
 from seed_agents.client import AgentsClient, Disconnected, SeedAgentsError
-from seed_agents.protocol.frames import AccountChanged, Frame, Hint, SessionChanged, Subscribed
+from seed_agents.protocol.frames import ACCESS_HINTS, AccountChanged, Frame, Hint, SessionChanged, Subscribed
 from seed_agents.protocol.records import SessionInfo
 from seed_agents.state.directory.window import SessionWindow
 from seed_agents.state.hub import Changes
 
 PAUSE_AFTER_FAILURE = 3.0
 _PAUSE_BETWEEN_READS = 0.1
+AGENT_HINTS = ("agent-updated", "agent-deleted", *ACCESS_HINTS)
+"""After these, a feed that follows one agent reads it again."""
 _SESSION_HINTS = ("session-created", "session-updated", "session-deleted")
 
 
@@ -31,8 +33,8 @@ class RereadingFeed(ABC):
         self._went_stale = asyncio.Event()
         self._reading_sessions = False
 
-    @abstractmethod
-    def _windows(self) -> list[SessionWindow]: ...
+    def _windows(self) -> list[SessionWindow]:
+        return []
 
     @abstractmethod
     def _hear(self, frame: Frame) -> None: ...

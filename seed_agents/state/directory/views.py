@@ -11,6 +11,7 @@ from seed_agents.protocol.records import AgentInfo, SessionInfo
 from seed_agents.state import routes
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.window import newest
+from seed_agents.state.wording import UNTITLED_CHAT, dotted
 from seed_agents_ui.agents.avatar import AgentView, agent_color
 from seed_agents_ui.projects import ProjectView
 from seed_agents_ui.servers import ServerView
@@ -100,7 +101,7 @@ def replied_at(session: SessionInfo) -> int:
 def session_view(server_url: str, session: SessionInfo, agent: AgentInfo | None) -> SessionView:
     return SessionView(
         id=session.id,
-        title=session.title or "New chat",
+        title=session.title or UNTITLED_CHAT,
         description=session.description or "",
         status=status_of(session),
         updated_at=session.updated_at,
@@ -136,7 +137,7 @@ def server_view(feed: ServerFeed) -> ServerView:
         label=server.label,
         status="unreachable" if feed.problem else "online" if feed.loaded else "checking",
         href=routes.server_page_url(server.url),
-        detail=feed.problem or " · ".join(_facts(feed)),
+        detail=feed.problem or dotted(*_facts(feed)),
         is_embedded=server.is_embedded,
         is_default=server.is_default,
         is_removable=server.is_personal,

@@ -17,7 +17,6 @@ from seed_agents.protocol.teams import (
 )
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.rereading import RereadingFeed
-from seed_agents.state.directory.window import SessionWindow
 from seed_agents_ui.teams.views import SubagentView
 
 SUBAGENTS_PAGE = 50
@@ -66,9 +65,6 @@ class ProjectFeed(RosterFeed):
     @property
     def definitions(self) -> list[Definition]:
         return self._definitions
-
-    def _windows(self) -> list[SessionWindow]:
-        return []
 
     def _hear(self, frame: Frame) -> None:
         match frame:

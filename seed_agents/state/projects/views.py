@@ -1,12 +1,13 @@
 """A roster's records as the view models that components take."""
 
-import time
 from uuid import uuid4
 
 from seed_agents.protocol.records import ModelChoice
+from seed_agents.protocol.signing import now_ms
 from seed_agents.protocol.teams import LONGEST_TASK, Definition, ModelSettings, Subagent, Team
 from seed_agents.state import routes
 from seed_agents.state.projects.feeds import RosterFeed
+from seed_agents.state.wording import counted, dotted
 from seed_agents_ui.agents.avatar import agent_color
 from seed_agents_ui.agents.model_fields import Choice
 from seed_agents_ui.teams.views import DefinitionView, MemberView, ModelChip, SubagentView, TeamView
@@ -24,7 +25,7 @@ _LONGEST_LINE = 200
 
 
 def describe_choice(choice: ModelChoice) -> str:
-    return " · ".join(filter(None, (choice.provider, choice.model, choice.reasoning_level)))
+    return dotted(choice.provider, choice.model, choice.reasoning_level)
 
 
 def model_chip(definition: Definition) -> ModelChip:
@@ -63,7 +64,7 @@ def matching(definitions: list[Definition], query: str) -> list[Definition]:
 
 def definition_view(server_url: str, definition: Definition, settings: ModelSettings) -> DefinitionView:
     count, borrows = len(definition.tools), definition.built_in and not definition.read_only
-    counted = f"{count} tool{'s' * (count != 1)}" if count else ""
+    own = counted(count, "tool") if count else ""
     return DefinitionView(
         id=definition.id,
         name=definition.name,
@@ -72,7 +73,7 @@ def definition_view(server_url: str, definition: Definition, settings: ModelSett
         color=agent_color(definition.id),
         href="" if definition.built_in else routes.agent_url(server_url, definition.id),
         badge="built-in" if definition.built_in else f"@{definition.handle}" if definition.handle else "",
-        reach="read-only" if definition.read_only else "inherits tools" if borrows else counted,
+        reach="read-only" if definition.read_only else "inherits tools" if borrows else own,
         tools="Those of the agent that it works in" if borrows else ", ".join(definition.tools),
         assignment=settings.assignments.get(definition.name, ""),
         model=model_chip(definition),
@@ -83,7 +84,6 @@ def subagent_view(server_url: str, subagent: Subagent, definition: Definition | 
     result = subagent.result or ""
     tokens = subagent.usage and subagent.usage.total
     why = _REASONS.get(subagent.reason or "")
-    facts = (why, tokens and f"{tokens:,} tokens")
     return SubagentView(
         run_id=subagent.run_id,
         name=definition.title if definition else subagent.name,
@@ -97,7 +97,7 @@ def subagent_view(server_url: str, subagent: Subagent, definition: Definition | 
             {ord(mark): None for mark in "*`#"}
         ),
         result=result,
-        facts=" · ".join(fact for fact in facts if fact),
+        facts=dotted(why, f"{tokens:,} tokens" if tokens else ""),
     )
 
 
@@ -108,7 +108,7 @@ def refusal_view(definition: Definition | None, name: str, task: str, why: str) 
         color=agent_color(name),
         task=task[:LONGEST_TASK],
         state="error",
-        at=int(time.time() * 1000),
+        at=now_ms(),
         href="",
         line=why[:_LONGEST_LINE],
         result=why,

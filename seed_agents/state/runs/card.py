@@ -8,6 +8,7 @@ from seed_agents.state.runs import lines
 from seed_agents.state.runs.drawers import closed_drawers
 from seed_agents.state.runs.tree import Tree, is_live
 from seed_agents.state.runs.waits import waits_in
+from seed_agents.state.wording import dotted
 from seed_agents_ui.runs import ContextUse, RunLine, RunView
 
 _ERROR_CHARACTERS = 2000
@@ -57,9 +58,7 @@ def left_to_members(card: RunView, *, may_stop: bool) -> RunView:
     """Says who can let the run go on, in place of the buttons that this person does not get."""
     who = "Only the agent’s owner or a writer can let it go on"
     waits = [
-        replace(wait, source=" · ".join(filter(None, (wait.source, who))))
-        if wait.kind in ("answer", "budget")
-        else wait
+        replace(wait, source=dotted(wait.source, who)) if wait.kind in ("answer", "budget") else wait
         for wait in card.waits
     ]
     return replace(read_only(replace(card, waits=waits)), can_cancel=may_stop and card.can_cancel)

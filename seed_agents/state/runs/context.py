@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from seed_agents.protocol.events import SessionEvent
-from seed_agents.state.runs.lines import short_number
+from seed_agents.state.wording import short_number
 from seed_agents_ui.runs import ContextUse
 
 HIGH_PERCENT = 70

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from seed_agents.protocol.records import Continuation
+from seed_agents.state.wording import UNTITLED_CHAT
 from seed_agents_ui.handoff import ChatLink, Handoff
 
 _REASONS = {
@@ -17,7 +18,7 @@ _HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
 
 
 def chat_link(link: Continuation, href_of: Callable[[str], str]) -> ChatLink:
-    return ChatLink(link.title or "New chat", href_of(link.session_id), _REASONS.get(link.reason, ""))
+    return ChatLink(link.title or UNTITLED_CHAT, href_of(link.session_id), _REASONS.get(link.reason, ""))
 
 
 def handoff_of(text: str, link: Continuation | None, href_of: Callable[[str], str]) -> Handoff:

@@ -8,6 +8,7 @@ from seed_agents.protocol.costs import Cost
 from seed_agents.protocol.runs import PlanStep, RunInfo
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
+from seed_agents.state.wording import short_number
 from seed_agents_ui.runs.views import RunLine, Status
 
 LinkTo = Callable[[RunInfo], str]
@@ -69,13 +70,6 @@ def cost_of(tree: Tree, run: RunInfo) -> Cost | None:
 def tokens_of(tree: Tree, run: RunInfo) -> str:
     total = token_count(tree, run)
     return f"{short_number(total)} tokens" if total else ""
-
-
-def short_number(number: int) -> str:
-    for size, unit in ((1_000_000, "M"), (1000, "k")):
-        if (rounded := float(f"{number:.3g}")) >= size:
-            return f"{rounded / size:g}{unit}"
-    return str(number)
 
 
 def lines_below(tree: Tree, run: RunInfo, link_to: LinkTo, depth: int = 0) -> Iterator[RunLine]:

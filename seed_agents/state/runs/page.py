@@ -8,14 +8,13 @@ from pydantic import Field, TypeAdapter
 
 from seed_agents.protocol.actions import CancelRun
 from seed_agents.state.connections import connect
-from seed_agents.state.handlers import PROBLEMS, LongText, publish, route_id, route_server
+from seed_agents.state.handlers import PROBLEMS, LongText, publish, route_server
 from seed_agents.state.hub import each_change
-from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.runs.answers import answer, decide
 from seed_agents.state.runs.feed import join_runs
 from seed_agents.state.runs.viewer import RunsViewer
 from seed_agents.state.session import attempt
-from seed_agents.state.transcript.feed import join_session
+from seed_agents.state.transcript.feed import session_on_page
 from seed_agents.state.transcript.tabs import Tabs
 from seed_agents_ui.live_parts import PartsPatch
 
@@ -31,9 +30,8 @@ class RunsState(rx.State):
     async def watch(self) -> Any:
         # The page says for itself why a session cannot be opened.
         with suppress(*PROBLEMS):
-            async with while_signed_in(await current_sign_in(self)):
-                client = await connect(self, route_server(self))
-                with join_session(client, route_id(self)) as chat, join_runs(chat) as feed:
+            async with session_on_page(self) as chat:
+                with join_runs(chat) as feed:
                     return await self._follow(RunsViewer(feed))
 
     @rx.event(background=True)

@@ -5,7 +5,7 @@ from seed_agents.protocol.runs import JournalRow, RunInfo, RunWait
 from seed_agents.state.runs.lines import title_of
 from seed_agents.state.runs.tree import Tree, is_live, is_script
 from seed_agents.state.transcript.fields import one_line
-from seed_agents.state.transcript.wording import counted
+from seed_agents.state.wording import counted, dotted
 from seed_agents_ui.runs import CallField, Wait
 
 _ANY_SIGNAL = "answer"
@@ -39,7 +39,7 @@ def _next_approval(tree: Tree, top: RunInfo) -> list[Wait]:
         until=approval.expires_at or 0,
         approval_id=approval.id,
         call=call,
-        note=" · ".join(filter(None, notes)),
+        note=dotted(*notes),
     )
     return [wait]
 

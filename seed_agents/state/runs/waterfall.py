@@ -12,7 +12,7 @@ from seed_agents.state.runs import lines
 from seed_agents.state.runs.steps import Step
 from seed_agents.state.runs.tree import Tree
 from seed_agents.state.transcript.fields import one_line
-from seed_agents.state.transcript.wording import counted
+from seed_agents.state.wording import counted, short_number
 from seed_agents_ui.runs import Timeline, TimelineRow, TimeShare
 
 MOST_ROWS = 150
@@ -86,7 +86,7 @@ class Waterfall:
             finished_at=step.finished_at,
             status=step.status,
             detail=one_line(step.detail),
-            tokens=lines.short_number(step.tokens) if step.tokens else "",
+            tokens=short_number(step.tokens) if step.tokens else "",
             cost=money(step.cost, "≥") if step.cost else "",
             href=self._hrefs.get(step.key, ""),
             rows=list(map(self._row, below)),
@@ -160,8 +160,8 @@ def _summary(top: Step, requests: list[Step]) -> str:
         sum(getattr(step, name) for step in requests) for name in ("tokens", "cached_tokens", "output_tokens")
     )
     parts = {"in": total - cached - written, "cached": cached, "out": written}
-    split = ", ".join(f"{lines.short_number(count)} {name}" for name, count in parts.items() if count)
-    tokens = f"{lines.short_number(total or top.tokens)} tokens" if total or top.tokens else ""
+    split = ", ".join(f"{short_number(count)} {name}" for name, count in parts.items() if count)
+    tokens = f"{short_number(total or top.tokens)} tokens" if total or top.tokens else ""
     cost = _cost(requests) or top.cost
     priced = cost and labelled(cost).replace(" ", "\N{NO-BREAK SPACE}")
     return " ·\N{NO-BREAK SPACE}".join(filter(None, (f"{tokens} ({split})" if split else tokens, priced)))

@@ -12,6 +12,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from seed_agents.state.directory.feed import ServerFeed
 from seed_agents.state.directory.live import server_feeds
+from seed_agents.state.wording import UNTITLED_CHAT
 from seed_agents_ui.agents.avatar import agent_color
 from seed_agents_ui.search import HitView, Piece
 
@@ -89,7 +90,7 @@ def _view(feed: ServerFeed, hit: a.SearchHit) -> HitView:
     return HitView(
         key=href,
         href=href,
-        title=hit.title or "New chat",
+        title=hit.title or UNTITLED_CHAT,
         agent_name=hit.agent_name,
         agent_color=agent_color(hit.agent_id),
         speaker={"title": "Title", "agent": hit.agent_name}.get(hit.kind, "You" if is_own else "User"),

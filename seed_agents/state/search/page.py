@@ -3,7 +3,7 @@
 import reflex as rx
 
 from seed_agents.state.carrying import carries
-from seed_agents.state.handlers import PROBLEMS, assign, explain, publish
+from seed_agents.state.handlers import PROBLEMS, assign, explain, publish, route_query
 from seed_agents.state.search.finding import PAGE_SIZE, Cursors, Found, search
 from seed_agents_ui.search import HitView
 
@@ -46,7 +46,7 @@ class SearchState(rx.State):
             await publish(self, loading_more=False)
 
     def _asked(self) -> str:
-        return self.router.url.query_parameters.get("q", "").strip()
+        return route_query(self, "q").strip()
 
     async def _search(self, query: str, limit: int, rest: Cursors | None = None) -> Found:
         try:

@@ -1,8 +1,10 @@
 """One session, kept current for all the tabs of a sign-in."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, aclosing, contextmanager, suppress
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import AbstractContextManager, aclosing, asynccontextmanager, contextmanager, suppress
+
+import reflex as rx
 
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
 from seed_agents.client.events import whole_event
@@ -18,7 +20,10 @@ from seed_agents.protocol.frames import (
 )
 from seed_agents.protocol.records import AgentInfo, ModelChoice, SessionInfo
 from seed_agents.protocol.teams import ROSTER_CHANGED
+from seed_agents.state.connections import connect
+from seed_agents.state.handlers import route_id, route_server
 from seed_agents.state.hub import Changes, Hub
+from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.live import LiveTurn
 from seed_agents.state.transcript.log import Log
@@ -266,3 +271,12 @@ _feeds = Hub[SessionFeed]()
 def join_session(client: AgentsClient, session_id: str) -> AbstractContextManager[SessionFeed]:
     """Each sign-in has a client of its own, so no feed is shared between two."""
     return _feeds.join((client, session_id), lambda: SessionFeed(client, session_id))
+
+
+@asynccontextmanager
+async def session_on_page(state: rx.State) -> AsyncGenerator[SessionFeed]:
+    """The one in the page's address, for as long as the browser stays signed in."""
+    server, session_id = route_server(state), route_id(state)
+    async with while_signed_in(await current_sign_in(state)):
+        with join_session(await connect(state, server), session_id) as feed:
+            yield feed

@@ -8,7 +8,7 @@ from seed_agents.state.transcript.contents import content_of, downloads
 from seed_agents.state.transcript.fields import as_text, one_line
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.tools.view import MAX_PART_TEXT
-from seed_agents.state.transcript.wording import duration
+from seed_agents.state.wording import duration
 from seed_agents_ui.parts import Part
 from seed_agents_ui.row_info import Fact, RowInfo
 

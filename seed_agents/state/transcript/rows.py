@@ -13,7 +13,7 @@ from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.tools import tool_use
 from seed_agents.state.transcript.tools.view import MAX_PART_TEXT
 from seed_agents.state.transcript.trigger import has_trigger_tags, prompt_in, trigger_view
-from seed_agents.state.transcript.wording import file_size
+from seed_agents.state.wording import file_size
 from seed_agents_ui.parts import Part
 from seed_agents_ui.rows import AttachedFile, Origin, Row
 

@@ -8,6 +8,7 @@ import reflex as rx
 
 from seed_agents.client import AgentsClient
 from seed_agents.state.connections import connect
+from seed_agents.state.identity import tab_of
 from seed_agents.state.transcript.viewer import Viewer
 
 ViewerT = TypeVar("ViewerT")
@@ -20,7 +21,7 @@ class Tabs(Generic[ViewerT]):
 
     @contextmanager
     def showing(self, state: rx.State, viewer: ViewerT) -> Iterator[None]:
-        token = state.router.session.client_token
+        token = tab_of(state)
         self._viewers[token] = viewer
         try:
             yield
@@ -29,7 +30,7 @@ class Tabs(Generic[ViewerT]):
                 del self._viewers[token]
 
     def viewer(self, state: rx.State) -> ViewerT | None:
-        return self._viewers.get(state.router.session.client_token)
+        return self._viewers.get(tab_of(state))
 
     async def own_viewer(self, state: rx.State) -> ViewerT | None:
         """This tab's, provided that the sign-in which opened it still holds."""

@@ -3,7 +3,7 @@ import pytest
 from seed_agents.protocol.frames import parse_frame
 from seed_agents.state.runs.card import card_of
 from seed_agents.state.runs.drawers import activity_drawer, calls_drawer, code_drawer
-from seed_agents.state.runs.lines import short_number
+from seed_agents.state.wording import short_number
 from tests.support.run_records import journaled, plan_of, run, script, tree_from
 
 ON_CHILDREN = {"status": "waiting", "wait": {"reason": "children", "pendingChildren": 1}}

@@ -53,11 +53,16 @@ def caveats(health: Health) -> dict[str, Caveat]:
     return found
 
 
+def lacks_runtime(health: Health, runtime: str) -> bool:
+    """A server that lists none is taken to have them all."""
+    listed = health.code_exec_runtimes
+    return bool(listed) and {"typescript": "ts"}.get(runtime, runtime) not in listed
+
+
 def custom_caveat(tool: ToolInfo, health: Health, stored: list[str] | None) -> Caveat:
-    runtime = {"typescript": "ts"}.get(tool.runtime or "", tool.runtime or "")
     if health.code_exec is False:
         return Caveat(_UNAVAILABLE, "This server cannot run code. See Execute code, above.")
-    if health.code_exec_runtimes and runtime not in health.code_exec_runtimes:
+    if lacks_runtime(health, runtime := tool.runtime or ""):
         return Caveat(
             _UNAVAILABLE, f"This server cannot run {RUNTIMES.get(runtime, runtime)}. See Execute code, above."
         )

@@ -1,17 +1,16 @@
 """An agent's tools and its owner's MCP servers, as far as the viewer may see them."""
 
 import asyncio
-import json
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from seed_agents.protocol.actions import ListAgentTools, ListMcpServers
-from seed_agents.protocol.model import JsonMap
+from seed_agents.protocol.model import JsonMap, json_text
 from seed_agents.protocol.records import McpServer, ToolInfo
 from seed_agents.protocol.tools import TOOLS
 from seed_agents.state.agent.feed import AgentFeed
 from seed_agents.state.agent.tools import grants
-from seed_agents.state.transcript.wording import counted
+from seed_agents.state.wording import counted
 from seed_agents_ui.parts import Part
 from seed_agents_ui.tools.views import Caveat, ContractView, CustomToolView, McpServerView, RemoteToolView
 
@@ -108,7 +107,7 @@ def as_json(schema: JsonMap | None) -> str:
             return {key: ordered(node[key]) for key in sorted(node, key=lambda key: key == "required")}
         return list(map(ordered, node)) if isinstance(node, list) else node
 
-    return "" if schema is None else json.dumps(ordered(schema), indent=2, ensure_ascii=False, default=str)
+    return "" if schema is None else json_text(ordered(schema), indent=2)
 
 
 async def _read_servers(feed: AgentFeed) -> dict[str, McpServer]:

@@ -1,6 +1,5 @@
 """Between a trigger and the text in its form."""
 
-import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, fields
@@ -13,7 +12,7 @@ from seed_agents.hypermedia.markdown import revise, to_markdown
 from seed_agents.protocol import trigger_rules as rules
 from seed_agents.protocol.blocks import RichText
 from seed_agents.protocol.errors import Malformed
-from seed_agents.protocol.model import WireModel
+from seed_agents.protocol.model import WireModel, json_text
 from seed_agents.protocol.schedules import instant_of, wall_clock_at
 from seed_agents.protocol.trigger_rules import FieldProblem
 from seed_agents.protocol.triggers import (
@@ -196,7 +195,7 @@ def _unfenced(text: str) -> str:
 
 
 def _as_json(value: Any) -> str:
-    return "" if value is None else json.dumps(value, indent=2, ensure_ascii=False, default=str)
+    return "" if value is None else json_text(value, indent=2)
 
 
 def _from_json(field: str, text: str) -> Any:

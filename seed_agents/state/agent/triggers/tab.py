@@ -18,7 +18,7 @@ from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
 from seed_agents.state.carrying import carries
-from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish, reporting
+from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish, reporting, route_query
 from seed_agents.state.long_lists import LongList
 from seed_agents.state.runs.answers import answer, decide
 from seed_agents.state.runs.forest import MOST_LISTED
@@ -127,7 +127,7 @@ class TriggersState(rx.State):
         return None
 
     def _in_address(self) -> str:
-        return self.router.url.query_parameters.get("trigger", "")
+        return route_query(self, "trigger")
 
     def _refresh_preview(self) -> None:
         if self._previewed:

@@ -8,6 +8,7 @@ from seed_agents.client.address import ServerAddress
 from seed_agents.protocol.actions import GetTriggerReply
 from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.health import STRANGER_LIMITS
+from seed_agents.protocol.ids import short_account_id
 from seed_agents.protocol.records import SessionInfo
 from seed_agents.protocol.schedules import UNIT_MS, firings_after, wall_clock_at
 from seed_agents.protocol.trigger_rules import checked_zone
@@ -236,4 +237,4 @@ def _then(continuation: TriggerContinuation | None) -> str:
 
 def _short(address: str | None) -> str:
     account, slash, path = (address or "").removeprefix("hm://").partition("/")
-    return f"{account[:4]}…{account[-6:]}{slash}{path}" if len(account) > 24 else address or ""
+    return f"{short_account_id(account)}{slash}{path}" if len(account) > 24 else address or ""

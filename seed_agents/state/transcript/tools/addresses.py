@@ -18,7 +18,7 @@ from seed_agents.state.transcript.tools.view import (
     prose,
     tally,
 )
-from seed_agents.state.transcript.wording import file_size
+from seed_agents.state.wording import UNTITLED_CHAT, file_size
 from seed_agents_ui.parts import Item, Part
 
 
@@ -102,7 +102,7 @@ def _entry(call: Call, entry: Fields) -> Item:
 
 
 def _thread(call: Call, thread: Fields) -> Item:
-    title = thread.text("title") or "New chat"
+    title = thread.text("title") or UNTITLED_CHAT
     return item(title, call.links.session(thread.text("id")), detail=thread.text("description"))
 
 

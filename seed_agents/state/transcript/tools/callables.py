@@ -15,7 +15,7 @@ from seed_agents.state.transcript.tools.view import (
     prose,
     tally,
 )
-from seed_agents.state.transcript.wording import duration
+from seed_agents.state.wording import dotted, duration
 from seed_agents_ui.parts import Part
 
 _RUNTIMES = {"python": ("Python", "python"), "ts": ("TypeScript", "typescript"), "shell": ("Shell", "bash")}
@@ -41,7 +41,7 @@ def execute(call: Call) -> View:
             changed_files(call),
             note(ending or ("It printed nothing." if output.raw and not any(printed) else "")),
         ],
-        outcome=" · ".join(filter(None, facts)),
+        outcome=dotted(*facts),
         status="failed" if failed else "",
     )
 

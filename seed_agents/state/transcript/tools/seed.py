@@ -16,7 +16,7 @@ from seed_agents.state.transcript.tools.view import (
     prose,
     tally,
 )
-from seed_agents.state.transcript.wording import file_size
+from seed_agents.state.wording import file_size
 from seed_agents_ui.parts import Item, Part
 
 _ID_MARK = re.compile(r" ?<!-- (?:id|col|end):[^>\n]{1,400}-->")

@@ -6,7 +6,7 @@ from typing import Any
 
 from seed_agents.state.transcript.fields import MAX_ITEMS, Fields, as_text, one_line
 from seed_agents.state.transcript.links import Links
-from seed_agents.state.transcript.wording import counted
+from seed_agents.state.wording import counted
 from seed_agents_ui.parts import Item, Part
 
 MAX_PART_TEXT = 20_000

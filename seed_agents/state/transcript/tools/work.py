@@ -2,6 +2,7 @@
 
 from seed_agents.state.transcript.fields import Fields, in_brief
 from seed_agents.state.transcript.tools.view import Call, View, code, data, error, item, listing, note, prose
+from seed_agents.state.wording import dotted
 from seed_agents_ui.parts import Part
 
 _ENDINGS = {"failed": "failed", "canceled": "interrupted"}
@@ -36,7 +37,7 @@ def status(call: Call) -> View:
         item(name, detail=text) for name, text in (("Title", title), ("Description", description)) if text
     ]
     return View(
-        " · ".join(filter(None, (title, description))),
+        dotted(title, description),
         [listing("", facts), note(call.output.text("summary"))],
     )
 

@@ -1,4 +1,11 @@
-"""Numbers as people read them."""
+"""Numbers and short lines as people read them."""
+
+UNTITLED_CHAT = "New chat"
+
+
+def dotted(*parts: str | None) -> str:
+    """Those that are not empty, on one line."""
+    return " · ".join(filter(None, parts))
 
 
 def counted(number: int, noun: str) -> str:
@@ -19,3 +26,10 @@ def duration(milliseconds: float) -> str:
         return f"{milliseconds:.0f} ms"
     minutes, seconds = divmod(milliseconds / 1000, 60)
     return f"{minutes:.0f} min {seconds:.0f} s" if minutes else f"{seconds:.1f} s"
+
+
+def short_number(number: int) -> str:
+    for size, unit in ((1_000_000, "M"), (1000, "k")):
+        if (rounded := float(f"{number:.3g}")) >= size:
+            return f"{rounded / size:g}{unit}"
+    return str(number)
