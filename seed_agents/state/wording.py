@@ -15,17 +15,21 @@ def counted(number: int, noun: str) -> str:
 def file_size(size: int | None) -> str:
     if size is None:
         return ""
-    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
-        if size >= scale:
-            return f"{size / scale:,.1f} {unit}"
-    return counted(size, "byte")
+    if size < 1000:
+        return counted(size, "byte")
+    for unit, scale in (("kB", 10**3), ("MB", 10**6)):
+        if round(size / scale, 1) < 1000:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size / 10**9:,.1f} GB"
 
 
 def duration(milliseconds: float) -> str:
-    if milliseconds < 1000:
+    if milliseconds < 999.5:
         return f"{milliseconds:.0f} ms"
-    minutes, seconds = divmod(milliseconds / 1000, 60)
-    return f"{minutes:.0f} min {seconds:.0f} s" if minutes else f"{seconds:.1f} s"
+    if milliseconds < 59_950:
+        return f"{milliseconds / 1000:.1f} s"
+    minutes, seconds = divmod(round(milliseconds / 1000, 0), 60)
+    return f"{minutes:.0f} min {seconds:.0f} s"
 
 
 def short_number(number: int) -> str:
