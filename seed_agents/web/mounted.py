@@ -92,11 +92,13 @@ def _stand_ins() -> list[Route]:
         routes.GATEWAY,
         routes.IMPORT,
         routes.SERVER,
+        routes.SEARCH,
         routes.MODELS,
+        routes.PROJECT,
         f"{routes.INDEX}/agent/{{id}}",
     )
     return [
         Route(routes.INDEX, lambda _: RedirectResponse("/")),
         Route(f"{routes.INDEX}/session/{{id}}", chat),
-        *(Route(path, absent) for path in (*others, routes.SEARCH)),
+        *(Route(path, absent) for path in others),
     ]

@@ -59,8 +59,9 @@ _PANEL_ONLY = """
     start()
     client = TestClient(app.api_transformer[0](app._api), "http://localhost", client=("127.0.0.1", 1))
     chat = client.get("/hm/agents/session/7?server=x", follow_redirects=False)
-    settings = client.get("/hm/agents/settings")
-    print(chat.headers["location"], settings.status_code, "hm/agents" in app._unevaluated_pages)
+    absent = [client.get(f"/hm/agents/settings{page}") for page in ("", "/models", "/project")]
+    assert all("not part of this app" in each.text for each in absent)
+    print(chat.headers["location"], absent[0].status_code, "hm/agents" in app._unevaluated_pages)
 """
 _PAGES_ONLY = """
     mount(app, panel=False)
