@@ -193,12 +193,12 @@ class ProvidersState(rx.State):
     @rx.event(background=True)
     async def look_for_ollama(self) -> None:
         with suppress(*PROBLEMS):
-            await publish(self, ollama=await self._ollama_beside(WebSettings().local_server_url))
+            await publish(self, ollama=await self._ollama_beside(WebSettings().local_server_url or ""))
 
     @rx.event(background=True)
     async def use_ollama(self) -> EventType[()] | None:
         try:
-            client = await connect(self, WebSettings().local_server_url)
+            client = await connect(self, WebSettings().local_server_url or "")
             saved = await _saved(client)
             if any(provider.type == "ollama" for provider in saved.values()):
                 return await publish(self, ollama="")
@@ -274,7 +274,7 @@ class ProvidersState(rx.State):
         async with self:
             if server.url != self._server_url:
                 self.providers, self.ollama = [], ""
-            self._show(self._new_form(kind_id))
+            self._show(self._new_form(kind_id or ""))
             self.is_open, self.server = True, view
             self._server_url, self._closes_after_saving = server.url, kind_id is not None
         return ProvidersState.watch
