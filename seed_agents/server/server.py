@@ -80,7 +80,7 @@ class Server:
         self.wrench = Wrench(self)
         self.schedules = Timers(self.db, triggers.soonest, partial(self.db.write, fire_those_due))
         self.profiles = Timers(self.db, identities.soonest, partial(publish_those_due, self))
-        self.activity = Poller(self.db, self.site, settings.activity_poll_seconds)
+        self.activity = Poller(self.db, self.site, settings.activity_poll_interval_ms / 1000)
         self.channels = Channels(self.db, self.hub, settings, self.admission)
         self.indexer = Indexer(self.db)
         self.settings_watcher = SettingsWatcher(self.db, settings)

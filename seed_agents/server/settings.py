@@ -1,5 +1,6 @@
 """The agents server's settings, read from `SEED_AGENTS_*` variables."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
@@ -10,6 +11,7 @@ from pydantic_settings import NoDecode
 
 from seed_agents.protocol.ids import clean_account_id
 from seed_agents.protocol.providers import PROVIDER_TYPES
+from seed_agents.server.sandbox.sandbox import Backend
 from seed_agents.settings import Settings, SiteUrl, is_loopback, origins_in, tidy_word
 
 _PROJECT_FOLDER = re.compile(r"(?:(?P<account>z\w+)\s*=\s*)?(?P<path>.+)")
@@ -20,6 +22,15 @@ Number = TypeVar("Number", int, float)
 def _accounts_in(listed: str | tuple[str, ...]) -> tuple[str, ...]:
     words = re.findall(r"[^\s,\"'\ufeff]+", listed) if isinstance(listed, str) else listed
     return tuple(EVERYONE if word.lower() == EVERYONE else clean_account_id(word) for word in words)
+
+
+def _backend_named(word: str) -> str:
+    return "off" if tidy_word(word) in ("", "none") else tidy_word(word)
+
+
+def _unnamed_backend() -> Literal["auto", "off"]:
+    """Any other variable that is empty counts as unset. This one turns code off, as on Seed's server."""
+    return "off" if os.environ.get("SEED_AGENTS_EXEC_BACKEND") == "" else "auto"
 
 
 class ServerSettings(Settings):
@@ -41,11 +52,14 @@ class ServerSettings(Settings):
     """How many model requests a run and its children make before they pause for a person."""
     max_run_tokens: int = Field(default=5_000_000, ge=1)
     """How many tokens they use before they do."""
-    exec_backend: Annotated[Literal["auto", "monty", "off"], BeforeValidator(tidy_word)] = "auto"
+    exec_backend: Annotated[Backend, BeforeValidator(_backend_named)] = Field(
+        default_factory=_unnamed_backend
+    )
     exec_allow_network: bool = False
     exec_memory_mib: int = Field(default=1024, ge=64)
     exec_at_once: int = Field(default=8, ge=1)
-    activity_poll_seconds: float = Field(default=5, ge=0.05)
+    activity_poll_interval_ms: int = Field(default=5000, ge=50)
+    session_title_generation: bool = True
     model_retries: int = Field(default=3, ge=0)
     subscription_auth: bool | None = None
     """Whether to offer Sign in with ChatGPT. It is meant for local apps, so by default only on loopback."""

@@ -29,6 +29,8 @@ _INSTRUCTIONS = (
 
 async def improve_title(server: "Server", run: Row) -> None:
     """Tries once. If the model fails, the start of the message stays."""
+    if not server.settings.session_title_generation:
+        return
     if (question := await server.db.read(_untitled_question, run.session_id)) is None:
         return
     from seed_agents.server.runs.history import single_question

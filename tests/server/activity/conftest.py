@@ -16,7 +16,7 @@ def seed_site():
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, seed_site):
-    settings = seed_site.server_settings | {"activity_poll_seconds": "0.05"}
+    settings = seed_site.server_settings | {"activity_poll_interval_ms": "50"}
     with AgentsServer(tmp_path_factory.mktemp("server"), **settings) as running:
         yield running
     assert "Traceback" not in running.command.stderr, running.command.stderr

@@ -172,7 +172,7 @@ async def test_a_crash_ends_the_code_and_it_does_not_run_again(tmp_path, model):
 
 @pytest.mark.parametrize("backend", ["monty", "off"])
 async def test_a_server_without_the_jail_says_what_is_off(tmp_path, model, backend):
-    with AgentsServer(tmp_path, exec_backend=backend) as server:
+    with AgentsServer(tmp_path, exec_backend=backend, session_title_generation="false") as server:
         async with server.client() as client:
             health = await client.health()
             agent_id = await create_agent(client, model)
@@ -195,6 +195,7 @@ async def test_a_server_without_the_jail_says_what_is_off(tmp_path, model, backe
             )
             listed = (await client.send(a.ListAgentTools(agent_id=agent_id))).tools
     enabled = {tool.name for tool in listed if tool.enabled} & {"execute", "python", "typescript"}
+    assert not model.titles
     assert "SEED_AGENTS_EXEC_BACKEND" in health.code_exec_reason
     assert health.code_exec_reason in own_typescript.error
     if backend == "off":
