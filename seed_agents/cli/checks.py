@@ -36,6 +36,9 @@ def load_settings(kind: type[S], **options: str | None) -> S:
         return kind(**given)
     except ValidationError as error:
         first = error.errors()[0]
+        if not first["loc"]:
+            # A rule that spans settings names them itself.
+            raise LaunchError(f"{first['msg'].removeprefix('Value error, ')}.") from None
         raise invalid_setting(f"SEED_AGENTS_{first['loc'][0]}".upper(), first["msg"]) from None
 
 

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pydantic import ValidationError
+
 from seed_agents.cli.chat import choosing
 from seed_agents.cli.chat.choosing import Options
 from seed_agents.cli.chat.screen import Screen, one_line
@@ -21,6 +23,7 @@ from seed_agents.protocol import commands
 from seed_agents.protocol.events import Message
 from seed_agents.protocol.health import Health
 from seed_agents.protocol.keyfile import text_of
+from seed_agents.protocol.model import describe
 
 MAX_PIPED_BYTES = 256 * 1024
 """Enough for the longest message in UTF-32. The server refuses what is still too long."""
@@ -53,6 +56,9 @@ def status_of(run: Callable[[], int], screen: Screen) -> int:
         return run()
     except (LaunchError, SeedAgentsError) as error:
         screen.note(str(error), "error")
+        return Exit.FAILED
+    except ValidationError as error:
+        screen.note(f"That cannot be sent ({describe(error)}).", "error")
         return Exit.FAILED
     except (KeyboardInterrupt, EOFError):
         return Exit.STOPPED

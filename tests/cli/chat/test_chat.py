@@ -60,6 +60,8 @@ async def test_export_prints_a_chat(client, session_id, signed_in):
     await client.send(message(session_id, "배?"))
     status, out, _ = piped(*signed_in, session_id, command="export", LC_ALL="C", PYTHONUTF8="0")
     assert status == 0 and "> 배?\n" in out and out.endswith("> OK.\n")
+    status, _, err = piped(*signed_in, "", command="export")
+    assert (status, err.count("\n"), "must not be blank" in err) == (1, 1, True), err
 
 
 def test_what_is_missing_is_said_in_one_line(server, tmp_path):
