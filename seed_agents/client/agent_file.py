@@ -104,7 +104,9 @@ def tidied(file: AgentFile) -> AgentFile:
     definition = without_local_names(file.definition)
     description = (definition.metadata or {}).get("description")
     definition.metadata = {"description": description} if isinstance(description, str) else None
-    triggers = [each.model_copy(update={"enabled": None}) for each in file.triggers]
+    triggers = [
+        each.model_copy(update={"enabled": None, "open_to_strangers": None}) for each in file.triggers
+    ]
     return _known(file.model_copy(update={"definition": definition, "triggers": triggers}))
 
 

@@ -20,6 +20,7 @@ ITSELF = "self"
 class Trigger(TriggerInput):
     name: str  # pyright: ignore[reportIncompatibleVariableOverride, reportGeneralTypeIssues]
     source: TriggerSource  # pyright: ignore[reportIncompatibleVariableOverride, reportGeneralTypeIssues]
+    open_to_strangers: bool | None = None
 
 
 class Blueprint(WireModel):
@@ -88,9 +89,11 @@ async def add_trigger(client: AgentsClient, agent_id: str, trigger: Trigger) -> 
     source = trigger.source.model_copy(
         update={"agent_id": agent_id} if trigger.source.agent_id == ITSELF else {}
     )
-    off = trigger.model_copy(update={"source": source, "enabled": False})
+    off = trigger.model_copy(update={"source": source, "enabled": False, "open_to_strangers": None})
+    keeps_limits = None if trigger.open_to_strangers else True
+    create = a.CreateAgentTrigger(agent_id=agent_id, trigger=off, keep_stranger_limits=keeps_limits)
     async with naming(f"The trigger “{trigger.name}”"):
-        return (await client.send(a.CreateAgentTrigger(agent_id=agent_id, trigger=off))).trigger.id
+        return (await client.send(create)).trigger.id
 
 
 @asynccontextmanager
@@ -109,6 +112,7 @@ def _portable(trigger: TriggerInfo) -> Trigger:
         prompt=trigger.prompt or None,
         continuation=trigger.continuation,
         enabled=trigger.enabled,
+        open_to_strangers=trigger.open_to_strangers,
     )
 
 

@@ -1,11 +1,17 @@
+import json
+
 import pytest
 
 from seed_agents.client import Refusal, Unreachable
+from seed_agents.client.agent_file import read_agent_file
 from seed_agents.client.move import OriginalRemains, move_agent
+from seed_agents.client.transfer import export_agent, import_agent
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import ToolDocument
 from seed_agents.protocol.triggers import Schedule, TriggerInput, TriggerSource
-from tests.support.agents_server import definition, provider_for
+from tests.support.agents_server import definition, message, provider_for
+from tests.support.delegation import calling
+from tests.support.tool_calls import write
 
 FILES = {"notes/회의록.txt": b"one\r\ntwo", "empty": b"", "big.bin": bytes(range(256)) * 9000}
 
@@ -119,3 +125,24 @@ async def test_tools_that_ask_first_still_do(client, target, model, agent_id):
     copy_id = await move_agent(client, agent_id, target, definition(model.name))
     setting = (await target.send(a.GetAgent(agent_id=copy_id))).agent.ask_first
     assert (setting.tools, setting.in_channels) == (["double"], False)
+
+
+async def test_a_copy_opens_no_trigger_to_strangers(client, model, agent_id, session_id, target):
+    source = {"type": "user-mention", "mentionedAccounts": [client.account_id]}
+    continuation = {"kind": "newThread", "tools": ["execute"]}
+    fields = {"source": source, "prompt": "Go.", "enabled": False, "continuation": continuation}
+    owners = TriggerInput.from_wire(fields | {"name": "Owner's"})
+    await client.send(a.CreateAgentTrigger(agent_id=agent_id, trigger=owners))
+    model.script(calling(write("~/triggers/Agent's", json.dumps(fields))))
+    await client.send(message(session_id, "Open up"))
+
+    async def opened(copy_id):
+        triggers = (await target.send(a.ListAgentTriggers(agent_id=copy_id))).triggers
+        return {each.name: bool(each.open_to_strangers) for each in triggers if each.continuation.tools}
+
+    file = json.loads((await export_agent(client, agent_id)).content)
+    file["triggers"] = [each | {"openToStrangers": True} for each in file["triggers"]]
+    imported = await import_agent(target, read_agent_file(json.dumps(file).encode()))
+    assert await opened(imported.agent_id) == {"Owner's": False, "Agent's": False}
+    moved_id = await move_agent(client, agent_id, target, definition())
+    assert await opened(moved_id) == {"Owner's": True, "Agent's": False}

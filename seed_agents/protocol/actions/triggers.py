@@ -34,6 +34,8 @@ class GetAgentTrigger(Action[GetTriggerReply]):
 class CreateAgentTrigger(Action[TriggerReply]):
     agent_id: Name
     trigger: TriggerInput
+    keep_stranger_limits: bool | None = None
+    """Our server only: its list of tools only narrows, although the owner sends it."""
     client_request_id: Name | None = None
 
 

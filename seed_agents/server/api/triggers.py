@@ -35,7 +35,8 @@ async def checked(action: a.CreateAgentTrigger | a.UpdateAgentTrigger) -> JsonMa
     given = action.trigger if isinstance(action, a.CreateAgentTrigger) else action.patch
     if not (columns := await editing.columns_of(given)):
         raise Refusal("Give at least one of name, source, prompt, enabled and continuation.")
-    return columns
+    keeps_limits = isinstance(action, a.CreateAgentTrigger) and action.keep_stranger_limits
+    return columns | {"open_to_strangers": None} if keeps_limits else columns
 
 
 def create(tx: Transaction, call: Call, columns: JsonMap) -> JsonMap:

@@ -53,7 +53,7 @@ def create(tx: Transaction, server: Server, agent: Row, columns: JsonMap, *, by_
     if values["source_type"] == "webhook":
         values["sealed_secret"] = secrets.new(server.vault, agent.account, values["id"])
     _check_prompt(values)
-    values["open_to_strangers"] = _opens_to_strangers(values["continuation"], by_owner)
+    values.setdefault("open_to_strangers", _opens_to_strangers(values["continuation"], by_owner))
     return triggers.create(tx, agent, **values, **_start(tx, server, values))
 
 
