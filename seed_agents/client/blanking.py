@@ -20,6 +20,11 @@ _CREDENTIALS = re.compile(
             r"\b(?:Bearer|Basic) (?=[\w.~+/=-]{0,200}[\d=])([\w.~+/=-]{16,})",
             r"(?<![\w-])((?:sk-|sk_live_|xox[abprs]-|xapp-|gh[pousr]_|github_pat_|glpat-|AIza|AKIA)[\w-]{16,})",
             rf"(?<![\w-])(?i:{_SECRET_NAME})[\"']? ?[:=] ?[\"'](?=[^\"'\s]{{0,200}}\d)({_VALUE}{{16,}})[\"']",
+            # Unquoted: a line of a .env file, then a header or a line of YAML. z6Mk starts a public id.
+            r"(?<![\w-])[A-Z0-9_]{0,40}(?:KEY|TOKEN|SECRET|PASSWORD)="
+            r"([^\s\"'${(\[,]{8,500}+)(?!\S)",
+            rf"(?<![\w-])(?i:{_SECRET_NAME})(?:=|: )(?!z6Mk)(?={_VALUE}{{0,200}}\d)"
+            rf"({_VALUE}{{16,500}}+)(?![^\r\n\"'])",
             r"PRIVATE KEY-----\s{1,4}([A-Za-z0-9+/=\s]{32,})",
         )
     ),

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from seed_agents.client import Malformed
+from seed_agents.client import KeyPair, Malformed
 from seed_agents.client.agent_file import MAX_VALUES, read_agent_file
 from seed_agents.client.blanking import blanked
 from tests.support.agents_server import definition
@@ -43,10 +43,13 @@ def test_credentials_are_blanked_and_ordinary_text_is_not():
     for text in (
         *("postgres://me:%s@db/a", "https://a.test/?x=1&Access_Token=%s&y=2", "Authorization: Bearer %s"),
         *("https://hooks.slack.com/services/T1/B1/%s", "https://a.test/bot12:%s/send", "use sk-%s."),
+        *("A=1\r\nDB_PASSWORD=%s\r\nB=2", "auth:\n  token: %s\n", "curl -H 'X-Api-Key: %s' a.test"),
         *('API_KEY = "%s"', "-----BEGIN PRIVATE KEY-----\n%sAAAAAAAA\n-----END"),
     ):
         shown = blanked(text % SECRET)
         assert SECRET not in shown and len(shown) == len(text % SECRET)
     assert blanked({"headers": {"X-Api-Key": SECRET}}) == {"headers": {"X-Api-Key": "X" * len(SECRET)}}
     plain = 'f"https://a.test/@me?key={key}&q=1" me@a.test ssh://git@a.test Basic internationalisation'
+    plain += " TOKEN=$OTHER_TOKEN API_KEY=os.getenv('A') sorted(a, key=by_name_and_then_by_v2)"
+    plain += f"\nkey: {KeyPair.generate().account_id}"
     assert blanked(plain) == plain
