@@ -9,7 +9,7 @@ from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.store import attachments
 from seed_agents.server.store.database import Transaction
-from seed_agents.server.store.events import PLACES_PER_EVENT
+from seed_agents.server.store.events import PLACES_PER_EVENT, is_command
 from seed_agents.server.store.rows import MAX_SEQ, clamp
 from seed_agents.server.store.tables import asides, events, sessions
 
@@ -100,7 +100,8 @@ def opening_of(tx: Transaction, session_id: str, turn: int) -> list[JsonMap]:
             record = cbor.decode(row.record)
             if found and row.turn != turn:
                 break
-            if record["event"].get("role") == "user" and record["event"].get("actor") != "system":
+            event = record["event"]
+            if event.get("role") == "user" and event.get("actor") != "system" and not is_command(event):
                 found, turn = [record, *found], row.turn
     return found
 

@@ -6,7 +6,7 @@ import json
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import create_session, log_of, message, refusal
 from tests.support.delegation import calling, converse, delegate, ended, finish, move, plan, session_of
-from tests.support.model_server import Gate, Reply
+from tests.support.model_server import Gate, HttpError, Reply
 from tests.support.sharing import share
 from tests.support.tool_calls import attach, by_hand, message_with, read, write
 
@@ -198,3 +198,13 @@ async def test_what_cannot_be_forked_is_refused_and_leaves_nothing(client, model
         assert words in (await refusal(client, action)).message
     listed = (await client.send(a.ListSessions(agent_id=agent_id))).sessions
     assert [each.fork_count for each in listed] == [None, None]
+
+
+async def test_a_retried_reply_is_regenerated_for_its_message_and_not_a_command(client, model, session_id):
+    model.script(HttpError(400), "Loam.", "Clay.")
+    await refusal(client, message(session_id, "Soil?"))
+    await client.send(message(session_id, "/team list"))
+    await client.send(a.RetrySession(session_id=session_id))
+
+    new = await forked(client, session_id, await seq_of(client, session_id, "Loam."), regenerate=True)
+    assert (await ended(client, new.session.latest_run_id)).title == "Soil?"
