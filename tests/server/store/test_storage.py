@@ -1,18 +1,22 @@
 import pytest
 
 import seed_agents.server.api.table  # noqa: F401 (it loads every module that defines tables)
-from seed_agents.database import open_database, sqlite_url
+from seed_agents.database import connect, sqlite_url
 from seed_agents.protocol import cbor
 from seed_agents.server.live.hub import Hub
+from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import agents
-from seed_agents.server.store.database import MIGRATIONS, Database
+from seed_agents.server.store.database import STORE, Database
 from seed_agents.server.store.tables import metadata
 from seed_agents.server.store.vault import Vault
 from tests.support.migrations import differences
 
 
-def test_the_migrations_build_the_tables(tmp_path):
-    assert differences(open_database(sqlite_url(tmp_path / "store.db"), MIGRATIONS), metadata) == []
+def test_the_migrations_build_the_tables(server):
+    settings = ServerSettings(data_dir=server.data_dir, database_url=server.database_url)
+    engine = connect(STORE.url(settings.data_dir, settings.database_url))
+    assert differences(engine, metadata) == []
+    engine.dispose()
 
 
 async def test_a_failed_write_leaves_nothing_and_tells_nobody(tmp_path):
