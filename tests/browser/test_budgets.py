@@ -5,6 +5,7 @@ The bytes and redraws of a streamed reply are counted in `session/test_reading.p
 
 from playwright.sync_api import expect
 
+from benchmarks.browser.chats import LARGE_REPLIES
 from benchmarks.browser.meter import MARK, Traffic
 from benchmarks.browser.sites import history, store
 from seed_agents.state import routes
@@ -12,6 +13,15 @@ from tests.support.chat_page import ChatPage, Wire
 from tests.support.composing import with_editor
 
 HEARTBEATS = {"2", "3"}
+MOST_ADDED_AT_ONCE = """
+globalThis.mostAdded = 0;
+const sizeOf = (node) => 1 + (node.querySelectorAll?.("*").length ?? 0);
+new MutationObserver((changes) => {
+  const added = changes.flatMap((change) => [...change.addedNodes]);
+  mostAdded = Math.max(mostAdded, added.reduce((sum, node) => sum + sizeOf(node), 0));
+}).observe(document, { subtree: true, childList: true });
+"""
+SELECTED = "(block) => (getSelection().selectAllChildren(block), getSelection().toString())"
 
 
 def test_pages_stay_within_their_budgets(page, product, account, agent_id, session_id):
@@ -39,6 +49,21 @@ def test_pages_stay_within_their_budgets(page, product, account, agent_id, sessi
     chat.settle()
     assert not traffic.responses
     assert {*traffic.frames_sent, *traffic.frames_received} <= HEARTBEATS
+
+
+def test_a_very_long_reply_is_drawn_in_parts_and_is_all_there(page, product, account, agent_id, session_id):
+    code, table = LARGE_REPLIES.values()
+    store(product.data_dir, session_id, [("assistant", f"{code}\n\n{table}")])
+    page.add_init_script(MOST_ADDED_AT_ONCE)
+    ChatPage(page, account, session_id, agent_id).open()
+    expect(page.locator(".sa-table tbody tr")).to_have_count(1451)
+    expect(page.locator(".sa-code .hljs-title")).to_have_count(1150)
+    assert page.evaluate("mostAdded") < 3000 < page.locator("*").count() / 10
+    expect(page.locator(".sa-table tr").last).to_be_in_viewport()
+    assert page.locator(".sa-code code").evaluate(SELECTED).strip() == code.removeprefix("```python").strip(
+        "`\n"
+    )
+    assert page.evaluate("find('def grow_600(', true, false, true)")
 
 
 def test_a_click_is_answered_before_its_round_trip(page, product, agent_id, session_id):

@@ -1,5 +1,14 @@
 /** Markdown into tokens, with the dialect that chat needs, and without reading a growing text twice. */
-import { Lexer, type Links, Marked, type MarkedToken, type Token, type TokenizerExtension } from "marked";
+import {
+  Lexer,
+  type Links,
+  Marked,
+  type MarkedToken,
+  type Token,
+  Tokenizer,
+  type TokenizerExtension,
+  type Tokens,
+} from "marked";
 import { REFERENCE } from "./seed_address";
 
 export interface MathsToken {
@@ -80,11 +89,47 @@ const seedAddresses: TokenizerExtension = {
   },
 };
 
+/** A long table is drawn in parts, so a cell's text is read only when its tokens are asked for. */
+function table(this: Tokenizer, source: string) {
+  const { lexer } = this;
+  const queued = lexer.inlineQueue.length;
+  const token = Tokenizer.prototype.table.call(this, source);
+  if (!token) return;
+  lexer.inlineQueue.length = queued + token.header.length;
+  token.rows = token.rows.map((cells) => cells.map((cell) => new LateCell(cell, lexer)));
+  return token;
+}
+
+class LateCell implements Tokens.TableCell {
+  text: string;
+  header = false;
+  align: Tokens.TableCell["align"];
+  #lexer: Lexer;
+  #tokens?: Token[];
+
+  constructor({ text, align }: Tokens.TableCell, lexer: Lexer) {
+    this.text = text;
+    this.align = align;
+    this.#lexer = lexer;
+  }
+
+  get tokens() {
+    try {
+      this.#tokens ??= this.#lexer.inlineTokens(this.text);
+    } catch {
+      // Thousands of nested marks overflow the lexer's stack.
+      this.#tokens = [{ type: "text", raw: this.text, text: this.text }];
+    }
+    return this.#tokens;
+  }
+}
+
 // A tokenizer that returns undefined matches nothing; false hands over to the built-in one.
 const { defaults: options } = new Marked({
   breaks: true,
   extensions: [blockMaths, inlineMaths, plainMarks, seedAddresses],
   tokenizer: {
+    table,
     html: () => undefined,
     tag: () => undefined,
     // One tilde means "about" or the home folder.

@@ -1,11 +1,13 @@
 import type { Tokens } from "marked";
 import { memo, useMemo } from "react";
 import { inline } from "./markdown_inline";
+import { isAtAnEnd, useTurn } from "./turns";
 
 type Cells = Tokens.TableCell[];
 
 /** Past this many rows a table is drawn in parts of this size, and the first part sets the columns' widths. */
 const PART_ROWS = 60;
+const ROW_PX = 35;
 const EM = { perCharacter: 0.65, padding: 2, wrapping: 14 };
 
 /** In em. A column of longer texts has 0: those wrap, and share what the others leave. */
@@ -33,14 +35,20 @@ const Row = memo(({ cells, widths }: { cells: Cells; widths?: number[] }) => (
   </tr>
 ));
 
+/** A cell costs about as much to draw as ten characters more. */
+const sizeOf = (rows: Cells[]) => rows.flat().reduce((sum, cell) => sum + cell.text.length + 10, 0);
+
 const Part = memo(
-  ({ rows, widths }: { rows: Cells[]; widths?: number[] }) => (
-    <tbody>
-      {rows.map((cells, index) => (
-        <Row key={index} cells={cells} widths={widths} />
-      ))}
-    </tbody>
-  ),
+  ({ rows, widths, isUrgent }: { rows: Cells[]; widths?: number[]; isUrgent: boolean }) =>
+    useTurn(isUrgent, sizeOf(rows)) ? (
+      <tbody>
+        {rows.map((cells, index) => (
+          <Row key={index} cells={cells} widths={widths} />
+        ))}
+      </tbody>
+    ) : (
+      <tbody aria-busy style={{ height: rows.length * ROW_PX }} />
+    ),
   (a, b) =>
     a.widths === b.widths && a.rows.length === b.rows.length && a.rows.every((row, n) => row === b.rows[n]),
 );
@@ -60,7 +68,7 @@ export function Table({ token: { header, rows } }: { token: Tokens.Table }) {
           <Row cells={header} widths={widths} />
         </thead>
         {parts.map((part, index) => (
-          <Part key={index} rows={part} widths={widths} />
+          <Part key={index} rows={part} widths={widths} isUrgent={isAtAnEnd(index, parts.length)} />
         ))}
       </table>
     </div>
