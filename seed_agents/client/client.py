@@ -1,6 +1,8 @@
 """The signed client."""
 
-from collections.abc import AsyncGenerator
+import gc
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import httpx
@@ -130,6 +132,10 @@ class AgentsClient:
             headers={"Content-Type": _CBOR, "Accept": _CBOR},
             timeout=_HELD_TIMEOUT if action.holds_request else _TIMEOUT,
         )
+        with _collector_paused():
+            return self._read_reply(action, status, body)
+
+    def _read_reply(self, action: Action[ReplyT], status: int, body: bytes) -> ReplyT:
         try:
             reply = cbor.decode(body)
         except cbor.TooManyValues:
@@ -190,6 +196,19 @@ class AgentsClient:
             return await self._events_after(session_id, after_seq, first) + reply.events
         # Protocol 1 servers ignore `before_seq`.
         return [event for event in reply.events if before_seq is None or event.seq < before_seq]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A reply has no cycles, and looking for them in a large one costs several times its parsing."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _without_marks(value: Any) -> Any:

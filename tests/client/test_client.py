@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import gzip
 import re
 from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -15,7 +16,7 @@ from seed_agents.hypermedia.markdown import to_blocks
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.frames import RunChanged
-from tests.support.agents_server import definition, message, watching
+from tests.support.agents_server import create_agent, definition, message, watching
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 from tests.support.old_server import OldServer, old_server
 
@@ -35,6 +36,16 @@ async def test_ask_streams_each_reply_once(client, model, session_id):
         if "Here it" in text:
             gate.release()
     assert text == "Looking.\n\nHere it is."
+
+
+async def test_a_large_reply_is_not_searched_for_cycles_while_it_is_parsed(client, model):
+    await create_agent(client, model, system_prompt="- Sow.\n" * 1500)
+    await client.send(a.ListAgents())
+    collections = sum(each["collections"] for each in gc.get_stats())
+    [agent] = (await client.send(a.ListAgents())).agents
+    assert sum(each["collections"] for each in gc.get_stats()) - collections < 5
+    assert str(agent.definition.system_prompt).count("Sow.") == 1500
+    assert gc.isenabled()
 
 
 async def test_ask_leaves_out_the_reply_to_an_earlier_message(client, model, session_id):
