@@ -21,15 +21,18 @@ def search_body() -> rx.Component:
     )
     nothing = empty_state("search-x", "Nothing found", "Try fewer words, or only the start of the last one.")
     more = forms.quiet_button(
-        "Load more", on_click=SearchState.more, loading=SearchState.loading_more, align_self="center"
+        rx.cond(SearchState.stops, "Search older chats", "Load more"),
+        on_click=SearchState.more,
+        loading=SearchState.loading_more,
+        align_self="center",
     )
-    results = rx.cond(
-        SearchState.hits,
-        rx.fragment(hit_list(SearchState.hits), rx.cond(SearchState.has_more, more)),
-        rx.cond(SearchState.query, nothing, placeholder()),
+    not_yet = empty_state("search", "Nothing found so far", "A rarer word lets a search go further back.")
+    no_hits = rx.cond(SearchState.has_more, not_yet, rx.cond(SearchState.query, nothing, placeholder()))
+    results = rx.fragment(
+        rx.cond(SearchState.hits, hit_list(SearchState.hits), no_hits), rx.cond(SearchState.has_more, more)
     )
     return page_body(
-        rx.el.div(search_field(), rx.cond(_TYPED, search_notes(SearchState.notes))),
+        rx.el.div(search_field(), rx.cond(_TYPED, search_notes(SearchState.notes + SearchState.stops))),
         rx.cond(_TYPED, results, invitation),
         gap="var(--space-3) !important",
         padding_top="var(--space-5) !important",

@@ -31,6 +31,13 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+def erase_folder(folder: Path) -> None:
+    """Another worker may be erasing it too, and take a file from under this one."""
+    while folder.exists():
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+
+
 class Folders:
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -67,8 +74,7 @@ class Folders:
             path.unlink(missing_ok=True)
 
     def erase_attachments(self, agent_id: str, session_id: str = "") -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.attachments(agent_id, session_id))
+        erase_folder(self.attachments(agent_id, session_id))
 
     def sweep(self) -> None:
         """Remove uploads that were abandoned, and drafts that a crash left behind."""

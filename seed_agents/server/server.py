@@ -21,6 +21,7 @@ from seed_agents.server.live.replies import Replies
 from seed_agents.server.mcp.pool import Pool
 from seed_agents.server.metrics import LEADING
 from seed_agents.server.models import close_connections, warm_up
+from seed_agents.server.runs.eraser import Eraser
 from seed_agents.server.runs.runner import Runner
 from seed_agents.server.runs.timers import Timers
 from seed_agents.server.safety.admission import Admission
@@ -83,6 +84,7 @@ class Server:
         self.activity = Poller(self.db, self.site, settings.activity_poll_interval_ms / 1000)
         self.channels = Channels(self.db, self.hub, settings, self.admission)
         self.indexer = Indexer(self.db)
+        self.eraser = Eraser(self)
         self.settings_watcher = SettingsWatcher(self.db, settings)
 
     async def lead(self) -> None:
@@ -96,6 +98,7 @@ class Server:
             self.settings_watcher,
             self.channels,
             self.indexer,
+            self.eraser.rounds,
             Pruner(self.db),
         )
         work = Background()

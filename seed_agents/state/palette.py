@@ -65,7 +65,7 @@ class PaletteState(rx.State):
             chats=_best_first(chats, query)[:MOST_OF_A_KIND],
             messages=[_message(hit) for hit in everything.hits if not hit.is_title][:MOST_OF_A_KIND],
             search_href=routes.search_url(query),
-            note=" ".join(everything.notes),
+            note=" ".join([*everything.notes, *everything.stops]),
         )
 
 

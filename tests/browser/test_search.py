@@ -14,7 +14,7 @@ from tests.support.agents_server import create_agent, create_session
 from tests.support.logs import said
 from tests.support.old_server import old_server
 from tests.support.product import closed_url
-from tests.support.searching import write_log
+from tests.support.searching import bury, write_log
 
 OLDEST = "Plant the <b>rutabaga</b> by the 정원사's shed."
 
@@ -79,3 +79,12 @@ def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, prod
     panel.get_by_role("link", name="row 1900").click()
     expect(panel.locator(linked)).to_contain_text("row 1900")
     expect(panel.locator(linked)).to_be_in_viewport()
+
+    account.run(bury, product.data_dir, None, session_id)
+    field.fill("rutabaga")
+    expect(page.get_by_text("Nothing found so far")).to_be_visible()
+    stop = page.get_by_text("has searched only as far back as")
+    expect(stop).to_be_visible()
+    page.get_by_role("button", name="Search older chats").click()
+    expect(hits).to_contain_text([f"You: {OLDEST}"])
+    expect(stop).to_be_hidden()

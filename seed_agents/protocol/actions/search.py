@@ -45,6 +45,8 @@ class SearchReply(Reply):
     hits: list[SearchHit]
     """Newest first."""
     has_more: bool = False
+    stopped_at: SearchCursor | None = None
+    """The search used up its share of work, and looked at nothing older. Send this as `after` to go on."""
     indexing: bool = False
     """Some of what the account can read is not in the index yet."""
 
@@ -56,4 +58,4 @@ class SearchSessions(Action[SearchReply]):
     titles_only: bool | None = None
     limit: int | None = None
     after: SearchCursor | None = None
-    """The `cursor` of the last hit that the caller has."""
+    """The `cursor` of the last hit that the caller has, or a reply's `stopped_at`."""

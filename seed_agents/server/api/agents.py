@@ -1,7 +1,5 @@
 """Actions on agents."""
 
-import asyncio
-
 from sqlalchemy import Row
 
 from seed_agents.hypermedia.guide import GUIDE
@@ -67,11 +65,7 @@ def delete(tx: Transaction, call: Call, action: a.DeleteAgent) -> str:
 
 
 async def erase_files(call: Call, agent_id: str) -> JsonMap:
-    await call.server.wrench.stop(agent_id)
-    memory = call.server.memory_of(agent_id)
-    await call.server.sandbox.vacate(memory.root)
-    await asyncio.to_thread(memory.erase)
-    await asyncio.to_thread(call.server.folders.erase_attachments, agent_id)
+    await call.server.eraser.begin(agent_id)
     return {"agentId": agent_id}
 
 

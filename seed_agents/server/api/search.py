@@ -51,12 +51,15 @@ def _page(
     before = (action.after.created_at, action.after.origin) if action.after else _FROM_THE_NEWEST
     wanted = [*phrases, index.TITLE] if action.titles_only else phrases
     # Access may have changed while the index caught up.
-    found = index.newest(tx, _scopes(tx, call), wanted, before, size + 1)
+    found, stopped_at = index.newest(tx, _scopes(tx, call), wanted, before, size + 1)
     chats = {each: sessions.get(tx, each) for each in {passage.session_id for passage in found[:size]}}
     their_agents = agents.among(tx, {chat.agent_id for chat in chats.values()})
     names = {agent.id: cbor.decode(agent.outline)["name"] for agent in their_agents}
     hits = [_hit(tx, passage, chats[passage.session_id], names, phrases) for passage in found[:size]]
-    return {"hits": [hit.to_wire() for hit in hits], "hasMore": len(found) > size}
+    reply = {"hits": [hit.to_wire() for hit in hits], "hasMore": len(found) > size}
+    if stopped_at and not reply["hasMore"]:
+        reply["stoppedAt"] = a.SearchCursor(created_at=stopped_at[0], origin=stopped_at[1]).to_wire()
+    return reply
 
 
 def _hit(

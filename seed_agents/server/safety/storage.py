@@ -110,11 +110,13 @@ class Storage:
 
 
 def _stored(tx: Transaction, account: str) -> tuple[Use, list[str]]:
-    use = Use({each: tx.one(select(func.count()).where(each.c.account == account))[0] for each in MOST})
     agents, sessions = tables.agents, tables.sessions
+    owned = {each: each.c.account == account for each in MOST}
+    owned[sessions] &= tables.SESSION_IS_KEPT
+    use = Use({each: tx.one(select(func.count()).where(is_owned))[0] for each, is_owned in owned.items()})
     sizes = (
-        select(func.sum(sessions.c.log_bytes + BYTES_PER_ENTRY)).where(sessions.c.account == account),
-        select(func.sum(tables.attachments.c.size)).join(sessions).where(sessions.c.account == account),
+        select(func.sum(sessions.c.log_bytes + BYTES_PER_ENTRY)).where(owned[sessions]),
+        select(func.sum(tables.attachments.c.size)).join(sessions).where(owned[sessions]),
         select(func.sum(tables.uploads.c.size)).where(
             tables.uploads.c.account == account, tables.uploads.c.updated_at >= uploads.idle_since(tx)
         ),

@@ -12,7 +12,7 @@ _INSERT = insert(passages)
 
 
 class Fts5:
-    AND, OR = " AND ", " OR "
+    AND, OR, BUT_NOT = " AND ", " OR ", " NOT "
     _LAST_ID = select(func.coalesce(func.max(passages.c.id), 0))
     # A trigger would make FTS5 write a segment for each row.
     _INDEX = text("INSERT INTO searchindex (rowid, terms) SELECT id, terms FROM searchpassage WHERE id > :id")
@@ -34,7 +34,7 @@ class Fts5:
 
 
 class TsVector:
-    AND, OR = " & ", " | "
+    AND, OR, BUT_NOT = " & ", " | ", " & !"
     matches = text("terms @@ CAST(:expression AS tsquery)")
     _BY_INDEX = select(
         func.set_config("enable_seqscan", "off", True),

@@ -2,6 +2,7 @@
 
 Neither database can stop early at the newest matches of a prefix, and GIN cannot for any term. So a search
 asks for a few shelves at a time, newest first, and its cost does not depend on how common a word is.
+One that fills no page stops after a set amount of work, and says where.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,11 +13,15 @@ from sqlalchemy import BigInteger, Row, bindparam, delete, func, insert, select,
 
 from seed_agents.server.search.engines import Engine, engine_of
 from seed_agents.server.search.query import Phrase
+from seed_agents.server.store import agents
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.search_tables import passages, shelves
 
 SHELF_SIZE = 4096
 MOST_SHELVES_AT_ONCE = 8
+MOST_WORK = 40_000
+"""Of one search, in passages that had a phrase's words and were checked for their order."""
+WORK_PER_SHELF = 150
 TITLE_SEQ = 0
 TITLE = Phrase(("\N{SECTION SIGN}",), is_open=False, pattern="")
 """In every title's passage. No word has this sign in it."""
@@ -34,6 +39,7 @@ _NEWEST = (
     .order_by(*(column.desc() for column in _PLACE))
     .limit(bindparam("limit"))
 )
+_COUNT = select(func.count()).select_from(passages)
 _SHELVES = (
     select(shelves)
     .where(shelves.c.account.in_(bindparam("owners", expanding=True)), shelves.c.oldest <= bindparam("at"))
@@ -55,6 +61,12 @@ class Passage(NamedTuple):
     origin: int
     terms: list[str]
     labels: list[str]
+
+
+class Found(NamedTuple):
+    passages: list[Row]
+    stopped_at: Place | None
+    """Set if the passages before this place were not looked at."""
 
 
 def label(*names: str) -> str:
@@ -92,22 +104,43 @@ def add(tx: Transaction, owner: str, added: Sequence[Passage]) -> None:
     engine.add(tx, rows)
 
 
-def newest(
-    tx: Transaction, scopes: Scopes, phrases: Sequence[Phrase], before: Place, limit: int
-) -> list[Row]:
+def newest(tx: Transaction, scopes: Scopes, phrases: Sequence[Phrase], before: Place, limit: int) -> Found:
     """One passage for each message or title: of a message's copies, the first that was indexed."""
     engine, (at, origin) = engine_of(tx), before
     engine.begin_search(tx)
     query, found = _NEWEST.where(engine.matches), dict[Place, int]()
+    deleted, work, stopped_at = [label(each) for each in agents.being_erased(tx)], 0, None
     for some in _few_at_a_time(tx.all(_SHELVES, owners=list(scopes), at=at)):
         if len(found) == limit and min(found)[0] > some[0].newest:
             break
+        if work >= MOST_WORK:
+            stopped_at = (some[0].newest + 1, 0)
+            found = {place: first for place, first in found.items() if place >= stopped_at}
+            break
+        # Shelves overlap in time. Those where a search resumes are free, or it might never pass them.
+        if some[0].newest + 1 < at:
+            work += len(some) * _work_on(tx, engine, some[0], scopes, phrases)
         expression = _expression(engine, some, scopes, phrases)
+        if deleted:
+            expression += engine.BUT_NOT + _any_of(engine, deleted)
         for row in tx.all(query, expression=expression, at=at, origin=origin, limit=limit):
             place, first = (row.created_at, row.origin), int(row.first)
             found[place] = min(first, found.get(place, first))
         found = dict(sorted(found.items(), reverse=True)[:limit])
-    return sorted(tx.all(_AMONG, ids=list(found.values())), reverse=True)
+    return Found(sorted(tx.all(_AMONG, ids=list(found.values())), reverse=True), stopped_at)
+
+
+def _work_on(tx: Transaction, engine: Engine, shelf: Row, scopes: Scopes, phrases: Sequence[Phrase]) -> int:
+    """GIN holds no positions, so each passage that has a phrase's words in any order must be read."""
+    if all(len(phrase.terms) == 1 for phrase in phrases):
+        return WORK_PER_SHELF
+    words = {
+        Phrase((term,), phrase.is_open and place == len(phrase.terms), ""): None
+        for phrase in phrases
+        for place, term in enumerate(phrase.terms, 1)
+    }
+    in_any_order = _expression(engine, [shelf], scopes, list(words))
+    return WORK_PER_SHELF + tx.one(_COUNT.where(engine.matches), expression=in_any_order)[0]
 
 
 def _terms_of(passage: Passage) -> list[str]:
@@ -126,21 +159,24 @@ def _few_at_a_time(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         start += len(some)
 
 
-def _expression(engine: Engine, some: Sequence[Row], scopes: Scopes, phrases: Sequence[Phrase]) -> str:
-    def joined(operator: str, parts: Sequence[str]) -> str:
-        return f"({operator.join(parts)})"
+def _joined(operator: str, parts: Sequence[str]) -> str:
+    return f"({operator.join(parts)})"
 
+
+def _any_of(engine: Engine, labels: Sequence[str]) -> str:
+    return _joined(engine.OR, [engine.phrase([each], False) for each in labels])
+
+
+def _expression(engine: Engine, some: Sequence[Row], scopes: Scopes, phrases: Sequence[Phrase]) -> str:
     def on(shelf: Row) -> str:
-        return joined(
+        return _joined(
             engine.AND, [engine.phrase(_shelved(shelf, each.terms), each.is_open) for each in phrases]
         )
 
     def of(owner: str) -> str:
-        words = joined(engine.OR, [on(shelf) for shelf in some if shelf.account == owner])
+        words = _joined(engine.OR, [on(shelf) for shelf in some if shelf.account == owner])
         if (labels := scopes[owner]) is None:
             return words
-        return joined(
-            engine.AND, [words, joined(engine.OR, [engine.phrase([each], False) for each in labels])]
-        )
+        return _joined(engine.AND, [words, _any_of(engine, labels)])
 
-    return joined(engine.OR, [of(owner) for owner in {shelf.account for shelf in some}])
+    return _joined(engine.OR, [of(owner) for owner in {shelf.account for shelf in some}])

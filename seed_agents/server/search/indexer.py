@@ -18,7 +18,7 @@ from seed_agents.server.search import index
 from seed_agents.server.search.terms import passages_in
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.events import is_command
-from seed_agents.server.store.tables import NOT_INDEXED, events, sessions
+from seed_agents.server.store.tables import NOT_INDEXED, SESSION_IS_KEPT, events, sessions
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ _BATCH_SESSIONS = 50
 _BEHIND = (
     select(*sessions.c["id", "account", "agent_id", "visitor", "title", "created_at", "last_seq"])
     .add_columns(sessions.c.indexed_seq, sessions.c.indexed_title)
-    .where(text(f"({NOT_INDEXED})"))
+    .where(text(f"({NOT_INDEXED})"), SESSION_IS_KEPT)
     # A chat comes before its forks.
     .order_by(sessions.c.account, sessions.c.created_at)
     .limit(_BATCH_SESSIONS)

@@ -9,12 +9,16 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
 from seed_agents.server.live.hub import Notice, change, hint, public_topic
-from seed_agents.server.store import collaborators, roster_versions
+from seed_agents.server.store import collaborators, roster_versions, tables
+from seed_agents.server.store.channel_tables import bindings
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
-from seed_agents.server.store.tables import agents
+from seed_agents.server.store.tables import DELETED_AGENTS, NO_OWNER, agents, sessions, user_calls
+from seed_agents.server.store.team_tables import personas
+from seed_agents.server.store.trigger_tables import triggers
 
-_FIND = select(agents).filter_by(id=bindparam("id"))
+_GET = select(agents).filter_by(id=bindparam("id"))
+_FIND = _GET.where(agents.c.account != NO_OWNER)
 _AMONG = select(agents).where(agents.c.id.in_(bindparam("ids", expanding=True)))
 _OWNED = select(agents).filter_by(account=bindparam("account"))
 
@@ -25,7 +29,7 @@ def find(tx: Transaction, agent_id: str) -> Row | None:
 
 def of(tx: Transaction, part: Row) -> Row:
     """The agent that a session, a run or any other of its parts belongs to."""
-    return tx.one(_FIND, id=part.agent_id)
+    return tx.one(_GET, id=part.agent_id)
 
 
 def among(tx: Transaction, agent_ids: Collection[str]) -> Sequence[Row]:
@@ -34,6 +38,10 @@ def among(tx: Transaction, agent_ids: Collection[str]) -> Sequence[Row]:
 
 def owned_by(tx: Transaction, account: str) -> Sequence[Row]:
     return tx.all(_OWNED, account=account)
+
+
+def being_erased(tx: Transaction) -> list[str]:
+    return [agent_id for (agent_id,) in tx.all(DELETED_AGENTS)]
 
 
 def create(tx: Transaction, account: str, **values: Any) -> Row:
@@ -56,9 +64,15 @@ def replace(tx: Transaction, agent_id: str, **values: Any) -> Row:
 
 
 def remove(tx: Transaction, agent: Row) -> None:
-    """Its sessions, their events and its runs go with it."""
+    """Puts it out of everyone's reach, with its sessions and runs. Those are erased in batches."""
     collaborators.tell_invitees(tx, agent.id)
-    tx.execute(delete(agents).filter_by(id=agent.id))
+    for table in (tables.collaborators, personas, triggers, bindings):
+        tx.execute(delete(table).filter_by(agent_id=agent.id))
+    in_its_chat = (
+        select(sessions.c.agent_id).filter_by(id=user_calls.c.session_id).scalar_subquery() == agent.id
+    )
+    tx.execute(delete(user_calls).where(in_its_chat))
+    tx.execute(update(agents).filter_by(id=agent.id), account=NO_OWNER, public_read=False, public_chat=False)
     roster_versions.renew(tx, agent.account)
     tx.publish(hint(agent.account, "agent-deleted", agent.id))
 

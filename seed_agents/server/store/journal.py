@@ -10,7 +10,7 @@ from seed_agents.server.live.hub import Notice
 from seed_agents.server.store.abridging import TRUNCATE_FROM_BYTES, abridge
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import MAX_SEQ, clamp
-from seed_agents.server.store.tables import journal, runs
+from seed_agents.server.store.tables import RUN_IS_KEPT, journal, runs
 
 _OF_RUN = journal.c.run_id == bindparam("run_id")
 _EXTENT = select(journal.c.seq, journal.c.total_bytes).where(_OF_RUN).order_by(journal.c.seq.desc()).limit(1)
@@ -48,7 +48,7 @@ def of_kinds(tx: Transaction, run_id: str, kinds: Collection[str]) -> Sequence[R
 def lengths_in_tree(tx: Transaction, root_run_id: str) -> Sequence[Row]:
     """The id and last sequence number of each run that has a journal."""
     last = func.max(journal.c.seq)
-    in_tree = select(runs.c.id, last).join(journal).where(runs.c.root_run_id == root_run_id)
+    in_tree = select(runs.c.id, last).join(journal).where(runs.c.root_run_id == root_run_id, RUN_IS_KEPT)
     return tx.all(in_tree.group_by(runs.c.id).order_by(runs.c.created_at))
 
 

@@ -11,14 +11,16 @@ from seed_agents.protocol.teams import SUBAGENTS_CHANGED
 from seed_agents.server.live.hub import Notice, change, hint, members_topic
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import wire_form
-from seed_agents.server.store.tables import runs
+from seed_agents.server.store.tables import RUN_IS_KEPT, runs
 
 EXECUTING = ("claimed", "running")
 ACTIVE = ("queued", *EXECUTING)
 """The statuses that hold a place in a session's queue. A run that is `waiting` holds none."""
 LIVE = (*ACTIVE, "waiting")
 
-_FIND = select(runs).filter_by(id=bindparam("id"))
+_KEPT = select(runs).where(RUN_IS_KEPT)
+_GET = select(runs).filter_by(id=bindparam("id"))
+_FIND = _GET.where(RUN_IS_KEPT)
 _INSERT = insert(runs).returning(runs)
 _UPDATE = update(runs).filter_by(id=bindparam("run_id")).returning(runs)
 _EXECUTING = select(runs.c.id, runs.c.segment, runs.c.worker).where(runs.c.status.in_(EXECUTING))
@@ -27,7 +29,7 @@ _IN_SESSION = select(runs).filter_by(session_id=bindparam("session_id")).order_b
 _QUEUE = _IN_SESSION.where(runs.c.status.in_(ACTIVE))
 _LIVE_IN_SESSION = _IN_SESSION.where(runs.c.status.in_(LIVE))
 _IS_CHILD = runs.c.parent_run_id == bindparam("id")
-_CHILDREN = select(runs).where(_IS_CHILD)
+_CHILDREN = _KEPT.where(_IS_CHILD)
 _LIVE_CHILDREN = _CHILDREN.where(runs.c.status.in_(LIVE))
 _COUNT_STARTED = select(func.count()).where(_IS_CHILD, runs.c.status.in_((*EXECUTING, "waiting")))
 _UNSTARTED = (
@@ -42,7 +44,7 @@ def find(tx: Transaction, run_id: str) -> Row | None:
 
 
 def get(tx: Transaction, run_id: str) -> Row:
-    return tx.one(_FIND, id=run_id)
+    return tx.one(_GET, id=run_id)
 
 
 def queue_of(tx: Transaction, session_id: str) -> Sequence[Row]:
@@ -69,11 +71,11 @@ def executing(tx: Transaction) -> Sequence[Row]:
 
 def tree(tx: Transaction, limit: int | None = None, **equal: str) -> Sequence[Row]:
     oldest_first = (runs.c.created_at, runs.c.depth, runs.c.position)
-    return tx.all(select(runs).filter_by(**equal).order_by(*oldest_first).limit(limit))
+    return tx.all(_KEPT.filter_by(**equal).order_by(*oldest_first).limit(limit))
 
 
 def newest_roots(tx: Transaction, limit: int, **equal: str) -> Sequence[Row]:
-    roots = select(runs).filter_by(**equal, parent_run_id=None)
+    roots = _KEPT.filter_by(**equal, parent_run_id=None)
     return tx.all(roots.order_by(runs.c.created_at.desc(), runs.c.turn.desc()).limit(limit))
 
 
@@ -107,7 +109,21 @@ def ancestors(tx: Transaction, run: Row) -> list[Row]:
 
 def live_from(tx: Transaction, **equal: str) -> Sequence[Row]:
     """The live runs among those whose columns match and all their descendants, parents first."""
-    live = select(runs).where(runs.c.id.in_(with_descendants(**equal)), runs.c.status.not_in(_FINAL))
+    return _live_among(tx, with_descendants(**equal))
+
+
+def live_under(tx: Transaction, agent_id: str) -> Sequence[Row]:
+    """`live_from` for a whole agent. It looks up from the live runs, which are far fewer than the agent's."""
+    live = select(runs.c.id.label("live_id"), runs.c.parent_run_id, runs.c.agent_id)
+    line = live.where(runs.c.status.in_(LIVE)).cte(recursive=True, nesting=True)
+    above = runs.alias()
+    step = select(line.c.live_id, above.c.parent_run_id, above.c.agent_id)
+    line = line.union(step.where(above.c.id == line.c.parent_run_id))
+    return _live_among(tx, select(line.c.live_id).where(line.c.agent_id == agent_id))
+
+
+def _live_among(tx: Transaction, ids: Select) -> Sequence[Row]:
+    live = select(runs).where(runs.c.id.in_(ids), runs.c.status.not_in(_FINAL))
     return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position))
 
 

@@ -17,7 +17,7 @@ from seed_agents.protocol.teams import SUBAGENTS_CHANGED
 from seed_agents.server.live.hub import Notice, change, chat_topics, hint, session_hint
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import clamp, present, wire_form
-from seed_agents.server.store.tables import sessions
+from seed_agents.server.store.tables import SESSION_IS_KEPT, sessions
 
 
 class TitleSource(StrEnum):
@@ -27,7 +27,11 @@ class TitleSource(StrEnum):
     """The start of the first message, standing in until the model has been asked for a title."""
 
 
-_FIND = select(sessions).filter_by(id=bindparam("id"))
+_KEPT = select(sessions).where(SESSION_IS_KEPT)
+_GET = select(sessions).filter_by(id=bindparam("id"))
+_FIND = _GET.where(SESSION_IS_KEPT)
+_KEPT_AMONG = _KEPT.where(sessions.c.id.in_(bindparam("ids", expanding=True)))
+_KEPT_CHILDREN = _KEPT.where(sessions.c.parent_session_id.in_(bindparam("ids", expanding=True)))
 _INSERT = insert(sessions).returning(sessions)
 _UPDATE = update(sessions).filter_by(id=bindparam("session_id")).returning(sessions)
 _COUNT = select(func.count()).where(
@@ -42,7 +46,7 @@ def find(tx: Transaction, session_id: str) -> Row | None:
 
 
 def get(tx: Transaction, session_id: str) -> Row:
-    return tx.one(_FIND, id=session_id)
+    return tx.one(_GET, id=session_id)
 
 
 def require(tx: Transaction, session_id: str) -> Row:
@@ -80,7 +84,7 @@ def merged(pages: Sequence[Sequence[Row]], limit: int) -> list[Row]:
 @cache
 def _page_query(columns: tuple[str, ...], top_level: bool, has_cursor: bool) -> Select:
     recency = (sessions.c.updated_at, sessions.c.id)
-    query = select(sessions).filter_by(**{name: bindparam(name) for name in columns})
+    query = _KEPT.filter_by(**{name: bindparam(name) for name in columns})
     if top_level:
         query = query.where(sessions.c.parent_session_id.is_(None))
     if has_cursor:
@@ -89,15 +93,15 @@ def _page_query(columns: tuple[str, ...], top_level: bool, has_cursor: bool) -> 
 
 
 def children(tx: Transaction, session_id: str) -> Sequence[Row]:
-    return tx.all(select(sessions).filter_by(parent_session_id=session_id))
+    return kept_children(tx, [session_id])
 
 
-def linked_to_other_agents(tx: Transaction, agent_id: str) -> Sequence[Row]:
-    """The child sessions where either the child or its parent, but not both, is the agent's."""
-    parent = sessions.alias()
-    pairs = select(sessions).join(parent, parent.c.id == sessions.c.parent_session_id)
-    mixed = pairs.where(parent.c.agent_id != sessions.c.agent_id)
-    return [row for side in (sessions, parent) for row in tx.all(mixed.where(side.c.agent_id == agent_id))]
+def kept_children(tx: Transaction, parent_ids: Sequence[str]) -> Sequence[Row]:
+    return tx.all(_KEPT_CHILDREN, ids=parent_ids)
+
+
+def kept_among(tx: Transaction, session_ids: Sequence[str]) -> Sequence[Row]:
+    return tx.all(_KEPT_AMONG, ids=session_ids)
 
 
 def move(tx: Transaction, session_id: str, project_id: str | None) -> None:

@@ -9,7 +9,7 @@ from seed_agents.protocol.spans import Span, tool_span
 from seed_agents.server.store.cost_tables import spans
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.runs import with_descendants
-from seed_agents.server.store.tables import runs
+from seed_agents.server.store.tables import RUN_IS_KEPT, runs
 
 _OF_RUN = spans.c.run_id == bindparam("of_run")
 _NEXT_SEQ = select(func.coalesce(func.max(spans.c.seq), 0) + 1).where(_OF_RUN).scalar_subquery()
@@ -39,7 +39,7 @@ def after(tx: Transaction, run_id: str, seq: int, limit: int) -> list[bytes]:
 
 def outlines(tx: Transaction, run_id: str) -> Sequence[Row]:
     """Of the run and all below it: what `under_way` reads, and `span_count`."""
-    return tx.all(_OUTLINES.where(runs.c.id.in_(with_descendants(id=run_id))))
+    return tx.all(_OUTLINES.where(runs.c.id.in_(with_descendants(id=run_id)), RUN_IS_KEPT))
 
 
 def under_way(tx: Transaction, run: Row) -> Span | None:

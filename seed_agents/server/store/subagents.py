@@ -11,7 +11,7 @@ from seed_agents.server.store import events
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import clamp
 from seed_agents.server.store.runs import LIVE
-from seed_agents.server.store.tables import runs, sessions
+from seed_agents.server.store.tables import SESSION_IS_KEPT, runs, sessions
 
 RECENT_EVENTS = 6
 
@@ -21,7 +21,11 @@ def page(
 ) -> Sequence[Row]:
     """Their sessions, newest first."""
     age = (sessions.c.created_at, sessions.c.id)
-    query = select(sessions).filter_by(account=account).where(sessions.c.run_id.is_not(None), *where)
+    query = (
+        select(sessions)
+        .filter_by(account=account)
+        .where(sessions.c.run_id.is_not(None), SESSION_IS_KEPT, *where)
+    )
     if cursor:
         query = query.where(tuple_(*age) < (clamp(cursor.created_before, 2**53), cursor.id_before))
     return tx.all(query.order_by(*(column.desc() for column in age)).limit(limit))

@@ -5,13 +5,15 @@ A change here needs a migration in `migrations/`; a test compares the two.
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Dialect, Index, LargeBinary, MetaData, TypeDecorator, text
+from sqlalchemy import BigInteger, Dialect, Index, LargeBinary, MetaData, TypeDecorator, select, text
 from sqlmodel import Field, SQLModel
 
 from seed_agents.protocol import cbor
 
 _RECENCY = ("updated_at", "id")
 _OF_VISITOR, _IN_PROJECT, _OF_SUBAGENT = "visitor IS NOT NULL", "project_id IS NOT NULL", "run_id IS NOT NULL"
+NO_OWNER = ""
+"""The account of a deleted agent. Its row stays until its chats and files have been erased."""
 NOT_INDEXED = "last_seq > indexed_seq OR title <> indexed_title"
 
 
@@ -367,3 +369,8 @@ uploads = metadata.tables["upload"]
 user_calls = metadata.tables["usercall"]
 custom_tools = metadata.tables["customtool"]
 identities = metadata.tables["identity"]
+
+DELETED_AGENTS = select(agents.c.id).filter_by(account=NO_OWNER)
+SESSION_IS_KEPT = sessions.c.agent_id.not_in(DELETED_AGENTS)
+"""For any query that could meet a deleted agent's chats before they are erased."""
+RUN_IS_KEPT = runs.c.agent_id.not_in(DELETED_AGENTS)

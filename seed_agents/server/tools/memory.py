@@ -20,7 +20,7 @@ from typing import BinaryIO
 from seed_agents.protocol.actions import NO_FILE
 from seed_agents.protocol.errors import Changed
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.folders import DISK_FULL, is_disk_full, locked
+from seed_agents.server.folders import DISK_FULL, erase_folder, is_disk_full, locked
 from seed_agents.server.store.rows import present
 from seed_agents.server.tools.context import ToolError
 
@@ -112,8 +112,7 @@ class Memory:
         return False
 
     def erase(self) -> None:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.root)
+        erase_folder(self.root)
 
     def _version_at(self, parts: Sequence[str]) -> str:
         with suppress(FileNotFoundError), self._descend(parts) as descriptor:

@@ -1,8 +1,10 @@
 """One query, asked of every server of an account, and the answers as one list."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 import reflex as rx
@@ -30,6 +32,8 @@ class Found:
     notes: list[str] = field(default_factory=list)
     """One for each server whose chats were not all searched."""
     rest: Cursors = field(default_factory=dict)
+    stops: list[str] = field(default_factory=list)
+    """A note for each server that stopped short of its older chats. `rest` goes on from there."""
 
     @property
     def has_more(self) -> bool:
@@ -60,12 +64,21 @@ async def _merged(feeds: list[ServerFeed], action: a.SearchSessions, cursors: Cu
     answers = dict(zip(feeds, await asyncio.gather(*asked), strict=True))
     everything = [(feed, hit) for feed, (reply, _) in answers.items() for hit in reply.hits]
     shown = sorted(everything, key=lambda pair: -pair[1].created_at)[: action.limit]
-    rest = {}
+    rest, stops = {}, []
     for feed, (reply, _) in answers.items():
         own = [hit for owner, hit in shown if owner is feed]
         if reply.has_more or len(own) < len(reply.hits):
             rest[feed.server.url] = own[-1].cursor if own else cursors[feed.server.url]
-    return Found([_view(*pair) for pair in shown], [note for _, note in answers.values() if note], rest)
+        elif reply.stopped_at:
+            rest[feed.server.url] = reply.stopped_at
+            stops.append(_stop_note(feed.server.label, reply.stopped_at))
+    notes = [note for _, note in answers.values() if note]
+    return Found([_view(*pair) for pair in shown], notes, rest, stops)
+
+
+def _stop_note(name: str, place: a.SearchCursor) -> str:
+    day = datetime.fromtimestamp(min(place.created_at / 1000, time.time()), UTC)
+    return f"{name} has searched only as far back as {day.day} {day:%B %Y}."
 
 
 async def _ask(feed: ServerFeed, action: a.SearchSessions) -> tuple[a.SearchReply, str]:

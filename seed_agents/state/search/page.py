@@ -16,6 +16,7 @@ class SearchState(rx.State):
     """That of the hits."""
     hits: rx.Field[list[HitView]] = rx.field(default_factory=list)
     notes: rx.Field[list[str]] = rx.field(default_factory=list)
+    stops: rx.Field[list[str]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
     _rest: Cursors = {}
@@ -55,8 +56,10 @@ class SearchState(rx.State):
             return Found(notes=[explain(error)])
 
     def _show(self, query: str, earlier: list[HitView], found: Found) -> None:
-        hits, notes = [*earlier, *found.hits], found.notes
+        # A server that stopped short may now have found some that are newer than another's.
+        hits, notes = sorted([*earlier, *found.hits], key=lambda hit: -hit.at), found.notes
         if is_full := found.has_more and len(hits) >= MOST_SHOWN:
             notes = [*notes, f"These are the newest {len(hits)} results. Add a word to reach older ones."]
-        assign(self, query=query, hits=hits, notes=notes, has_more=found.has_more and not is_full)
+        has_more = found.has_more and not is_full
+        assign(self, query=query, hits=hits, notes=notes, stops=found.stops, has_more=has_more)
         self._rest = found.rest

@@ -14,6 +14,7 @@ from tests.support.delegation import calling, converse, delegate, move
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 from tests.support.product import closed_url
 from tests.support.rosters import new_project, spawned
+from tests.support.searching import bury
 from tests.support.sharing import share
 from tests.support.terminal import Terminal, piped, start_piped
 
@@ -169,10 +170,13 @@ async def test_a_terminal_takes_up_a_question_that_a_pipe_could_not_answer(
     assert (await client.send(read)).file.content == "Loam"
 
 
-async def test_a_search_prints_its_hits_and_starts_no_chat(client, model, session_id, signed_in):
+async def test_a_search_prints_its_hits_and_starts_no_chat(server, client, model, session_id, signed_in):
     await client.send(a.UpdateSession(session_id=session_id, title="Pears"))
     model.script("Pears \x1b[31mlike\nloam.")
     await client.send(message(session_id, "Which soil suits pears?"))
+    await bury(server.data_dir, server.database_url, session_id)
+    short = await client.send(a.SearchSessions(query="pear"))
+    assert (short.hits, bool(short.stopped_at)) == ([], True)
 
     hits = f"Pears (--session {session_id})\n  Pears like loam.\n  Which soil suits pears?\n"
     assert piped(*signed_in, "/Search", "PEAR") == (0, hits, "")

@@ -55,9 +55,10 @@ def fill(tx):
 
 def times_found(tx, scopes, query):
     times, before = [], (2**53, 0)
-    while page := index.newest(tx, scopes, parse(query), before, 25):
+    while before:
+        page, stopped_at = index.newest(tx, scopes, parse(query), before, 25)
         times += [row.created_at for row in page]
-        before = page[-1][:2]
+        before = page[-1][:2] if len(page) == 25 else stopped_at
     return times
 
 
@@ -80,6 +81,27 @@ async def test_pages_hold_what_a_scan_finds_though_two_workers_index_at_once(db)
         return sum("GROUP BY" in sql for sql in seen)
 
     assert await db.read(asked_for_a_common_word) <= 3
+
+
+async def test_a_search_stops_after_its_share_of_work_and_going_on_misses_nothing(db, monkeypatch):
+    log, _ = await db.write(fill)
+    await indexer.Indexer(db).catch_up(["ann"], 60)
+    monkeypatch.setattr(index, "WORK_PER_SHELF", 0)
+    monkeypatch.setattr(index, "MOST_WORK", 15)
+
+    async def first_page(query):
+        return await db.read(index.newest, {"ann": None}, parse(query), (2**53, 0), 25)
+
+    assert await first_page('"parsnip the"') == ([], None), "A rare word leaves nothing to check."
+    nowhere = await first_page('"the the the the the the"')
+    assert nowhere.passages == []
+    assert log[0][0] > nowhere.stopped_at[0] > log[-1][0]
+
+    monkeypatch.setattr(index, "WORK_PER_SHELF", 15)
+    assert (await first_page("parsnip")).stopped_at
+    for query, holds in SCANS.items():
+        own = [at for at, owner, _, text in log if owner == "ann" and holds(text)]
+        assert await db.read(times_found, {"ann": None}, query) == own
 
 
 async def test_the_keeper_indexes_with_no_search_to_prompt_it(db, monkeypatch):

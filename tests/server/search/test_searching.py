@@ -28,8 +28,7 @@ def server(request, server, tmp_path_factory):
 
 
 def log(server, session_id, *payloads):
-    url = server.database_url and server.database_url.replace("postgresql:", "postgresql+psycopg:")
-    return write_log(server.data_dir, url, session_id, payloads)
+    return write_log(server.data_dir, server.database_url, session_id, payloads)
 
 
 TEXTS = [

@@ -19,7 +19,7 @@ MAY_GROW = {
     # Their answers do.
     *("agents.owned_by", "personas.agents_of", "sessions.count, for its owner", "triggers.of_agent"),
     # They go through what is being deleted or stopped.
-    *("firings.live_without_a_chat", "triggers.remove", "sessions.linked_to_other_agents"),
+    *("firings.live_without_a_chat", "triggers.remove"),
     *("runs.remove_at_home", "runs.live_from, a session"),
     # Old firings are pruned.
     "firings.count_of, a thread",
