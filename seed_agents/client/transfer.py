@@ -27,8 +27,8 @@ from seed_agents.client.blueprint import (
 from seed_agents.client.client import AgentsClient
 from seed_agents.client.download import download
 from seed_agents.client.export import file_name
-from seed_agents.client.upload import upload
-from seed_agents.protocol.actions import MemoryTarget
+from seed_agents.client.upload import CHUNK_BYTES, upload
+from seed_agents.protocol.actions import MemoryTarget, WriteAgentMemoryFile
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap, json_text
 
@@ -156,4 +156,8 @@ async def _write(client: AgentsClient, target: MemoryTarget, content: bytes) -> 
     async def whole() -> AsyncGenerator[bytes]:
         yield content
 
-    await upload(client, target, len(content), whole())
+    # An upload takes three requests, and most files fit in one.
+    if len(content) <= CHUNK_BYTES:
+        await client.send(WriteAgentMemoryFile(agent_id=target.agent_id, path=target.path, content=content))
+    else:
+        await upload(client, target, len(content), whole())

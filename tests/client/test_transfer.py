@@ -3,6 +3,7 @@ import pytest
 from seed_agents.client import Refusal, agent_file
 from seed_agents.client.agent_file import read_agent_file
 from seed_agents.client.transfer import export_agent, import_agent, not_carried_over
+from seed_agents.client.upload import CHUNK_BYTES
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.client.test_agent_file import BARE, SECRET, file_with
@@ -64,3 +65,14 @@ async def test_what_a_server_refuses_undoes_the_import_unless_skipped(target):  
         await import_agent(target, read_agent_file(file_with(memory=clash)), skip_refused=True)
     [agent] = (await target.send(a.ListAgents())).agents
     assert not (agent.definition.key_names or agent.definition.mcp_servers or agent.definition.metadata)
+
+
+async def test_a_small_memory_file_takes_one_request(client, agent_id, monkeypatch):
+    sizes, sent, send = {"small.md": 5, "large.md": CHUNK_BYTES + 1}, [], client.send
+    file = read_agent_file((await export_agent(client, agent_id)).content)
+    file.memory = [agent_file.StoredFile(path=path, text="x" * size) for path, size in sizes.items()]
+    monkeypatch.setattr(client, "send", lambda action: sent.append(type(action)) or send(action))
+    imported = await import_agent(client, file)
+    assert (sent.count(a.WriteAgentMemoryFile), sent.count(a.BeginFileUpload)) == (1, 1)
+    entries = (await send(a.ListAgentMemory(agent_id=imported.agent_id))).entries
+    assert {entry.path: entry.size for entry in entries} == sizes
