@@ -8,7 +8,7 @@ from functools import cache
 from playwright.sync_api import sync_playwright
 
 from benchmarks.table import figure, print_table
-from benchmarks.wide import pages, search, terminal, wire, workers
+from benchmarks.wide import files, pages, search, terminal, wire, workers
 from benchmarks.wide.seeding import Size
 from benchmarks.wide.world import Cost, Row, World
 from tests.support.chromium import launch
@@ -20,12 +20,15 @@ GROUPS = {
     "subagents": f"{LARGE.sessions // 10:,} subagents",
     "triggers": f"{LARGE.triggers} triggers",
     "memory": f"{LARGE.files:,} files",
+    "file": f"A {LARGE.file_bytes // 10**6} MB file",
     "journal": f"{LARGE.journal:,}-entry journal",
     "text": "Text",
     "servers": "Five servers",
 }
-ROWS = sorted([*wire.ROWS, *terminal.ROWS, *pages.ROWS], key=lambda row: list(GROUPS).index(row.group))
-ROWS.append(wire.LAST)
+ROWS = sorted(
+    [*wire.ROWS, *terminal.ROWS, *pages.ROWS, *files.ROWS], key=lambda row: list(GROUPS).index(row.group)
+)
+ROWS += wire.LAST
 WORKERS, SEARCH = "workers", "search"
 COLUMNS = ["Large size", "Step", "Through", "CPU, usual", "CPU, large", "Sent, usual", "Sent, large"]
 COLUMNS += ["Wait, large", "Where the CPU goes, in ms"]
@@ -35,13 +38,15 @@ def main() -> None:
     groups, interfaces = [*GROUPS, WORKERS, SEARCH], sorted({row.through for row in ROWS})
     parser = argparse.ArgumentParser("python -m benchmarks.wide", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(groups)}; by default, all")
+    parser.add_argument("--without", action="append", default=[], choices=groups, help="leave this row out")
     parser.add_argument("--through", action="append", choices=interfaces, help="only this interface")
     parser.add_argument("--seed", type=int, default=1, help="for other names, texts and folders")
     parser.add_argument("--events", type=int, default=search.EVENTS, help="how many to search")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(groups):
         parser.error(f"there is no row {unknown.pop()}: choose from {', '.join(groups)}")
-    groups, interfaces = options.rows or groups, options.through or interfaces
+    groups = [each for each in options.rows or groups if each not in options.without]
+    interfaces = options.through or interfaces
     rows = [row for row in ROWS if row.group in groups and row.through in interfaces]
 
     def lines() -> Iterator[list[str]]:

@@ -17,7 +17,7 @@ from seed_agents.accounts.tables import ACCOUNTS
 from seed_agents.database import connect
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.triggers import TriggerInput
-from seed_agents.state import routes
+from seed_agents.state import file_urls, routes
 from tests.support.agents_server import AgentsServer
 from tests.support.product import closed_url
 
@@ -67,7 +67,7 @@ class Tab:
         return self.doing(partial(self.world.send, action), awaited)
 
 
-_tab = cache(Tab)
+tab_of = cache(Tab)
 Place = tuple[Callable[[World], str], str]
 """A page's path, and a selector that matches once it shows its data."""
 
@@ -80,6 +80,14 @@ def _run_page(world: World) -> str:
     return routes.session_url(world.product.server_url, long_script(world)[0].session_id, world.ids.agent_id)
 
 
+def _long_chat(world: World) -> str:
+    return routes.session_url(world.product.server_url, world.ids.session_id, world.ids.agent_id)
+
+
+def _in_panel(path: str) -> str:
+    return path.replace(routes.INDEX, routes.PANEL, 1)
+
+
 _INDEX: Place = (lambda _: routes.INDEX, _CHATS)
 _PANEL: Place = (lambda _: routes.PANEL, _CHATS)
 _SESSIONS: Place = (_agent_tab(), _CHATS)
@@ -87,22 +95,30 @@ _ROSTER: Place = (lambda _: routes.AGENTS, ".sa-ticks label")
 _SERVER: Place = (lambda world: routes.server_page_url(world.product.server_url), ".sa-agent-list a")
 _MEMORY: Place = (_agent_tab(tab="memory"), ".sa-memory [title=inbox]")
 _TRIGGERS: Place = (_agent_tab(tab="triggers"), "a[href*='trigger='][href*='-']:not([href$=new])")
+_COST: Place = (_agent_tab(tab="cost"), ".sa-cost-models")
+_LONG_CHAT: Place = (_long_chat, ".sa-row[data-kind=assistant]")
 _RUN: Place = (_run_page, ".sa-run-wait")
+_PANEL_LONG_CHAT: Place = (lambda world: _in_panel(_long_chat(world)), _LONG_CHAT[1])
+_PANEL_RUN: Place = (lambda world: _in_panel(_run_page(world)), _RUN[1])
+
+
+def _interface(place: Place) -> str:
+    return "panel" if place in (_PANEL, _PANEL_LONG_CHAT, _PANEL_RUN) else "site"
 
 
 def _opening(group: str, label: str, place: Place) -> Row:
     def measure(world: World) -> Cost:
         path = place[0](world)
-        return _tab(world).open(path, place[1])
+        return tab_of(world).open(path, place[1])
 
-    return Row(group, label, "panel" if place is _PANEL else "site", measure)
+    return Row(group, label, _interface(place), measure)
 
 
 def _on(group: str, label: str, place: Place, change: Callable[[Tab], Cost]) -> Row:
     def measure(world: World) -> Cost:
-        return change(_tab(world).at(place[0](world), place[1]))
+        return change(tab_of(world).at(place[0](world), place[1]))
 
-    return Row(group, label, "panel" if place is _PANEL else "site", measure)
+    return Row(group, label, _interface(place), measure)
 
 
 def _fresh_name(tab: Tab) -> str:
@@ -132,6 +148,42 @@ def _open_menu(tab: Tab) -> Cost:
     cost = tab.doing(tab.page.locator(".sa-agents-title button").click, ".sa-agents-menu bdi")
     tab.page.keyboard.press("Escape")
     return cost
+
+
+def _fork(tab: Tab) -> Cost:
+    reply = tab.page.locator(_LONG_CHAT[1]).last
+    reply.hover()
+    button = reply.get_by_role("button", name="Fork from here")
+    cost = tab.doing(button.click, f"body:has([aria-label='Forks: Fork']) {_LONG_CHAT[1]}")
+    [fork] = tab.world.send(a.ListSessions(forked_from_id=tab.world.ids.session_id)).sessions
+    tab.open(routes.INDEX, _CHATS)
+    tab.world.send(a.DeleteSession(session_id=fork.id))
+    return cost
+
+
+def _export(world: World) -> Cost:
+    requests = tab_of(world).page.request
+    with world.measuring("server", "web") as cost:
+        reply = requests.get(file_urls.chat_url(world.product.server_url, world.ids.session_id))
+    assert reply.ok
+    cost.sent_kb = len(reply.body()) / 1000
+    return cost
+
+
+def _ask_palette(tab: Tab) -> Cost:
+    agent = tab.world.send(a.GetAgent(agent_id=tab.world.ids.agent_id)).agent
+
+    def ask() -> None:
+        tab.page.keyboard.press("Control+k")
+        tab.page.keyboard.type(agent.definition.name.split()[0])
+
+    cost = tab.doing(ask, ".sa-palette [role=option]:has(mark)")
+    tab.page.keyboard.press("Escape")
+    return cost
+
+
+def _open_timeline(tab: Tab) -> Cost:
+    return tab.doing(tab.page.get_by_role("button", name="Timeline").first.click, ".sa-timeline-name")
 
 
 def _spawn(tab: Tab) -> Cost:
@@ -169,7 +221,7 @@ def _with_five_servers(label: str, place: Place, *, hangs: bool) -> Row:
         with ExitStack() as held:
             lists = ServerLists(engine := connect(ACCOUNTS.url(world.folder, None)))
             held.callback(engine.dispose)
-            tab = _tab(world)
+            tab = tab_of(world)
             for url in (
                 held.enter_context(_hanging()) if hangs else closed_url(),
                 *_three_more_servers(world),
@@ -180,7 +232,7 @@ def _with_five_servers(label: str, place: Place, *, hangs: bool) -> Row:
             world.account.sign_in(tab.page.context, world.product.url)
             return tab.open(place[0](world), place[1])
 
-    return Row("servers", label, "panel" if place is _PANEL else "site", measure)
+    return Row("servers", label, _interface(place), measure)
 
 
 ROWS = [
@@ -188,10 +240,16 @@ ROWS = [
     _on("sessions", "Load more", _INDEX, _load_more),
     _on("sessions", "One is renamed", _INDEX, _retitle),
     _opening("sessions", "Open their agent", _SESSIONS),
+    _opening("sessions", "Open their agent's cost", _COST),
+    Row("sessions", "Export a long chat", "site", _export),
+    _on("sessions", "Fork it at its end", _LONG_CHAT, _fork),
+    _on("sessions", "Fork it at its end", _PANEL_LONG_CHAT, _fork),
     _opening("sessions", "Open", _PANEL),
     _on("sessions", "One is renamed", _PANEL, _retitle),
     _on("agents", "One is renamed, on the index", _INDEX, _rename),
     _on("agents", "Open their menu", _INDEX, _open_menu),
+    _on("agents", "Type one's name in the palette", _INDEX, _ask_palette),
+    _on("agents", "Open the filter", _PANEL, _open_menu),
     _opening("agents", "Open their server's page", _SERVER),
     _opening("agents", "Open `/agents`", _ROSTER),
     _on("agents", "One is renamed, on `/agents`", _ROSTER, _rename),
@@ -201,6 +259,9 @@ ROWS = [
     _opening("memory", "Open the tab", _MEMORY),
     _on("memory", "A file is added", _MEMORY, _add_file),
     _opening("journal", "Open its run card", _RUN),
+    _on("journal", "Open its timeline", _RUN, _open_timeline),
+    _opening("journal", "Open its run card", _PANEL_RUN),
+    _on("journal", "Open its timeline", _PANEL_RUN, _open_timeline),
     _with_five_servers("Open the index, one of five dead", _INDEX, hangs=False),
     _with_five_servers("Open the index, one hanging", _INDEX, hangs=True),
     _with_five_servers("Open `/agents`, one hanging", _ROSTER, hangs=True),

@@ -101,7 +101,9 @@ async def _search(client: AgentsClient, query: str, clocks: Clocks) -> Cost:
             began = time.monotonic()
             await client.send(action)
             waits.append(1000 * (time.monotonic() - began))
-    return Cost(spent(), median(waits), note=f"{len(reply.hits)} hits")
+    return Cost(
+        spent(), median(waits), note=f"{len(reply.hits)} hits" + ", stopped short" * bool(reply.stopped_at)
+    )
 
 
 async def _seed(url: str, clocks: Clocks, events: int) -> Cost:

@@ -11,9 +11,11 @@ from sqlalchemy import Row
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
+from seed_agents.protocol.costs import Cost
+from seed_agents.protocol.spans import Span
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from seed_agents.server.definitions import draft
-from seed_agents.server.store import agents, events, firings, personas, runs, sessions, triggers
+from seed_agents.server.store import agents, daily_costs, events, firings, personas, runs, sessions, triggers
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.triggers.editing import checked_columns
 from tests.support.agents_server import PROVIDER, definition
@@ -36,6 +38,7 @@ class Size:
     journal: int = 500
     reply_bytes: int = 10_000
     paste_bytes: int = 6000
+    file_bytes: int = 50_000_000
 
     def times(self, factor: float) -> Self:
         return type(self)(*(max(1, round(each * factor)) for each in astuple(self)))
@@ -136,6 +139,8 @@ def _turn(tx: Transaction, session: Row, turn: int, prose: Prose, **values: obje
     tx.now += _MINUTE
     for role, text in (("user", prose.words(3, 30)), ("assistant", prose.lines(prose.randint(50, 600)))):
         events.append(tx, session.id, turn, {"type": "message", "role": role, "content": text})
+    request = Span(kind="model", name="scripted", started_at=tx.now, cost=Cost(nano_usd=2_000_000))
+    daily_costs.add(tx, session.agent_id, PROVIDER, request)
     ended = {"status": "succeeded", "segment": 1, "finished_at": tx.now, "output": {"text": prose.title()}}
     return runs.create(tx, session, turn=turn, title=prose.title(), **ended, **values)
 

@@ -8,27 +8,45 @@ from benchmarks.wide.wire import new_chat
 from benchmarks.wide.world import Cost, Row, World
 from seed_agents.protocol.keyfile import write_key_file
 from tests.support.model_server import Reply
+from tests.support.product import closed_url
 from tests.support.terminal import Terminal, piped
 
 _PASTE = "\x1b[200~{}\x1b[201~"
 
 
 @contextmanager
-def _command(world: World) -> Iterator[tuple[Cost, list[object]]]:
+def _command(world: World, server: str = "") -> Iterator[tuple[Cost, list[object]]]:
     """With the options that sign it in. The command must have ended when the block does."""
     key_file = world.folder / "key.json"
     key_file.write_text(write_key_file(world.account.key))
     before = sum(os.times()[2:4])
     with world.measuring("server") as cost:
-        yield cost, ["--server", world.product.server_url, "--key", key_file]
+        yield cost, ["--server", server or world.product.server_url, "--key", key_file]
     cost.cpu_ms["terminal"] = 1000 * (sum(os.times()[2:4]) - before)
 
 
-def _listing(world: World) -> Cost:
+def _running(world: World, *arguments: str, command: str = "chat") -> Cost:
     with _command(world) as (cost, options):
-        status, out, err = piped(*options, "/agent list")
-    assert status == 0, err
+        status, out, err = piped(*options, *arguments, command=command)
+    assert status == 0 and out, err
     cost.sent_kb = len(out.encode()) / 1000
+    return cost
+
+
+def _dead_server(world: World) -> Cost:
+    with _command(world, closed_url()) as (cost, options):
+        status, _, err = piped(*options, "Hello.")
+    assert status == 1, err
+    return cost
+
+
+def _choosing(world: World) -> Cost:
+    with _command(world) as (cost, options), Terminal(*options, "--resume") as screen:
+        screen.expect("which chat?")
+        screen.type("\r")
+        screen.send("/exit")
+        screen.expect("To go on")
+    cost.sent_kb = len(screen.raw) / 1000
     return cost
 
 
@@ -64,7 +82,16 @@ def _pasting(world: World) -> Cost:
 
 
 ROWS = [
-    Row("agents", "`/agent list`", "terminal", _listing),
+    Row("sessions", "Choose one with `--resume`", "terminal", _choosing),
+    Row("sessions", "`/search`", "terminal", lambda world: _running(world, "/search garden")),
+    Row(
+        "sessions",
+        "Export a long chat",
+        "terminal",
+        lambda w: _running(w, w.ids.session_id, command="export"),
+    ),
+    Row("agents", "`/agent list`", "terminal", lambda world: _running(world, "/agent list")),
+    Row("servers", "A message to the dead one", "terminal", _dead_server),
     Row("text", "Resume a long chat", "terminal", _resuming),
     Row("text", "A long reply", "terminal", _long_reply),
     Row("text", "A long paste", "terminal", _pasting),

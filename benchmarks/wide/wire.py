@@ -1,6 +1,9 @@
 """Signed actions from the Python client. The server's share of each is what any client would cost it."""
 
+import sqlite3
+import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import cache, partial
 from typing import Any
 
@@ -10,6 +13,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
 from seed_agents.protocol.frames import RunChanged
 from seed_agents.protocol.records import SessionCursor
+from seed_agents.server.store.database import STORE
 from tests.support.agents_server import create_session, message, watching
 from tests.support.model_server import Reply
 from tests.support.running_code import execute
@@ -18,7 +22,12 @@ from tests.support.tool_calls import by_hand, read, write
 
 _PAGE = partial(a.ListSessions, limit=30, include_children=False, without_prompts=True)
 _SCRIPT = """\
-for (let number = 0; number < {entries} - 20; number++) await ctx.log('info', `Sowed row ${{number}}`)
+await ctx.call('write', {{address: '~/memory/rows.md', content: 'Beans.'}})
+for (let number = 0; number < ({entries} - 20) / 4; number++) {{
+  await ctx.log('info', `Sowing row ${{number}}`)
+  await ctx.call('read', {{address: '~/memory/rows.md'}})
+  await ctx.log('info', `Sowed row ${{number}}`)
+}}
 for (;;) await ctx.waitForEvent({{signal: 'go'}}, {{label: 'Sow more?'}})"""
 
 
@@ -127,10 +136,21 @@ def _exporting(world: World) -> Cost:
     return world.repeating(lambda: world.account.run(size))
 
 
-def _deleting(world: World) -> Cost:
-    with world.measuring("server") as cost:
+@cache
+def _deleting(world: World) -> tuple[Cost, Cost]:
+    """Until the reply, and from then until its last row has gone, while other writes are timed."""
+    other = world.send(a.CreateSession(agent_id=world.ids.other_agent_id)).session_id
+    with world.measuring("server") as answering:
         world.send(a.DeleteAgent(agent_id=world.ids.agent_id))
-    return cost
+    waits = [0.0]
+    with closing(sqlite3.connect(world.folder / STORE.file)) as store, world.measuring("server") as erasing:
+        while store.execute("SELECT id FROM agent WHERE id = ?", [world.ids.agent_id]).fetchall():
+            began = time.monotonic()
+            world.send(a.UpdateSession(session_id=other, title=world.prose.title()))
+            waits.append(time.monotonic() - began)
+            time.sleep(0.02)
+    erasing.note = f"another write waits {1000 * max(waits):.0f} ms at most"
+    return answering, erasing
 
 
 ROWS = [
@@ -142,6 +162,7 @@ ROWS = [
     _sending(
         "sessions", "A long chat's last runs", lambda w: a.ListRuns(session_id=w.ids.session_id, limit=5)
     ),
+    _sending("sessions", "Their agent's cost", lambda w: a.GetAgentCost(agent_id=w.ids.agent_id, days=365)),
     Row("sessions", "Export a long chat", "client", _exporting),
     Row("sessions", "Fork it at its end", "client", _forking),
     _sending("agents", "List", lambda _: a.ListAgents()),
@@ -164,4 +185,7 @@ ROWS = [
     Row("text", "A long reply", "client", lambda w: _asking(w, "Go on.", w.prose.lines(w.size.reply_bytes))),
     Row("text", "A long paste", "client", lambda w: _asking(w, w.prose.lines(w.size.paste_bytes), "Noted.")),
 ]
-LAST = Row("sessions", "Delete their agent", "client", _deleting)
+LAST = [
+    Row("sessions", "Delete their agent", "client", lambda world: _deleting(world)[0]),
+    Row("sessions", "Erase them, after the reply", "client", lambda world: _deleting(world)[1]),
+]

@@ -13,6 +13,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.processes import ProcessTree
 from benchmarks.wide.seeding import Prose, Seeded, Size, fill_memory, fill_store
+from seed_agents.protocol import actions as a
 from seed_agents.server.folders import Folders
 from seed_agents.server.live.hub import Hub
 from seed_agents.server.store.database import STORE, Database
@@ -45,9 +46,15 @@ class World:
         self.send = self.account.send
         self.send(provider_for(self.model))
         self.ids = self.account.run(self._fill, seed)
-        fill_memory(Folders(self.folder / "server").memory(self.ids.agent_id), size.files, seed)
+        fill_memory(self.memory(self.ids.agent_id), size.files, seed)
         # A server loads its model libraries at its first message.
         self.send(message(self.ids.session_id, "Hello."))
+        # Or the indexing of all those chats would be counted for whichever rows came first.
+        while self.send(a.SearchSessions(query="hello")).indexing:
+            pass
+
+    def memory(self, agent_id: str) -> Path:
+        return Folders(self.folder / "server").memory(agent_id)
 
     async def _fill(self, seed: int) -> Seeded:
         db = Database(STORE.url(self.folder, None), Hub())
@@ -57,14 +64,15 @@ class World:
             db.close()
 
     @cached_property
-    def _clocks(self) -> dict[str, Callable[[], float]]:
+    def processes(self) -> dict[str, ProcessTree]:
         listeners = self.product.listeners()
         web, server = (ProcessTree(listeners["127.0.0.1", port].pid) for port in self.product.ports)
-        return {
-            "server": server.cpu_seconds,
-            "web": web.cpu_seconds,
-            "client": lambda: self.account.run(time.thread_time),
-        }
+        return {"web": web, "server": server}
+
+    @cached_property
+    def _clocks(self) -> dict[str, Callable[[], float]]:
+        clocks = {name: tree.cpu_seconds for name, tree in self.processes.items()}
+        return clocks | {"client": lambda: self.account.run(time.thread_time)}
 
     @contextmanager
     def measuring(self, *spenders: str) -> Iterator[Cost]:
