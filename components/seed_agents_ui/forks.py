@@ -7,6 +7,7 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.parts import local_time
 from seed_agents_ui.session_badges import Badge, setting_badge
 
@@ -44,15 +45,8 @@ def fork_actions(
     """Each handler gets the row's `event_id`. They are called despite `why_not`, to say it on touch."""
 
     def button(icon: str, label: str, **props: Any) -> rx.Component:
-        return rx.el.button(
-            rx.icon(icon, size=14),
-            type="button",
-            aria_label=label,
-            aria_disabled=why_not != "",
-            title=rx.cond(why_not, why_not, label),
-            class_name="sa-icon-button sa-small",
-            **props,
-        )
+        title = rx.cond(why_not, why_not, label)
+        return icon_button(icon, label, small=True, aria_disabled=why_not != "", title=title, **props)
 
     edit = button("pencil", "Edit and resend", **forms.opens(on_edit(row.event_id)))
     return rx.fragment(

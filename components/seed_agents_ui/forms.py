@@ -1,14 +1,22 @@
 """Dialogs and labelled fields. Fields are uncontrolled: typing sends nothing and is never overwritten."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import reflex as rx
 from reflex.event import EventChain
 
 from seed_agents_ui.browser import Styled, StyledDiv, module
+from seed_agents_ui.buttons import icon_button
 
 # Escape also cancels an input method's candidate, and that must not close the dialog.
 _UNLESS_COMPOSING = rx.Var("((e) => { if (e.isComposing || e.keyCode === 229) e.preventDefault(); })")
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    label: str
 
 
 class _Styled(StyledDiv):
@@ -122,6 +130,15 @@ def select(*options: rx.Component, quiet: bool = False, **props: Any) -> rx.Comp
     )
 
 
+def options(choices: Any) -> rx.Component:
+    """For a `select`, from a var of `Choice`s."""
+    return rx.foreach(choices, lambda choice: rx.el.option(choice.label, value=choice.value))
+
+
+def checkbox(name: str, label: str, **props: Any) -> rx.Component:
+    return rx.el.label(rx.el.input(type="checkbox", name=name, **props), label, class_name="sa-checkbox")
+
+
 def problem_note(text: Any) -> rx.Component:
     return rx.cond(
         text,
@@ -148,6 +165,11 @@ def confirm(trigger: rx.Component, title: Any, text: Any, action: str, on_confir
             overflow_wrap="anywhere",
         ),
     )
+
+
+def confirm_button(icon: str, verb: str, name: Any, consequence: Any, on_confirm: Any) -> rx.Component:
+    """An icon that asks before it does `verb` to the thing called `name`."""
+    return confirm(icon_button(icon, f"{verb} {name}"), f"{verb} {name}?", consequence, verb, on_confirm)
 
 
 def quiet_button(*children: Any, **props: Any) -> rx.Component:

@@ -2,6 +2,7 @@
 
 from seed_agents_ui.composing import Completions, Outgoing, Receipt, composer
 from seed_agents_ui.conversation import Found, Growth, TranscriptPatch, transcript
+from seed_agents_ui.forms import Choice
 from seed_agents_ui.json_form import schema_form
 from seed_agents_ui.memory import (
     MemoryFile,
@@ -41,14 +42,7 @@ from seed_agents_ui.runs import (
 )
 from seed_agents_ui.tool_use import ToolUse, tool_row
 from seed_agents_ui.trigger_card import TriggerView
-from seed_agents_ui.triggers import (
-    Choice,
-    FormProblem,
-    SchedulePreview,
-    TriggerDraft,
-    TriggerOffer,
-    trigger_form,
-)
+from seed_agents_ui.triggers import FormProblem, SchedulePreview, TriggerDraft, TriggerOffer, trigger_form
 from seed_agents_ui.uploading import Attachments, MemoryUploads, UploadRefused
 
 __all__ = [

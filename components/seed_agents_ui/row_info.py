@@ -7,12 +7,11 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName
-from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.browser import ORIGIN, StyledDiv
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.forms import dialog, opens, problem_note
 from seed_agents_ui.parts import Part, local_time, parts
 from seed_agents_ui.rich_text import copy_button
-
-_ORIGIN = rx.Var("location.origin").to(str)
 
 
 @dataclass(frozen=True)
@@ -45,14 +44,7 @@ class _Body(StyledDiv):
 
 
 def info_button(label: Any, on_click: Any) -> rx.Component:
-    return rx.el.button(
-        rx.icon("info", size=14),
-        type="button",
-        aria_label=label,
-        title=label,
-        class_name="sa-icon-button sa-small",
-        **opens(on_click),
-    )
+    return icon_button("info", label, small=True, **opens(on_click))
 
 
 def _fact(name: Any, value: Any, is_id: Any = False) -> rx.Component:
@@ -77,7 +69,7 @@ def row_info_dialog(
             _fact("Time", local_time(shown.created_at)),
             rx.cond(shown.sender_id, rx.el.div(rx.el.dt("Sender"), rx.el.dd(sender))),
             rx.foreach(shown.facts, lambda fact: _fact(fact.name, fact.value, fact.is_id)),
-            _fact("Share URL", _ORIGIN + shown.share_path, True),
+            _fact("Share URL", ORIGIN + shown.share_path, True),
         ),
     )
     body = _Body.create(

@@ -7,10 +7,9 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.account.profiles import AccountName
-from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import Styled, StyledDiv, StyledSpan, module
 from seed_agents_ui.parts import each
-from seed_agents_ui.sessions import relative_time
+from seed_agents_ui.sessions import agent_chip, relative_time
 
 
 @dataclass
@@ -77,11 +76,7 @@ def hit_list(hits: rx.Var[Sequence[HitView]]) -> rx.Component:
 def _hit(hit: Any) -> rx.Component:
     head = rx.el.span(
         rx.el.strong(rx.cond(hit.is_title, snippet(hit.snippet), rx.el.bdi(hit.title))),
-        rx.el.span(
-            agent_avatar(hit.agent_name, hit.agent_color, 16),
-            rx.el.span(hit.agent_name, dir="auto"),
-            class_name="sa-agent-chip",
-        ),
+        agent_chip(hit.agent_name, hit.agent_color),
         relative_time(hit.at),
         class_name="sa-hit-head",
     )

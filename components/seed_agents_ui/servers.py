@@ -7,7 +7,7 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import StyledDiv
-from seed_agents_ui.shell import icon_button, item, item_list
+from seed_agents_ui.shell import item, item_list
 
 TRUST_WARNING = (
     "Add only a server whose operator you trust. It sees the chats and keys that you give it, and it can "
@@ -68,12 +68,11 @@ def server_list(servers: Any, *, on_default: Any, on_remove: Any) -> rx.Componen
             rx.badge("Default", title="New agents are created here"),
             forms.quiet_button("Make default", size="1", on_click=on_default(server.url)),
         )
-        button = icon_button("x", f"Remove {server.label}")
-        remove = forms.confirm(
-            button,
-            f"Remove {server.label}?",
-            "Its agents and chats leave your lists, but stay on the server. Add it again to get them back.",
+        remove = forms.confirm_button(
+            "x",
             "Remove",
+            server.label,
+            "Its agents and chats leave your lists, but stay on the server. Add it again to get them back.",
             on_remove(server.url),
         )
         controls = _Styled.create(

@@ -8,19 +8,14 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.forms import Choice
 from seed_agents_ui.trigger_card import TriggerView, trigger_card
 
 
 @dataclass(frozen=True)
-class Option:
-    value: str
-    label: str
-
-
-@dataclass(frozen=True)
-class Choice:
+class Setting:
     value: str = ""
-    options: Sequence[Option] = ()
+    options: Sequence[Choice] = ()
     hint: str = ""
     locked: bool = False
     """`hint` says why."""
@@ -62,12 +57,15 @@ def _popover(icon: str, name: str, badge: Any, *content: rx.Component, **props: 
     )
 
 
-def choice_field(label: str, choice: rx.Var[Choice] | Choice, on_change: Any) -> rx.Component:
+def setting_field(label: str, setting: rx.Var[Setting] | Setting, on_change: Any) -> rx.Component:
     """Absent while it has no options."""
-    shown: Any = rx.Var.create(choice).to(Choice)
-    options = rx.foreach(shown.options, lambda option: rx.el.option(option.label, value=option.value))
+    shown: Any = rx.Var.create(setting).to(Setting)
     control = forms.select(
-        options, value=shown.value, on_change=on_change, disabled=shown.locked, aria_label=label
+        forms.options(shown.options),
+        value=shown.value,
+        on_change=on_change,
+        disabled=shown.locked,
+        aria_label=label,
     )
     return rx.cond(shown.options.length() > 0, forms.field(label, control, shown.hint))
 

@@ -80,11 +80,7 @@ def session_list(
         return rx.cond(session.child_count > 0, button)
 
     def row(session: Any) -> rx.Component:
-        chip = rx.el.span(
-            agent_avatar(session.agent_name, session.agent_color, 16),
-            rx.el.span(session.agent_name, dir="auto"),
-            class_name="sa-agent-chip",
-        )
+        chip = agent_chip(session.agent_name, session.agent_color)
         link = rx.link(
             rx.el.span(
                 rx.el.strong(rx.el.bdi(session.title)),
@@ -102,3 +98,7 @@ def session_list(
         return rx.el.li(link, *toggle, key=session.href, style={"--sa-depth": session.depth})
 
     return rx.el.ul(rx.foreach(sessions, row), class_name="sa-session-list", **props)
+
+
+def agent_chip(name: Any, color: Any) -> rx.Component:
+    return rx.el.span(agent_avatar(name, color, 16), rx.el.span(name, dir="auto"), class_name="sa-agent-chip")

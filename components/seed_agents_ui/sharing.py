@@ -9,7 +9,7 @@ from seed_agents_ui import forms
 from seed_agents_ui.account.profiles import AccountAvatar, AccountName, AccountProfiles
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.rich_text import copy_button
-from seed_agents_ui.shell import icon_button, item, item_list
+from seed_agents_ui.shell import item, item_list
 
 _INVITED_ROLES = ("reader", "writer")
 
@@ -133,10 +133,9 @@ def _role_select(**props: Any) -> rx.Component:
 
 
 def _removal(member: Any, on_remove: Any) -> rx.Component:
-    button = icon_button("x", f"Remove {member.name}")
     consequence = rx.cond(
         member.pending,
         "Their invitation is withdrawn. You can invite them again.",
         "They lose their role at once. The chats they started stay with the agent.",
     )
-    return forms.confirm(button, f"Remove {member.name}?", consequence, "Remove", on_remove)
+    return forms.confirm_button("x", "Remove", member.name, consequence, on_remove)

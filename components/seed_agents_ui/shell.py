@@ -56,6 +56,10 @@ def page_header(*children: Any, **props: Any) -> rx.Component:
     return rx.el.header(toggle, *content, class_name="sa-page-header", **props)
 
 
+def page_title(title: Any, **props: Any) -> rx.Component:
+    return rx.el.h1(title, class_name="sa-page-title", **props)
+
+
 def page_body(*children: Any, **props: Any) -> rx.Component:
     """A centred column that scrolls beneath the header."""
     return rx.el.div(rx.el.div(*children, class_name="sa-page-column", **props), class_name="sa-page-scroll")
@@ -94,12 +98,8 @@ def item(lead: Any, title: Any, detail: Any, *controls: Any, **props: Any) -> rx
     return rx.el.div(lead, text, *controls, class_name="sa-item", **props)
 
 
-def icon_button(icon: str, label: Any, **props: Any) -> rx.Component:
-    """A control of an `item`."""
-    icon_only = rx.icon(icon, size=16)
-    return rx.el.button(
-        icon_only, type="button", aria_label=label, title=label, class_name="sa-icon-button", **props
-    )
+def item_placeholder() -> rx.Component:
+    return rx.skeleton(height="58px")
 
 
 def placeholder() -> rx.Component:

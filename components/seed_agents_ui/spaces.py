@@ -9,7 +9,7 @@ from seed_agents_ui import forms
 from seed_agents_ui.account.profiles import AccountName
 from seed_agents_ui.agents.avatar import AgentView
 from seed_agents_ui.agents.lists import agent_list
-from seed_agents_ui.shell import item, item_list, section
+from seed_agents_ui.shell import item, item_list, item_placeholder, section
 
 
 @dataclass
@@ -88,7 +88,7 @@ def listing_row(listing: Any, *, busy: Any, problem: Any, on_publish: Any, on_wi
     )
     unread = item(icon, "No space to publish to", problem)
     return rx.cond(
-        listing.space_name, item_list(known), rx.cond(problem, item_list(unread), rx.skeleton(height="58px"))
+        listing.space_name, item_list(known), rx.cond(problem, item_list(unread), item_placeholder())
     )
 
 

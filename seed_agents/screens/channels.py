@@ -10,7 +10,7 @@ from seed_agents.state.long_lists import rows_var
 from seed_agents_ui import forms
 from seed_agents_ui.channels.dialog import bind_dialog
 from seed_agents_ui.channels.lists import gateway_list, named_agents
-from seed_agents_ui.shell import page_body, page_header, section
+from seed_agents_ui.shell import item_placeholder, page_body, page_header, page_title, section
 from seed_agents_ui.tools.lines import nothing_yet
 
 NAMED_AGENTS_WATCHERS = (ChannelsState.watch,)
@@ -54,7 +54,7 @@ def gateway_screen() -> rx.Component:
         rx.icon("plus", size=16), "Bind channel", **forms.opens(BindingFormState.open(""))
     )
     return rx.fragment(
-        page_header(rx.el.h1("Gateway", class_name="sa-page-title")),
+        page_header(page_title("Gateway")),
         page_body(
             section(
                 "Channels",
@@ -84,7 +84,7 @@ def _once_read(content: rx.Component) -> rx.Component:
         "This server has no chat channels",
         "Named agents and the Gateway need a Seed Agents for Python server. Choose one in Settings.",
     )
-    waiting = rx.cond(ChannelsState.unread == "", rx.skeleton(height="58px"))
+    waiting = rx.cond(ChannelsState.unread == "", item_placeholder())
     return rx.fragment(
         forms.problem_note(ChannelsState.unread),
         forms.problem_note(ChannelsState.problem),

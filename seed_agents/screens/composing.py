@@ -9,6 +9,7 @@ from seed_agents.state.completion import CompletionState
 from seed_agents.state.composing import ComposingState
 from seed_agents.state.session import SessionState
 from seed_agents.state.wrench import WrenchState
+from seed_agents_ui.browser import url_encoded
 from seed_agents_ui.composing import composer, in_place_of_composer
 from seed_agents_ui.wrench import wrench_button, wrench_palette
 
@@ -17,8 +18,9 @@ _is_known = (_session_id != "") & (_session_id == SessionState.session["id"])
 
 
 def new_chat_upload_url(server_url: Any, agent_id: Any, project_id: Any = "") -> str:
-    escape = rx.vars.FunctionStringVar.create("encodeURIComponent")
-    query = f"server={escape(server_url)}&agent={escape(agent_id)}&project={escape(project_id)}"
+    query = (
+        f"server={url_encoded(server_url)}&agent={url_encoded(agent_id)}&project={url_encoded(project_id)}"
+    )
     return f"{file_urls.ATTACHMENT}?{query}"
 
 

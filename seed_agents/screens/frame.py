@@ -19,6 +19,7 @@ from seed_agents_ui import forms
 from seed_agents_ui import sidebar as parts
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import DESTINATION
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.commands import command, opens
 from seed_agents_ui.dock import dock_toggle
 from seed_agents_ui.palette import key_hint
@@ -44,13 +45,10 @@ def _chat_watch() -> rx.Component:
 
 
 def _sidebar() -> rx.Component:
-    create = rx.el.button(
-        rx.icon("plus", size=16),
-        type="button",
-        aria_label="New agent",
-        title="New agent",
+    create = icon_button(
+        "plus",
+        "New agent",
         **forms.opens(CreateAgentState.open_on("")),
-        class_name="sa-icon-button",
         **command("New agent", "Actions", "create"),
     )
     more = parts.sidebar_button(

@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens import notices
 from seed_agents.screens.chats import NO_CHATS_YET, chats_section, new_chat
 from seed_agents.screens.dialogs import ollama_offer
 from seed_agents.screens.invites import invites_section
@@ -20,10 +21,11 @@ from seed_agents.state.signing.accounts import AccountsState
 from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.lists import agent_list, agents_menu
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.commands import opens
 from seed_agents_ui.providers import provider_picker
-from seed_agents_ui.servers import server_health, server_notice
-from seed_agents_ui.shell import empty_state, icon_button, page_body, page_header, placeholder, section
+from seed_agents_ui.servers import server_health
+from seed_agents_ui.shell import empty_state, page_body, page_header, page_title, placeholder, section
 
 _server = HomeState.server
 _create = CreateAgentState.open_on(_server.url)
@@ -47,7 +49,7 @@ def server_title() -> rx.Var[str]:
 def server_screen() -> rx.Component:
     is_found = (HomeState.page == routes.SERVER) & (HomeState.stage != "no_server")
     header = page_header(
-        rx.el.h1(_server.label, class_name="sa-page-title"),
+        page_title(_server.label),
         server_health(_server),
         rx.spacer(),
         servers_menu(),
@@ -74,7 +76,7 @@ def server_screen() -> rx.Component:
         "search-x",
         "This link names no server",
         "Its address may have been cut short.",
-        rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
+        notices.servers_link(),
     )
     ready = rx.fragment(_new_chat(place=_server.href), recent_chats())
     return rx.fragment(
@@ -100,8 +102,8 @@ def _create_button() -> rx.Component:
 
 
 def notice(route: str) -> rx.Component:
-    is_news = (HomeState.page == route) & (HomeState.stage != "unavailable") & (HomeState.problem != "")
-    return server_notice(rx.cond(is_news, f"{HomeState.problem} Trying again…", ""))
+    is_news = (HomeState.page == route) & (HomeState.stage != "unavailable")
+    return notices.retrying(HomeState.problem, when=is_news)
 
 
 def by_stage(route: str, ready: rx.Component) -> rx.Component:
@@ -118,12 +120,8 @@ def by_stage(route: str, ready: rx.Component) -> rx.Component:
 
 
 def _body(route: str, ready: rx.Component, no_server: rx.Component) -> rx.Component:
-    unavailable = empty_state(
-        "cloud-off",
-        "Server unreachable" if route == routes.SERVER else "No agents server is answering",
-        f"{HomeState.problem} This page keeps trying.",
-        rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2"),
-    )
+    title = "Server unreachable" if route == routes.SERVER else "No agents server is answering"
+    unavailable = notices.unreachable(HomeState.problem, notices.servers_link(), title=title)
     not_admitted = empty_state(
         "lock",
         "This server is by invitation",

@@ -4,15 +4,15 @@ import reflex as rx
 
 from seed_agents.state.search.page import SearchState
 from seed_agents_ui import forms
-from seed_agents_ui.browser import USES_LOCATION
+from seed_agents_ui.browser import query_parameter
 from seed_agents_ui.search import hit_list, search_field, search_notes
-from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder
+from seed_agents_ui.shell import empty_state, page_body, page_header, page_title, placeholder
 
-_TYPED = rx.Var('(new URLSearchParams(sa_location.search).get("q") ?? "").trim()', _var_data=USES_LOCATION)
+_TYPED = query_parameter("q").strip()
 
 
 def search_screen() -> rx.Component:
-    return rx.fragment(page_header(rx.el.h1("Search", class_name="sa-page-title")), search_body())
+    return rx.fragment(page_header(page_title("Search")), search_body())
 
 
 def search_body() -> rx.Component:

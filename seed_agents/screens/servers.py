@@ -4,6 +4,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens import notices
 from seed_agents.screens.channels import gateway_section
 from seed_agents.screens.seed_node import seed_node_section
 from seed_agents.screens.settings_header import settings_header
@@ -18,7 +19,7 @@ from seed_agents.state.signing.accounts import AccountsState
 from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui import forms
 from seed_agents_ui.servers import server_form, server_heading, server_list, trust_warning
-from seed_agents_ui.shell import empty_state, page_body, section
+from seed_agents_ui.shell import empty_state, item_placeholder, page_body, section
 
 PAGE_WATCHERS = (Identity.load, ServersState.watch, SpaceState.watch)
 """What every page's `on_load` begins with."""
@@ -28,9 +29,7 @@ def settings_screen() -> rx.Component:
     listed = server_list(
         SidebarState.servers, on_default=ServersState.make_default, on_remove=ServersState.remove
     )
-    none = rx.cond(
-        SidebarState.status == "none", rx.text("You have no servers yet."), rx.skeleton(height="58px")
-    )
+    none = rx.cond(SidebarState.status == "none", rx.text("You have no servers yet."), item_placeholder())
     return rx.fragment(
         settings_header(routes.SETTINGS),
         page_body(
@@ -96,7 +95,7 @@ def unless_server_is_unlisted(content: rx.Component, *, header: rx.Component) ->
         trust_warning(),
         _outcome(),
         rx.flex(
-            rx.link("Go to your chats", href=routes.INDEX, size="2"),
+            notices.chats_link(),
             rx.button("Add this server", on_click=ServersState.add_linked, loading=ServersState.checking),
             align="center",
             gap="var(--space-4)",

@@ -3,6 +3,7 @@
 import reflex as rx
 from reflex.vars import VarData
 
+from seed_agents.screens import notices
 from seed_agents.screens.composing import session_composer
 from seed_agents.screens.runs import above_composer, with_runs
 from seed_agents.screens.session_header import chat_header
@@ -58,10 +59,7 @@ def _in_place_of_transcript() -> rx.Component:
     return rx.fragment(
         rx.match(
             _stage,
-            (
-                "unreachable",
-                empty_state("cloud-off", "Server unreachable", f"{problem} This page keeps trying."),
-            ),
+            ("unreachable", notices.unreachable(problem)),
             (
                 "missing",
                 empty_state("search-x", "Chat not found", "It was deleted, or is not shared with you.", back),

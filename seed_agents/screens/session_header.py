@@ -10,29 +10,27 @@ from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState
 from seed_agents.state.session_settings import SessionSettingsState
 from seed_agents_ui import forms
+from seed_agents_ui.browser import ORIGIN
+from seed_agents_ui.buttons import icon_button, icon_link
 from seed_agents_ui.commands import MenuCommand, command
 from seed_agents_ui.forms import dialog, problem_note, quiet_button
-from seed_agents_ui.session_badges import choice_field, setting_badge, trigger_badge
+from seed_agents_ui.session_badges import setting_badge, setting_field, trigger_badge
 from seed_agents_ui.session_page import session_header
 
 
 def chat_header() -> rx.Component:
     heading = SessionState.heading
-    new_chat = rx.el.a(
-        rx.icon("square-pen", size=16),
+    new_chat = icon_link(
+        "square-pen",
+        "New chat",
         href=heading.agent_href,
-        aria_label="New chat",
-        title="New chat",
         class_name="sa-icon-button sa-session-new",
         **command("New chat with this agent", "This chat"),
     )
-    prompt = rx.el.button(
-        rx.icon("scroll-text", size=16),
-        type="button",
-        aria_label="System prompt",
-        title="System prompt",
+    prompt = icon_button(
+        "scroll-text",
+        "System prompt",
         **forms.opens(RowInfoState.show_prompt),
-        class_name="sa-icon-button",
         **command("Show system prompt", "This chat"),
     )
     return titled_header(
@@ -67,8 +65,8 @@ def _settings() -> list[rx.Component]:
         "cpu",
         "Model",
         shown.model_badge,
-        choice_field("Model", picker.model, picker.choose_model),
-        choice_field("Reasoning", picker.reasoning, picker.choose_reasoning),
+        setting_field("Model", picker.model, picker.choose_model),
+        setting_field("Reasoning", picker.reasoning, picker.choose_reasoning),
         problem_note(picker.problem),
         on_open_change=picker.list_models,
     )
@@ -76,7 +74,7 @@ def _settings() -> list[rx.Component]:
         "gauge",
         "Thoroughness",
         shown.thoroughness_badge,
-        choice_field("Thoroughness", shown.thoroughness, picker.choose_thoroughness),
+        setting_field("Thoroughness", shown.thoroughness, picker.choose_thoroughness),
         problem_note(picker.problem),
         on_open_change=picker.list_models(False),
     )
@@ -85,10 +83,8 @@ def _settings() -> list[rx.Component]:
 
 def chat_menu(path: Any) -> rx.Component:
     """`path` is the chat's on the site."""
-    trigger = rx.el.button(
-        rx.icon("ellipsis", size=16), type="button", aria_label="Chat menu", class_name="sa-icon-button"
-    )
-    copy_url = rx.set_clipboard(rx.Var("location.origin").to(str) + path)
+    trigger = icon_button("ellipsis", "Chat menu")
+    copy_url = rx.set_clipboard(ORIGIN + path)
     delete, can_write = SessionState.ask_to_delete(True), SessionState.heading.can_write
     commands = [
         MenuCommand("link", "Copy URL", "Copy link to chat", copy_url, "url share"),

@@ -6,7 +6,7 @@ from seed_agents.accounts import paths
 from seed_agents.state import file_urls
 from seed_agents.state.identity import Identity
 from seed_agents_ui import account
-from seed_agents_ui.browser import USES_LOCATION
+from seed_agents_ui.browser import query_parameter
 
 _ACTIONS = account.SignInActions(
     new_words=paths.NEW_WORDS,
@@ -15,9 +15,6 @@ _ACTIONS = account.SignInActions(
     vault=paths.VAULT,
     status=paths.STATUS,
 )
-_PAGE_SERVER = rx.Var(
-    '(new URLSearchParams(sa_location.search).get("server") ?? "")', _var_data=USES_LOCATION
-).to(str)
 
 
 def signed_in_only(content: rx.Component, invitation: rx.Component | None = None) -> rx.Component:
@@ -45,7 +42,7 @@ def _invitation() -> rx.Component:
 
 def with_names_from_page_server(content: rx.Component) -> rx.Component:
     """Accounts in `content` are named by the site of the server in the page's address, and not by our own."""
-    return account.AccountProfiles.create(content, server=_PAGE_SERVER)
+    return account.AccountProfiles.create(content, server=query_parameter("server"))
 
 
 def account_menu(*items: rx.Component) -> rx.Component:

@@ -7,7 +7,7 @@ import reflex as rx
 from seed_agents.state.sign_in_list import SignInListState
 from seed_agents_ui import forms
 from seed_agents_ui.parts import local_time
-from seed_agents_ui.shell import item, item_list, section
+from seed_agents_ui.shell import item, item_list, item_placeholder, section
 
 _WAY_BACK = "To get back in there, you will need your vault, recovery words or key file."
 
@@ -27,7 +27,7 @@ def sign_ins_section() -> rx.Component:
         rx.cond(
             listed,
             item_list(rx.foreach(listed, _row)),
-            rx.cond(~SignInListState.problem, rx.skeleton(height="58px")),
+            rx.cond(~SignInListState.problem, item_placeholder()),
         ),
         forms.problem_note(SignInListState.problem),
         rx.cond(listed.length() > 1, rx.el.div(end_others)),

@@ -17,7 +17,7 @@ from seed_agents.state.identity import current_sign_in
 from seed_agents.state.model_picking import PICKING, ModelForm, ModelPicking
 from seed_agents.state.signing.new_agent import Creation
 from seed_agents.state.signing.views import site_name
-from seed_agents_ui.agents.model_fields import Choice
+from seed_agents_ui.forms import Choice
 
 NO_ACCOUNT = (
     "The server could not publish a profile on {site} ({why}). You can chat with the agent now. To let it "

@@ -14,7 +14,8 @@ from seed_agents.protocol.records import ModelChoice
 from seed_agents.state.connections import connect
 from seed_agents.state.default_model import default_model
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish
-from seed_agents_ui.agents.model_fields import Choice, ModelPicker
+from seed_agents_ui.agents.model_fields import ModelPicker
+from seed_agents_ui.forms import Choice
 
 PICKING = ("picker", "_source", "_provider_types", "_current")
 """For the `carries` of a state that picks."""

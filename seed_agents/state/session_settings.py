@@ -17,7 +17,8 @@ from seed_agents.state.handlers import PROBLEMS, explain, publish
 from seed_agents.state.transcript.feed import SessionFeed
 from seed_agents.state.transcript.tabs import tabs
 from seed_agents.state.wording import dotted
-from seed_agents_ui.session_badges import Badge, Choice, Option
+from seed_agents_ui.forms import Choice
+from seed_agents_ui.session_badges import Badge, Setting
 
 _THOROUGHNESS = {
     "quick": "Up to 4 children a run, 1 level deep.",
@@ -33,7 +34,7 @@ _PROVIDER_AND_MODEL = TypeAdapter(tuple[str, str])
 class Settings:
     model_badge: Badge = field(default_factory=Badge)
     thoroughness_badge: Badge = field(default_factory=Badge)
-    thoroughness: Choice = field(default_factory=Choice)
+    thoroughness: Setting = field(default_factory=Setting)
 
 
 def settings_of(feed: SessionFeed) -> Settings:
@@ -46,21 +47,21 @@ def settings_of(feed: SessionFeed) -> Settings:
     too_old = feed.protocol == 1
     obstacle = _TOO_OLD if too_old else "" if agent.can_write else _READ_ONLY
     options = [
-        Option("", f"Agent’s default ({usual})"),
-        *(Option(name, name.title()) for name in _THOROUGHNESS),
+        Choice("", f"Agent’s default ({usual})"),
+        *(Choice(name, name.title()) for name in _THOROUGHNESS),
     ]
     hint = f"How much work it may hand on. {_THOROUGHNESS.get(level, '')}"
     return Settings(
         Badge(dotted(model.model, model.reasoning_level), bool(session.model_override)),
         Badge(level.title(), bool(session.thoroughness)),
-        Choice(session.thoroughness or "", options, obstacle or hint, locked=bool(obstacle)),
+        Setting(session.thoroughness or "", options, obstacle or hint, locked=bool(obstacle)),
     )
 
 
 @carries("model", "reasoning")
 class SessionSettingsState(rx.State):
-    model: rx.Field[Choice] = rx.field(default_factory=Choice)
-    reasoning: rx.Field[Choice] = rx.field(default_factory=Choice)
+    model: rx.Field[Setting] = rx.field(default_factory=Setting)
+    reasoning: rx.Field[Setting] = rx.field(default_factory=Setting)
     problem: rx.Field[str] = rx.field("")
 
     @rx.event(background=True, supersedes=True)
@@ -71,18 +72,18 @@ class SessionSettingsState(rx.State):
                 _model_of(session, agent),
                 *(agent.definition.enabled_models or []),
             ]
-            await publish(self, model=_model_choice(session, agent, offered))
+            await publish(self, model=_model_setting(session, agent, offered))
             await self._show_reasoning(feed, agent)
             if agent.can_write:
                 provider = agent.definition.model_provider
                 listed = await feed.client.send(ListProviderModels(provider=provider, agent_id=agent.id))
                 offered += [ModelChoice(provider=provider, model=each.id) for each in listed.models]
-                await publish(self, model=_model_choice(feed.session or session, agent, offered))
+                await publish(self, model=_model_setting(feed.session or session, agent, offered))
 
         if is_open:
             await self._attempt("The provider’s other models could not be listed.", show)
         else:
-            await publish(self, model=Choice(), reasoning=Choice(), problem="")
+            await publish(self, model=Setting(), reasoning=Setting(), problem="")
 
     @rx.event(background=True)
     async def choose_model(self, value: str) -> None:
@@ -121,10 +122,10 @@ class SessionSettingsState(rx.State):
     async def _show_reasoning(self, feed: SessionFeed, agent: AgentInfo) -> None:
         if feed.session:
             model = _model_of(feed.session, agent)
-            levels = [Option(level, level.title()) for level in await _levels(feed, agent, model)]
-            options = [Option("", "Model’s default"), *levels] if levels else []
+            levels = [Choice(level, level.title()) for level in await _levels(feed, agent, model)]
+            options = [Choice("", "Model’s default"), *levels] if levels else []
             await publish(
-                self, reasoning=Choice(model.reasoning_level or "", options, locked=not agent.can_write)
+                self, reasoning=Setting(model.reasoning_level or "", options, locked=not agent.can_write)
             )
 
     async def _attempt(
@@ -183,15 +184,15 @@ def _value(choice: ModelChoice) -> str:
     return json.dumps([choice.provider, choice.model])
 
 
-def _model_choice(session: SessionInfo, agent: AgentInfo, offered: list[ModelChoice]) -> Choice:
+def _model_setting(session: SessionInfo, agent: AgentInfo, offered: list[ModelChoice]) -> Setting:
     usual = _usual_model(agent)
     labels = {"": f"Agent’s default ({usual.model})"} | {
         _value(each): each.model if each.provider == usual.provider else f"{each.model} ({each.provider})"
         for each in offered
     }
-    return Choice(
+    return Setting(
         _value(session.model_override) if session.model_override else "",
-        [Option(*pair) for pair in labels.items()],
+        [Choice(*pair) for pair in labels.items()],
         "For this chat only, from its next reply." if agent.can_write else _READ_ONLY,
         locked=not agent.can_write,
     )

@@ -6,8 +6,9 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.agents.model_fields import Choice, ModelPicker, model_fields, options
+from seed_agents_ui.agents.model_fields import ModelPicker, model_fields
 from seed_agents_ui.block_editor import block_editor
+from seed_agents_ui.forms import Choice
 
 
 def create_agent_dialog(
@@ -47,7 +48,7 @@ def create_agent_dialog(
         rx.cond(site, _account_choice(site)),
         rx.cond(
             servers.to(list).length() > 1,
-            forms.field("Server", forms.select(options(servers), value=server, on_change=on_server)),
+            forms.field("Server", forms.select(forms.options(servers), value=server, on_change=on_server)),
         ),
         model_fields(
             picker,
@@ -85,14 +86,14 @@ def create_agent_dialog(
 
 
 def _account_choice(site: Any) -> rx.Component:
-    box = rx.el.input(
-        type="checkbox", name="with_account", default_checked=True, aria_describedby="sa-account-hint"
+    box = forms.checkbox(
+        "with_account", "Give it a Seed account", default_checked=True, aria_describedby="sa-account-hint"
     )
     hint = (
         f"This publishes a public profile with the agent’s name on {site}. Anyone there can then mention the "
         "agent, and it replies using your model."
     )
     return rx.el.div(
-        rx.el.label(box, "Give it a Seed account", class_name="sa-checkbox"),
+        box,
         rx.el.div(hint, id="sa-account-hint", class_name="sa-hint"),
     )

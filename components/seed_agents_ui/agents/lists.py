@@ -7,6 +7,7 @@ import reflex as rx
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import StyledDiv
 from seed_agents_ui.commands import opens
+from seed_agents_ui.shell import page_title
 
 
 class AgentLists(StyledDiv):
@@ -35,7 +36,7 @@ def agents_menu(title: Any, agents: Any, *first: rx.Component, more: Any) -> rx.
         ),
         modal=False,
     )
-    return AgentLists.create(rx.el.h1(menu, class_name="sa-page-title"), class_name="sa-agents-title")
+    return AgentLists.create(page_title(menu), class_name="sa-agents-title")
 
 
 def agent_list(agents: Any) -> rx.Component:

@@ -6,14 +6,9 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
+from seed_agents_ui.forms import Choice
 
 _THOROUGHNESS = {"quick": "Quick", "normal": "Normal", "deep": "Deep"}
-
-
-@dataclass
-class Choice:
-    value: str
-    label: str
 
 
 @dataclass
@@ -27,10 +22,6 @@ class ModelPicker:
     """Why there is no list. The model's id is then typed."""
     reasoning_levels: list[str] = field(default_factory=list)
     has_thoroughness: bool = True
-
-
-def options(choices: Any) -> rx.Component:
-    return rx.foreach(choices, lambda choice: rx.el.option(choice.label, value=choice.value))
 
 
 def model_fields(
@@ -69,7 +60,7 @@ def _provider(picker: Any, on_provider: Any, hint: Any) -> rx.Component:
 
 def _model(picker: Any, on_model: Any) -> rx.Component:
     listed = forms.select(
-        rx.cond(picker.loading, rx.el.option("Loading models…", value=""), options(picker.models)),
+        rx.cond(picker.loading, rx.el.option("Loading models…", value=""), forms.options(picker.models)),
         name="model",
         value=picker.model,
         on_change=on_model,

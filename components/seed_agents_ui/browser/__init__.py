@@ -1,5 +1,6 @@
 """The TypeScript and CSS behind the components, and the base classes that bring them into an app."""
 
+import json
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,8 @@ USES_LOCATION = VarData(
     hooks={"const sa_location = useLocation();": None}, imports={"react-router": "useLocation"}
 )
 """For a var whose code reads `sa_location`, the page's address as it changes."""
+ORIGIN = rx.Var("location.origin").to(str)
+
 DESTINATION = rx.Var(
     "(sa_navigation.location ?? sa_location)",
     _var_data=VarData.merge(
@@ -24,6 +27,16 @@ DESTINATION = rx.Var(
     ),
 ).to(dict[str, str])
 """The `pathname` and `search` that the page has or is on its way to. It changes with the click."""
+
+
+def query_parameter(name: str) -> rx.vars.StringVar[str]:
+    """Of the page's address as the browser has it, a round trip before the state does. Empty if absent."""
+    found = f"(new URLSearchParams(sa_location.search).get({json.dumps(name)}) ?? '')"
+    return rx.Var(found, _var_data=USES_LOCATION).to(str)
+
+
+def url_encoded(text: Any) -> rx.Var[str]:
+    return rx.vars.FunctionStringVar.create("encodeURIComponent").call(text).to(str)
 
 
 def module(name: str) -> str:

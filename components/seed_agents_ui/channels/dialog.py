@@ -39,7 +39,7 @@ def bind_dialog(
     shown, hints = form.to(BindingForm), advice.to(PlatformHelp)
     fixed = shown.is_saved
     agent = forms.select(
-        rx.foreach(agents, lambda each: rx.el.option(each.label, value=each.value)),
+        forms.options(agents),
         name="agent_id",
         default_value=shown.agent_id,
         disabled=fixed,

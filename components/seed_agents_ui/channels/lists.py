@@ -6,8 +6,9 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.rich_text import copy_button
-from seed_agents_ui.shell import icon_button, item, item_list
+from seed_agents_ui.shell import item, item_list
 
 
 class Box(StyledDiv):
@@ -26,11 +27,11 @@ def named_agents(agents: Any, *, on_bind: Any, on_edit: Any, on_unbind: Any, on_
             rx.cond(agent.handle, rx.el.code(f"@{agent.handle}")),
             class_name="sa-binding-title",
         )
-        delete = forms.confirm(
-            icon_button("trash-2", f"Delete {agent.title}"),
-            f"Delete {agent.title}?",
-            "Its bindings, chats, memory and triggers go with it. This cannot be undone.",
+        delete = forms.confirm_button(
+            "trash-2",
             "Delete",
+            agent.title,
+            "Its bindings, chats, memory and triggers go with it. This cannot be undone.",
             on_delete(agent.key),
         )
         bind = forms.quiet_button("Bind channel", size="1", **forms.opens(on_bind(agent.key)))
@@ -90,12 +91,8 @@ def _binding(binding: Any, *beneath: rx.Component, on_edit: Any, on_unbind: Any)
         rx.cond(~binding.has_user, rx.badge("No user id", color_scheme="amber")),
         class_name="sa-binding-title",
     )
-    unbind = forms.confirm(
-        icon_button("unlink", f"Unbind {name}"),
-        f"Unbind {name}?",
-        "The agent stops answering there. Its chats stay.",
-        "Unbind",
-        on_unbind(binding.key),
+    unbind = forms.confirm_button(
+        "unlink", "Unbind", name, "The agent stops answering there. Its chats stay.", on_unbind(binding.key)
     )
     edit = icon_button("pencil", f"Edit {name}", **forms.opens(on_edit(binding.key)))
     return Box.create(

@@ -32,12 +32,6 @@ class NamedAgentView:
 
 
 @dataclass(frozen=True)
-class Choice:
-    value: str
-    label: str
-
-
-@dataclass(frozen=True)
 class PlatformHelp:
     channel_label: str = ""
     channel: str = ""

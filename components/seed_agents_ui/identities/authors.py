@@ -6,8 +6,8 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.identities.views import Identities, IdentityView, identity_row
-from seed_agents_ui.shell import icon_button
 
 
 def author_as(

@@ -8,8 +8,9 @@ from reflex.event import no_args_event_spec
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import Styled, module
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.identities.views import AccountsView, Identities, identity_row
-from seed_agents_ui.shell import icon_button, item_list, placeholder
+from seed_agents_ui.shell import item_list, placeholder
 from seed_agents_ui.tools.lines import nothing_yet
 
 
@@ -78,12 +79,12 @@ def _listing(shown: Any, events: AccountsEvents, problem: Any) -> rx.Component:
         return identity_row(
             identity,
             icon_button("pencil", f"Edit {identity.label}", on_click=events.on_edit(identity.name)),
-            forms.confirm(
-                icon_button("trash-2", f"Delete {identity.label}"),
-                f"Delete {identity.label}?",
+            forms.confirm_button(
+                "trash-2",
+                "Delete",
+                identity.label,
                 "Its key is deleted from this server, and agents can no longer publish as it. What it has "
                 "published stays public, and without a copy of the key nobody can change or remove that.",
-                "Delete",
                 events.on_delete(identity.name),
             ),
         )

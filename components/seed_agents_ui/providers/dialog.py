@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import reflex as rx
 
 from seed_agents_ui import forms
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.providers.form import provider_form
 from seed_agents_ui.providers.picker import provider_logo, provider_picker
 from seed_agents_ui.providers.sign_in import sign_in_form
@@ -17,7 +18,7 @@ from seed_agents_ui.providers.views import (
     ProviderSignIn,
     ProviderView,
 )
-from seed_agents_ui.shell import icon_button, item, item_list
+from seed_agents_ui.shell import item, item_list
 
 
 class _Events(NamedTuple):
@@ -150,12 +151,12 @@ def _saved(provider: Any, can_sign_in: Any, events: _Events) -> rx.Component:
         icon_button("log-in", again, on_click=events.sign_in(provider.name)),
     )
     edit = events.edit and icon_button("pencil", f"Edit {provider.name}", on_click=events.edit(provider.name))
-    remove = events.remove and forms.confirm(
-        icon_button("trash-2", f"Remove {provider.name}"),
-        f"Remove {provider.name}?",
+    remove = events.remove and forms.confirm_button(
+        "trash-2",
+        "Remove",
+        provider.name,
         f"Its {rx.cond(provider.signs_in, 'sign-in', 'key')} is deleted. "
         "Agents that use it cannot reply until you give them another provider.",
-        "Remove",
         events.remove(provider.name),
     )
     return item(

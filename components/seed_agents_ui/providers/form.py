@@ -27,11 +27,11 @@ def provider_form(*, form: Any, key_refusal: Any, problem: Any, on_save: Any, on
         rx.el.input(type="hidden", name="kind", value=form.kind.id),
         rx.cond(self_hosted, forms.field("Base URL", base_url, url_hint)),
         rx.cond(key_refusal, refusal, _key_field(form)),
-        rx.cond(self_hosted & form.has_key, _checkbox("no_key", "Stop using the saved key")),
+        rx.cond(self_hosted & form.has_key, forms.checkbox("no_key", "Stop using the saved key")),
         forms.field(
             "Name", forms.text_input("name", default_value=form.name, read_only=form.editing, required=True)
         ),
-        rx.cond(form.check_failed, _checkbox("skip_check", "Save it even though the check fails")),
+        rx.cond(form.check_failed, forms.checkbox("skip_check", "Save it even though the check fails")),
         problem=problem,
         buttons=[
             forms.quiet_button("Back", on_click=on_back),
@@ -60,7 +60,3 @@ def _key_field(form: Any) -> rx.Component:
     )
     key_link = rx.link(f"Get a key from {form.kind.label}", href=form.kind.key_page, is_external=True)
     return forms.field("API key", api_key, rx.cond(form.kind.key_page, key_link))
-
-
-def _checkbox(name: str, label: str) -> rx.Component:
-    return rx.el.label(rx.el.input(type="checkbox", name=name), label, class_name="sa-checkbox")

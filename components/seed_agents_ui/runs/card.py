@@ -7,11 +7,12 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.browser import Styled, module
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.parts import each
 from seed_agents_ui.runs.drawers import open_drawer
 from seed_agents_ui.runs.lines import run_lines
 from seed_agents_ui.runs.meter import context_meter
-from seed_agents_ui.runs.parts import Box, icon_button, kept, keyed, status_word, time_span
+from seed_agents_ui.runs.parts import Box, kept, keyed, status_word, time_span
 from seed_agents_ui.runs.views import RunView, Wait
 from seed_agents_ui.runs.waits import wait_row
 from seed_agents_ui.tool_use import USUAL_ICONS, ToolViews
@@ -53,6 +54,7 @@ def run_card(
         fold = icon_button(
             "chevron-down",
             rx.cond(folded, "Expand run", "Collapse run"),
+            small=True,
             aria_expanded=~folded,
             on_click=toggle('"yes"'),
         )

@@ -4,7 +4,8 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents_ui.runs.parts import Box, icon_button, keyed, status_icon, time_span
+from seed_agents_ui.buttons import icon_button
+from seed_agents_ui.runs.parts import Box, keyed, status_icon, time_span
 from seed_agents_ui.runs.views import RunLine
 
 
@@ -18,7 +19,9 @@ def run_lines(lines: Any, *, on_cancel: Any = None, **props: Any) -> rx.Componen
             rx.el.span(line.label, title=line.label, class_name="sa-run-label"),
         )
         progress = rx.el.progress(value=line.percent.to(int), max=100, aria_label=f"Progress of {line.label}")
-        cancel = on_cancel and icon_button("x", f"Cancel {line.label}", on_click=on_cancel(line.cancels))
+        cancel = on_cancel and icon_button(
+            "x", f"Cancel {line.label}", small=True, on_click=on_cancel(line.cancels)
+        )
         return rx.el.div(
             status_icon(line.status),
             label,

@@ -88,14 +88,3 @@ def status_icon(status: Any) -> rx.Component:
         class_name="sa-run-icon",
         data_status=status,
     )
-
-
-def icon_button(icon: str, label: Any, **props: Any) -> rx.Component:
-    return rx.el.button(
-        rx.icon(icon, size=14),
-        type="button",
-        aria_label=label,
-        title=label,
-        class_name="sa-icon-button sa-small",
-        **props,
-    )

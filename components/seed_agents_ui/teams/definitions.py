@@ -8,7 +8,6 @@ from reflex.vars import VarData
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import module
-from seed_agents_ui.shell import icon_button
 from seed_agents_ui.teams.parts import Block, model_chip, model_select, reset_form, tag
 
 # Reflex's own `enter_key_submit` also takes the Enter that accepts an input method's candidate.
@@ -25,7 +24,7 @@ def definition_form(*, busy: Any, problem: Any, created: Any, draft_key: Any, on
         read_only=busy,
     )
     named = rx.el.div(
-        rx.el.label(rx.el.input(type="checkbox", name="named"), "Named agent", class_name="sa-checkbox"),
+        forms.checkbox("named", "Named agent"),
         forms.text_input("handle", aria_label="Name", placeholder="Its name, such as release-bot"),
         rx.el.span("for chat channels", class_name="sa-hint"),
         class_name="sa-named",
@@ -89,11 +88,11 @@ def definition_cards(
 
 def _heading(each: Any, on_delete: Any) -> rx.Component:
     title = rx.el.bdi(each.title, title=each.name)
-    delete = forms.confirm(
-        icon_button("trash-2", f"Delete {each.title}"),
-        f"Delete {each.title}?",
-        "Its chats, memory and triggers go with it. This cannot be undone.",
+    delete = forms.confirm_button(
+        "trash-2",
         "Delete",
+        each.title,
+        "Its chats, memory and triggers go with it. This cannot be undone.",
         on_delete(each.id),
     )
     return rx.el.header(

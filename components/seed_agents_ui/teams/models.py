@@ -7,7 +7,8 @@ import reflex as rx
 from seed_agents_ui import forms
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.agents.model_fields import model_fields
-from seed_agents_ui.shell import icon_button, item
+from seed_agents_ui.buttons import icon_button
+from seed_agents_ui.shell import item
 from seed_agents_ui.teams.parts import Block, model_chip, model_select, tag
 
 _ORDER = {

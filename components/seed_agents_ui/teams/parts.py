@@ -5,7 +5,6 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.agents.model_fields import options
 from seed_agents_ui.browser import Scripted, StyledDiv, module
 
 
@@ -48,7 +47,7 @@ def model_chip(model: Any) -> rx.Component:
 
 
 def model_select(choices: Any, *, value: Any, unset: str = "Inherit", **props: Any) -> rx.Component:
-    return forms.select(rx.el.option(unset, value=""), options(choices), value=value, **props)
+    return forms.select(rx.el.option(unset, value=""), forms.options(choices), value=value, **props)
 
 
 def note(*children: Any, icon: str = "info", **props: Any) -> rx.Component:

@@ -5,10 +5,10 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui.agents.avatar import agent_avatar
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.parts import fold
 from seed_agents_ui.rich_text import markdown
 from seed_agents_ui.sessions import relative_time
-from seed_agents_ui.shell import icon_button
 from seed_agents_ui.teams.parts import Block, tag
 
 

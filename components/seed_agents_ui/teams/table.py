@@ -6,7 +6,7 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import Scripted, module
-from seed_agents_ui.shell import icon_button
+from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.teams.parts import Block, model_chip, reset_form, tag
 
 MEMBER_FIELD = "member:"

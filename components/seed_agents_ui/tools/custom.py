@@ -6,7 +6,8 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.shell import icon_button, item, item_list
+from seed_agents_ui.buttons import icon_button
+from seed_agents_ui.shell import item, item_list
 from seed_agents_ui.tools.lines import Line, chip, controls, help_note, nothing_yet, titled
 from seed_agents_ui.tools.views import CustomToolView, ToolForm
 
@@ -23,11 +24,11 @@ def custom_tools(
     """Each handler receives a tool's name."""
 
     def row(tool: Any) -> rx.Component:
-        delete = forms.confirm(
-            icon_button("trash-2", f"Delete {tool.name}"),
-            f"Delete {tool.name}?",
-            "Its source is deleted for good, and the agent can no longer call it.",
+        delete = forms.confirm_button(
+            "trash-2",
             "Delete",
+            tool.name,
+            "Its source is deleted for good, and the agent can no longer call it.",
             on_delete(tool.name),
         )
         edit = icon_button("pencil", f"Edit {tool.name}", **forms.opens(on_edit(tool.name)))

@@ -5,7 +5,8 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.shell import icon_button, item
+from seed_agents_ui.buttons import icon_button
+from seed_agents_ui.shell import item
 from seed_agents_ui.tools.lines import Line, chip, controls, help_note, titled
 from seed_agents_ui.tools.views import Caveat, GrantView
 

@@ -7,7 +7,8 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.shell import icon_button, item_list
+from seed_agents_ui.buttons import icon_button
+from seed_agents_ui.shell import item_list
 from seed_agents_ui.tools.lines import Line, chip, controls, help_note, titled
 from seed_agents_ui.tools.views import McpForm, McpServerView, RemoteToolView
 
@@ -80,11 +81,11 @@ def _owners_controls(server: Any, events: ServerEvents, is_refreshing: Any) -> r
             "refresh-cw", f"Refresh {name}", on_click=events.on_refresh(name), aria_busy=is_refreshing
         ),
         rx.cond(server.editable, icon_button("pencil", f"Edit {name}", **forms.opens(events.on_edit(name)))),
-        forms.confirm(
-            icon_button("trash-2", f"Remove {name}"),
-            f"Remove {name}?",
-            "All your agents lose its tools, and its saved token is deleted.",
+        forms.confirm_button(
+            "trash-2",
             "Remove",
+            name,
+            "All your agents lose its tools, and its saved token is deleted.",
             events.on_remove(name),
         ),
     )

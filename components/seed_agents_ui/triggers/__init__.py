@@ -3,7 +3,6 @@
 from seed_agents_ui.triggers.form import trigger_form
 from seed_agents_ui.triggers.lists import firing_history, trigger_list, trigger_switch, webhook_card
 from seed_agents_ui.triggers.views import (
-    Choice,
     FiringView,
     FormProblem,
     SchedulePreview,
@@ -14,7 +13,6 @@ from seed_agents_ui.triggers.views import (
 )
 
 __all__ = [
-    "Choice",
     "FiringView",
     "FormProblem",
     "SchedulePreview",

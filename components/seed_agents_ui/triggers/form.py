@@ -125,11 +125,7 @@ def _source(fields: Fields, offer: Any, preview: Any) -> rx.Component:
         shown_for(
             "run-completed",
             row(
-                fields.select(
-                    "agent_id",
-                    "Agent",
-                    rx.foreach(offer.agents, lambda agent: rx.el.option(agent.label, value=agent.value)),
-                ),
+                fields.select("agent_id", "Agent", forms.options(offer.agents)),
                 fields.select("status", "Outcome", *options(outcomes)),
             ),
             fields.text("title_match", "Title contains", "Optional. Letter case does not matter."),

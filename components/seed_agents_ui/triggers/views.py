@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from seed_agents_ui.forms import Choice
 from seed_agents_ui.runs.views import Wait
 
 Tone = Literal["gray", "green", "blue", "amber", "red"]
@@ -50,12 +51,6 @@ class TriggerDraft:
     on_failure: str = ""
     limit_tools: str = ""
     tools: str = ""
-
-
-@dataclass(frozen=True)
-class Choice:
-    value: str
-    label: str
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from seed_agents.screens.spaces import your_space
 from seed_agents.state.agent.collaborators import VISITOR_LIMITS, CollaboratorsState
 from seed_agents.state.agent.page import AgentState
 from seed_agents_ui import forms
+from seed_agents_ui.browser import ORIGIN
 from seed_agents_ui.sharing import access_switch, invite_form, link_row, member_list
 from seed_agents_ui.shell import item_list, page_body, section
 
-_origin = rx.Var("location.origin").to(str)
 _is_owner = AgentState.access.is_owner
 _POWERS = {
     "write_memory": (
@@ -109,7 +109,7 @@ def _public_access() -> rx.Component:
                 disabled=~public.read | too_old,
                 on_change=lambda on: state.set_public_chat(on, ref),
             ),
-            rx.cond(public.read, link_row(f"{_origin}{AgentState.agent.href}")),
+            rx.cond(public.read, link_row(f"{ORIGIN}{AgentState.agent.href}")),
         ),
         forms.problem_note(state.public_problem),
     )

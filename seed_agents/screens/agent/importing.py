@@ -7,18 +7,16 @@ from seed_agents.state import file_urls
 from seed_agents.state.agent.importing import ImportState
 from seed_agents_ui import forms
 from seed_agents_ui.agents.files import ImportForm
-from seed_agents_ui.agents.model_fields import model_fields, options
-from seed_agents_ui.shell import page_body, page_header, section
+from seed_agents_ui.agents.model_fields import model_fields
+from seed_agents_ui.shell import page_body, page_header, page_title, section
 
 
 def import_screen() -> rx.Component:
     server = forms.select(
-        options(ImportState.servers), value=ImportState.server_url, on_change=ImportState.choose_server
+        forms.options(ImportState.servers), value=ImportState.server_url, on_change=ImportState.choose_server
     )
-    skip_refused = rx.el.label(
-        rx.el.input(type="checkbox", name="skip_refused", value="yes"),
-        "Skip tools and triggers that the server refuses",
-        class_name="sa-checkbox",
+    skip_refused = forms.checkbox(
+        "skip_refused", "Skip tools and triggers that the server refuses", value="yes"
     )
     form = ImportForm.create(
         rx.cond(ImportState.servers.length() > 1, forms.field("Server", server)),
@@ -43,6 +41,6 @@ def import_screen() -> rx.Component:
         "holds. Its prompt and code will act for you."
     )
     return rx.fragment(
-        page_header(rx.el.h1("Import an agent", class_name="sa-page-title")),
+        page_header(page_title("Import an agent")),
         page_body(section("From an exported file", about, form)),
     )

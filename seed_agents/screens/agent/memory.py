@@ -5,13 +5,12 @@ import reflex as rx
 from seed_agents.state.agent.memory import MemoryState
 from seed_agents.state.agent.page import AgentState
 from seed_agents.state.identity import Identity
+from seed_agents_ui.browser import url_encoded
 from seed_agents_ui.memory import memory_browser
-
-_encoded = rx.vars.FunctionStringVar.create("encodeURIComponent")
 
 
 def _open(path: rx.Var[str]) -> rx.event.EventSpec:
-    file = rx.cond(path, f"&file={_encoded.call(path)}", "")
+    file = rx.cond(path, f"&file={url_encoded(path)}", "")
     return rx.redirect(f"{AgentState.agent.href}&tab=memory{file}")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens import notices
 from seed_agents.screens.agent.collaborators import collaborators_tab
 from seed_agents.screens.agent.cost import cost_tab
 from seed_agents.screens.agent.memory import memory_tab
@@ -27,8 +28,7 @@ from seed_agents.state.agent.triggers.tab import TriggersState
 from seed_agents.state.signing.authors import AuthorsState
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.browser import DESTINATION
-from seed_agents_ui.servers import server_notice
-from seed_agents_ui.shell import empty_state, page_body, page_header, placeholder, tab_bar
+from seed_agents_ui.shell import empty_state, page_body, page_header, page_title, placeholder, tab_bar
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,10 @@ def agent_title() -> rx.Var[str]:
 
 
 def agent_screen() -> rx.Component:
-    back = rx.link("Go to your chats", href=routes.INDEX, size="2")
+    back = notices.chats_link()
     not_ready = rx.match(
         _stage,
-        (
-            "unreachable",
-            empty_state("cloud-off", "Server unreachable", f"{AgentState.problem} This page keeps trying."),
-        ),
+        ("unreachable", notices.unreachable(AgentState.problem)),
         ("refused", empty_state("search-x", "This agent cannot be opened", AgentState.problem, back)),
         placeholder(),
     )
@@ -79,7 +76,7 @@ def _ready() -> rx.Component:
     agent, names = AgentState.agent, [name for name in routes.AGENT_TABS if name in TABS]
     header = page_header(
         agent_avatar(agent.name, agent.color),
-        rx.el.h1(agent.name, dir="auto", class_name="sa-page-title"),
+        page_title(agent.name, dir="auto"),
         rx.badge(rx.text(agent.model, truncate=True), color_scheme="gray", max_width="40%"),
         rx.spacer(),
         rx.cond(~AgentState.access.is_owner, rx.badge(_role_label, title="Your access")),
@@ -94,6 +91,6 @@ def _ready() -> rx.Component:
     return rx.fragment(
         header,
         tab_bar({name: (name.title(), f"{agent.href}&tab={name}") for name in names}, current=_tab),
-        server_notice(rx.cond(problem, f"{problem} Trying again…", "")),
+        notices.retrying(problem),
         rx.cond(AgentState.filled == f"{agent.id} {_tab}", content, page_body(placeholder())),
     )

@@ -66,9 +66,7 @@ def _form() -> rx.Component:
 
 
 def _export() -> rx.Component:
-    with_memory = rx.el.label(
-        rx.el.input(type="checkbox", name="memory", value="yes"), "With memory", class_name="sa-checkbox"
-    )
+    with_memory = forms.checkbox("memory", "With memory", value="yes")
     agent = AgentState.agent
     return section(
         "Export",
@@ -127,11 +125,7 @@ def _ownership() -> rx.Component:
 
 def _move_dialog() -> rx.Component:
     moving = MoveState.progress != ""
-    keep = rx.el.label(
-        rx.el.input(type="checkbox", name="keep_original"),
-        "Keep the original, and leave the copy’s triggers off",
-        class_name="sa-checkbox",
-    )
+    keep = forms.checkbox("keep_original", "Keep the original, and leave the copy’s triggers off")
     warning = rx.callout(
         "Chats do not move, and are deleted if the original is. Collaborators, public access, signing keys "
         "and MCP servers stay behind too, and webhooks get new addresses.",

@@ -9,6 +9,7 @@ from seed_agents.state import routes
 from seed_agents.state.identity import Identity
 from seed_agents.state.session import SessionState
 from seed_agents_ui.browser import USES_LOCATION
+from seed_agents_ui.buttons import icon_link
 from seed_agents_ui.panel import close_panel
 
 _ON_THE_SITE = rx.Var(
@@ -18,13 +19,8 @@ _ON_THE_SITE = rx.Var(
 
 
 def panel_chat_screen() -> rx.Component:
-    open_on_site = rx.el.a(
-        rx.icon("square-arrow-out-up-right", size=16),
-        href=_ON_THE_SITE,
-        target="_blank",
-        aria_label="Open",
-        title="Open as a full page",
-        class_name="sa-icon-button",
+    open_on_site = icon_link(
+        "square-arrow-out-up-right", "Open", href=_ON_THE_SITE, target="_blank", title="Open as a full page"
     )
     header = titled_header(
         rx.el.bdi(SessionState.heading.agent_name, class_name="sa-panel-agent"),

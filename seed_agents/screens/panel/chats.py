@@ -12,6 +12,7 @@ from seed_agents.state.identity import Identity
 from seed_agents.state.spaces.page import SpaceState
 from seed_agents_ui.agents.avatar import agent_avatar
 from seed_agents_ui.agents.lists import agents_menu
+from seed_agents_ui.buttons import icon_link
 from seed_agents_ui.composing import in_place_of_composer
 from seed_agents_ui.forms import problem_note
 from seed_agents_ui.panel import PAGE_LINES, close_panel, page_context_chip, panel_body
@@ -23,13 +24,7 @@ _is_ready = (HomeState.page == routes.PANEL) & (HomeState.stage == "ready")
 
 
 def panel_chats_screen() -> rx.Component:
-    search = rx.el.a(
-        rx.icon("search", size=16),
-        href=routes.SEARCH,
-        aria_label="Search",
-        title="Search",
-        class_name="sa-icon-button",
-    )
+    search = icon_link("search", "Search", href=routes.SEARCH)
     header = page_header(_filter(), search, account_menu(), close_panel())
     # A space's agents are in the filter, so it shows only when it has something to ask or to explain.
     space = rx.cond((_space.asks_for != "") | (_space.note != ""), this_site())

@@ -9,6 +9,7 @@ from seed_agents.screens.servers import unless_server_is_unlisted
 from seed_agents.screens.sign_in import with_names_from_page_server
 from seed_agents.state import routes
 from seed_agents_ui.access import unseen_title
+from seed_agents_ui.buttons import icon_link
 from seed_agents_ui.panel import close_panel, panel
 from seed_agents_ui.shell import page_header
 
@@ -20,10 +21,5 @@ def panel_frame(content: rx.Component) -> rx.Component:
 
 def plain_header(title: rx.Component | None = None) -> rx.Component:
     """For a page that is neither the list nor an open chat."""
-    back = rx.el.a(
-        rx.icon("chevron-left", size=16),
-        href=routes.INDEX,
-        aria_label="Back to chats",
-        class_name="sa-icon-button",
-    )
+    back = icon_link("chevron-left", "Back to chats", href=routes.INDEX)
     return page_header(back, title or unseen_title("Assistant"), rx.spacer(), close_panel())

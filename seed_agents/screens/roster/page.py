@@ -14,7 +14,7 @@ from seed_agents.state.projects.roster import RosterState
 from seed_agents.state.projects.subagents import SubagentsState
 from seed_agents.state.projects.teams import TeamsState
 from seed_agents_ui import forms
-from seed_agents_ui.shell import page_header, section, tab_bar
+from seed_agents_ui.shell import page_header, page_title, section, tab_bar
 from seed_agents_ui.teams.definitions import definition_cards, definition_form
 from seed_agents_ui.teams.parts import note, show_more, team_banner
 from seed_agents_ui.teams.subagents import subagent_list
@@ -40,7 +40,7 @@ def roster_screen() -> rx.Component:
     models = rx.link("Model settings", href=routes.MODELS, size="2", flex="none")
     return rx.fragment(
         page_header(
-            rx.el.h1("Agents", class_name="sa-page-title", flex="none"),
+            page_title("Agents", flex="none"),
             place_picker(),
             rx.spacer(),
             rx.cond(project.has_projects, models),

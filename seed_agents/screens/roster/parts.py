@@ -4,13 +4,12 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents.screens import notices
 from seed_agents.screens.projects import project
-from seed_agents.state import routes
 from seed_agents.state.projects.choice import ProjectsState
 from seed_agents.state.projects.listing import PAGE_SIZE
 from seed_agents.state.projects.roster import RosterState
 from seed_agents_ui import forms
-from seed_agents_ui.servers import server_notice
 from seed_agents_ui.shell import empty_state, page_body, placeholder
 from seed_agents_ui.teams.parts import note, scroll_to_hash
 
@@ -36,19 +35,17 @@ def project_body(*sections: rx.Component, is_known: Any = False) -> rx.Component
 
     While `is_known`, the sections need no roster, so they stay as it loads and keep what was typed in them.
     """
-    settings = rx.link("Manage Agent Servers", href=routes.SETTINGS, size="2")
-    unreachable = f"{RosterState.problem} This page keeps trying."
-    broken = forms.problem_note(rx.cond(project.problem, project.problem, ""))
+    settings = notices.servers_link()
+    broken = forms.problem_note(project.problem)
     content = rx.match(
         rx.cond((RosterState.stage == "loading") & is_known, "ready", RosterState.stage),
         ("ready", rx.fragment(broken, *sections, scroll_to_hash())),
         ("no_server", empty_state("server", "Add an agents server", "Agents live on a server.", settings)),
-        ("unreachable", empty_state("cloud-off", "Server unreachable", unreachable, settings)),
+        ("unreachable", notices.unreachable(RosterState.problem, settings)),
         placeholder(),
     )
-    is_stale = (RosterState.stage == "ready") & (RosterState.problem != "")
     return rx.fragment(
-        server_notice(rx.cond(is_stale, f"{RosterState.problem} Trying again…", "")), page_body(content)
+        notices.retrying(RosterState.problem, when=RosterState.stage == "ready"), page_body(content)
     )
 
 

@@ -17,7 +17,7 @@ from seed_agents.state.definitions import prompt_markdown
 from seed_agents.state.handlers import publish, reporting
 from seed_agents.state.identity import current_sign_in
 from seed_agents.state.model_picking import PICKING, ModelPicking
-from seed_agents_ui.agents.model_fields import Choice
+from seed_agents_ui.forms import Choice
 
 _STRANGERS = "It lists its tools, so a chat that a stranger starts gets them too."
 

@@ -14,7 +14,8 @@ from seed_agents.state.hub import each_change
 from seed_agents.state.identity import current_sign_in, while_signed_in
 from seed_agents.state.long_lists import LongList
 from seed_agents.state.projects.choice import connect_to_chosen_server
-from seed_agents_ui.channels.views import BindingView, Choice, NamedAgentView
+from seed_agents_ui.channels.views import BindingView, NamedAgentView
+from seed_agents_ui.forms import Choice
 
 _NONE = LongList([])
 

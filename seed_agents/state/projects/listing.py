@@ -6,7 +6,7 @@ from seed_agents.protocol.teams import Definition
 from seed_agents.state.handlers import assign, publish
 from seed_agents.state.projects import views
 from seed_agents.state.projects.roster import Chosen, open_roster
-from seed_agents_ui.agents.model_fields import Choice
+from seed_agents_ui.forms import Choice
 from seed_agents_ui.teams.views import DefinitionView
 
 PAGE_SIZE = 12

@@ -9,7 +9,7 @@ from seed_agents.state import routes
 from seed_agents.state.projects.feeds import RosterFeed
 from seed_agents.state.wording import counted, dotted
 from seed_agents_ui.agents.avatar import agent_color
-from seed_agents_ui.agents.model_fields import Choice
+from seed_agents_ui.forms import Choice
 from seed_agents_ui.teams.views import DefinitionView, MemberView, ModelChip, SubagentView, TeamView
 
 _WHOSE = {"project": "this project’s", "account": "your account’s", "global": "the server’s"}

@@ -16,9 +16,9 @@ from seed_agents.protocol.triggers import Schedule, TriggerContinuation, Trigger
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed
 from seed_agents.state.agent.triggers.drafts import editable_schedule, schedule_of
+from seed_agents_ui.forms import Choice
 from seed_agents_ui.runs import Wait
 from seed_agents_ui.triggers import (
-    Choice,
     FiringView,
     SchedulePreview,
     TriggerDraft,
