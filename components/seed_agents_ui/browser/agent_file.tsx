@@ -1,6 +1,6 @@
 import { type ReactNode, useRef, useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { Attempt, ask } from "./account";
+import { Attempt, ask } from "./requests";
 
 interface Entry {
   name: string;

@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "re
 import { AttachmentTray, useIncomingFiles } from "./attachment_tray";
 import { addFiles, type DraftFile, filesOf, removeFiles, uploadFiles, useFiles } from "./attachments";
 import { onConnectionLost } from "./connection";
-import { isApple, stepped } from "./keys";
+import { isApple, isTouchScreen, stepped } from "./keys";
 import { type FieldHandle, MarkdownField } from "./markdown_field";
 import {
   confirm,
@@ -187,8 +187,7 @@ function Field(props: Props) {
   }, []);
 
   useEffect(() => {
-    // On a touch screen the keyboard would cover what the person came to read.
-    if (!autoFocus || !conversation || matchMedia("(pointer: coarse)").matches) return;
+    if (!autoFocus || !conversation || isTouchScreen()) return;
     if (stepped.to === location.pathname) return;
     // A panel and the page around it each leave the focus with the other.
     if (parent !== window && !document.hasFocus()) return;

@@ -1,29 +1,23 @@
 /** Tells when the page loses its connection. Events sent before may be lost; those sent after wait for the next. */
-const listeners = new Set<() => void>();
-const caughtUp = new Set<() => void>();
+import { listeners } from "./listeners";
+
+const lost = listeners();
+const caughtUp = listeners();
 const waiting: (() => void)[] = [];
 let connected = true;
 
 export function setConnected(now: boolean) {
   const isLost = connected && !now;
   connected = now;
-  if (isLost) for (const listener of listeners) listener();
+  if (isLost) lost.notify();
   if (now) for (const wake of waiting.splice(0)) wake();
 }
 
 export const whenConnected = () => new Promise<void>((wake) => (connected ? wake() : waiting.push(wake)));
 
-export function onConnectionLost(listener: () => void) {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
-}
+export const onConnectionLost = lost.subscribe;
 
-export function announceCaughtUp() {
-  for (const listener of caughtUp) listener();
-}
+export const announceCaughtUp = caughtUp.notify;
 
 /** For a question whose answer was lost, and which needs the page's data to have been read again. */
-export function onCaughtUp(listener: () => void) {
-  caughtUp.add(listener);
-  return () => void caughtUp.delete(listener);
-}
+export const onCaughtUp = caughtUp.subscribe;

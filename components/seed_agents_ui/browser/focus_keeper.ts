@@ -2,6 +2,7 @@
  * When the focused element goes, a browser drops the keyboard at the top of the page. This hands the focus on:
  * to what opened a dialog or menu, to what was next to a removed row, or to the main part of a new page.
  */
+import { isTouchScreen } from "./keys";
 
 export const OVERLAY = "dialog, [role=dialog], [role=alertdialog], [role=menu]";
 const CONTROL = "a, button, input, select, textarea, summary";
@@ -68,8 +69,7 @@ export function focusOn(element: Element | null | undefined) {
 export const focusMain = () => focusOn(document.querySelector(MAIN));
 
 function composerAround(heirs: Element[]) {
-  // On a touch screen the keyboard would cover what the person came to read.
-  if (matchMedia("(pointer: coarse)").matches) return;
+  if (isTouchScreen()) return;
   const composer = heirs.find((heir) => heir.isConnected)?.closest(".sa-composer");
   return composer?.querySelector("[contenteditable=true], textarea:not([hidden])");
 }

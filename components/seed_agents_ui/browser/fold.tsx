@@ -1,4 +1,5 @@
-import { Children, type ComponentProps, useEffect, useEffectEvent, useState } from "react";
+import { Children, type ComponentProps, useState } from "react";
+import { useAsking } from "./asking";
 
 interface Props extends ComponentProps<"details"> {
   /** The content has yet to be fetched. */
@@ -6,20 +7,11 @@ interface Props extends ComponentProps<"details"> {
   onNeed?: () => void;
 }
 
-const ASK_AGAIN_MS = 2000;
-
 /** A `<details>` whose first child is its summary. The others exist only while it is open. */
 export function Fold({ pending, onNeed, children, ...props }: Props) {
   const [open, setOpen] = useState(false);
   const [summary, ...content] = Children.toArray(children);
-  const ask = useEffectEvent(() => onNeed?.());
-
-  useEffect(() => {
-    if (!open || !pending) return;
-    ask();
-    const timer = setInterval(() => ask(), ASK_AGAIN_MS);
-    return () => clearInterval(timer);
-  }, [open, pending]);
+  useAsking(open && pending, () => onNeed?.());
 
   return (
     <details {...props} onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -1,7 +1,7 @@
 /** Signing in inside a frame: a popup on our own origin asks, and hands the frame a one-time code. */
 import { type ReactNode, useEffect, useState } from "react";
-import { post } from "./account";
 import { useHostOrigin } from "./panel_link";
+import { post } from "./requests";
 
 const NO_COOKIE =
   "This browser does not let the assistant keep you signed in here. It needs HTTPS, and cookies for this page.";

@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { Attempt, post } from "./account";
+import { Attempt, post } from "./requests";
 
 const PLAIN_HTTP = "This page came over plain HTTP, where others could read a key. Use its https address.";
 

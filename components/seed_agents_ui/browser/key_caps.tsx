@@ -1,8 +1,7 @@
 import { useSyncExternalStore } from "react";
+import { never } from "./listeners";
 import { keyCaps, LETTERS_OFF, type Shortcut, shortcutNamed } from "./shortcuts";
 import { useStored } from "./stored";
-
-const never = () => () => {};
 
 export function KeyCaps({ of }: { of: Pick<Shortcut, "key" | "mod"> }) {
   return (

@@ -15,3 +15,11 @@ export const isApple = /Mac|iP/.test(globalThis.navigator?.platform);
 
 /** The chat that a shortcut stepped to. Its composer leaves the focus alone, or it would take the next step as text. */
 export const stepped = { to: "" };
+
+/** Escape also cancels an input method's candidate, and that must not close a dialog. */
+export function keepOpenWhileComposing(event: ReactKeyboardEvent | KeyboardEvent) {
+  if (event.key === "Escape" && belongsToInputMethod(event)) event.preventDefault();
+}
+
+/** There, focusing a field raises a keyboard, which would cover what the person came to read. */
+export const isTouchScreen = () => matchMedia("(pointer: coarse)").matches;

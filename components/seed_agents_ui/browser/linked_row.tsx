@@ -1,11 +1,12 @@
 /** Brings the row that a link names into view. The server may need several patches to reach back to it. */
+
 import Cross from "lucide-react/dist/esm/icons/x.mjs";
-import { type RefObject, useEffect, useEffectEvent, useState } from "react";
+import { type RefObject, useEffect, useState } from "react";
 import type { VirtualizerHandle } from "virtua";
+import { useAsking } from "./asking";
 import type { Place } from "./place";
 import type { Outline } from "./row_store";
 
-const ASK_AGAIN_MS = 2000;
 const SPACE_ABOVE_PX = 72;
 
 interface Props {
@@ -23,14 +24,7 @@ export function LinkedRow({ eventId, outline, place, list, onFind }: Props) {
   const answer = answerTo(eventId, outline);
   const [dismissed, setDismissed] = useState<typeof answer>();
   const seeking = eventId && outline.loaded && !answer ? `${eventId} from ${outline.keys[0]}` : "";
-  const ask = useEffectEvent(() => onFind(eventId));
-
-  useEffect(() => {
-    if (!seeking) return;
-    ask();
-    const timer = setInterval(() => ask(), ASK_AGAIN_MS);
-    return () => clearInterval(timer);
-  }, [seeking]);
+  useAsking(seeking, () => onFind(eventId));
 
   useEffect(() => {
     const key = answer?.key ?? "";

@@ -10,8 +10,7 @@ import {
   useState,
   useSyncExternalStore,
 } from "react";
-
-const ASK_AGAIN_MS = 2000;
+import { useAsking } from "./asking";
 
 interface Edit {
   path: (string | number)[];
@@ -111,12 +110,7 @@ export function LiveParts({ scope, patch, onWant, children }: Props) {
     setBehind(patch.scope !== "" && patch.scope === store.scope && !store.apply(patch));
   }, [store, patch]);
 
-  useEffect(() => {
-    if (!behind) return;
-    store.ask(true);
-    const timer = setInterval(() => store.ask(true), ASK_AGAIN_MS);
-    return () => clearInterval(timer);
-  }, [store, behind]);
+  useAsking(behind && store, () => store.ask(true));
 
   return <Store value={store}>{children}</Store>;
 }

@@ -1,7 +1,7 @@
 /** The questions asked before a file is created, fetched, deleted or published. */
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { CopyButton } from "./copy_button";
-import { belongsToInputMethod } from "./keys";
+import { keepOpenWhileComposing } from "./keys";
 import { Button, Notice, nameOf } from "./memory_parts";
 
 export interface Outcome {
@@ -107,7 +107,7 @@ export function MemoryDialog({ question, onAnswer, onClose }: Props) {
       className="sa-memory-dialog"
       aria-labelledby={id}
       onCancel={onClose}
-      onKeyDown={(event) => event.key === "Escape" && belongsToInputMethod(event) && event.preventDefault()}
+      onKeyDown={keepOpenWhileComposing}
     >
       <form
         onSubmit={(event) => {

@@ -1,5 +1,7 @@
 /** Files on their way to a memory. They go on while the person is elsewhere on the site. */
+
 import { useSyncExternalStore } from "react";
+import { listeners } from "./listeners";
 import { NO_FILE, versionAt, withQuery } from "./memory_http";
 import { holdPage } from "./unload";
 import { cancelUpload, upload } from "./uploads";
@@ -21,14 +23,11 @@ let count = 0;
 export class Uploads {
   private items: Incoming[] = [];
   private working = false;
-  private readonly listeners = new Set<() => void>();
+  private readonly changes = listeners();
 
   constructor(private readonly url: string) {}
 
-  readonly subscribe = (listener: () => void) => {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
-  };
+  readonly subscribe = this.changes.subscribe;
 
   readonly list = () => this.items;
 
@@ -56,7 +55,7 @@ export class Uploads {
       this,
       items.some(({ stage }) => stage !== "failed"),
     );
-    for (const listener of this.listeners) listener();
+    this.changes.notify();
     this.work();
   }
 

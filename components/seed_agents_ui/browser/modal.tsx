@@ -1,5 +1,5 @@
 import { type ComponentProps, useLayoutEffect, useRef } from "react";
-import { belongsToInputMethod } from "./keys";
+import { keepOpenWhileComposing } from "./keys";
 
 /** An item of a menu is gone by the time a dialog that it opened closes. */
 function lastingOpener() {
@@ -35,7 +35,7 @@ export function Modal({
       ref={dialog}
       onCancel={onClose}
       onClick={({ target, currentTarget }) => target === currentTarget && onClose()}
-      onKeyDown={(event) => event.key === "Escape" && belongsToInputMethod(event) && event.preventDefault()}
+      onKeyDown={keepOpenWhileComposing}
     />
   );
 }

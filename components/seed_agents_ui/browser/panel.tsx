@@ -4,6 +4,7 @@ import Cross from "lucide-react/dist/esm/icons/x.mjs";
 import { type HTMLAttributes, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
 import { keepFocus, OVERLAY } from "./focus_keeper";
 import { belongsToInputMethod } from "./keys";
+import { never } from "./listeners";
 import { isFramed, leaveOut, listenToHost, tellHost, usePage } from "./panel_link";
 import { usePanelRoutes } from "./panel_routes";
 
@@ -40,8 +41,6 @@ export function Panel({ site, onColorMode, ...props }: Props) {
 
   return <main {...props} />;
 }
-
-const never = () => () => {};
 
 export function ClosePanel() {
   if (!useSyncExternalStore(never, isFramed, () => false)) return null;

@@ -4,7 +4,7 @@ import type { HostMessage, PageContext } from "./panel_messages";
 
 const LOOK_EVERY_MS = 250;
 
-export type PanelOptions = {
+type PanelOptions = {
   url: string;
   /** Laid over what the page says of itself. */
   context?(): PageContext;

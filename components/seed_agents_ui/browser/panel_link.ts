@@ -1,6 +1,9 @@
 /** The panel's end of its link to the page around it. It outlives the panel's own changes of route. */
+
 import { useSyncExternalStore } from "react";
 import { describe } from "./context_lines";
+import { isTouchScreen } from "./keys";
+import { listeners } from "./listeners";
 import type { FrameMessage } from "./panel_messages";
 
 const LEFT_OUT = "context-left-out";
@@ -13,21 +16,15 @@ const NO_PAGE = { ...describe({}), isLeftOut: false };
 let page = NO_PAGE;
 let hostOrigin: string | undefined;
 let isListening = false;
-const listeners = new Set<() => void>();
+const { subscribe, notify } = listeners();
 
 function update(change: Partial<typeof page>) {
   page = { ...page, ...change };
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
+  notify();
 }
 
 function takeFocus() {
-  // On a touch screen the keyboard would cover what the person came to read.
-  const field = matchMedia("(pointer: coarse)").matches ? null : ".sa-composer :is([role=textbox], textarea)";
+  const field = isTouchScreen() ? null : ".sa-composer :is([role=textbox], textarea)";
   const candidates = [field, ".sa-panel :is(a, button)"].flatMap((selector) =>
     selector ? [...document.querySelectorAll<HTMLElement>(selector)] : [],
   );

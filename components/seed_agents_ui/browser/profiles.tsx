@@ -87,7 +87,7 @@ export function AccountProfiles(props: {
   return <Source.Provider value={source}>{props.children}</Source.Provider>;
 }
 
-export function useProfile(accountId: string): Profile {
+function useProfile(accountId: string): Profile {
   const { action, server } = useContext(Source);
   const url = `${action}?${new URLSearchParams({ server })}`;
   const directory = directories.get(url) ?? new Directory(url);

@@ -1,8 +1,8 @@
 /** A waterfall on one time axis. The axis and the open bars grow by the browser's clock. */
 import { type CSSProperties, createContext, use, useState } from "react";
 import { Link } from "react-router";
+import { duration, useNow } from "./clock";
 import { LivePart } from "./live_parts";
-import { duration, useNow } from "./run_card";
 
 interface Interval {
   started_at: number;

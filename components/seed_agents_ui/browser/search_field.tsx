@@ -1,6 +1,8 @@
 /** A field whose text is the `q` of the page's address. The address follows a moment behind the typing. */
+
 import { type ComponentProps, useEffect, useRef } from "react";
 import { useSearchParams } from "react-router";
+import { belongsToInputMethod } from "./keys";
 
 const PAUSE_MS = 200;
 const STOPS = ".sa-search-field input, .sa-hits a";
@@ -8,7 +10,7 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 function moveFocus(event: KeyboardEvent) {
   const step = STEPS[event.key];
-  if (!step || event.isComposing) return;
+  if (!step || belongsToInputMethod(event)) return;
   const stops = [...document.querySelectorAll<HTMLElement>(STOPS)];
   const at = stops.indexOf(event.target as HTMLElement);
   if (at < 0) return;

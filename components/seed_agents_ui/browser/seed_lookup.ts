@@ -63,7 +63,7 @@ function useLookup<Value>(query: Record<string, string> | undefined) {
 export const useSite = (needed: boolean) =>
   useLookup<{ site: string; gateway: string }>(needed ? {} : undefined);
 
-export interface SeedDocument {
+interface SeedDocument {
   title: string;
   /** What a model is given for an embed of it. Sent only on request. */
   text: string;

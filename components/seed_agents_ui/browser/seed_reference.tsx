@@ -26,7 +26,7 @@ interface EmbedProps {
   onReplace?: (text: string) => void;
 }
 
-export function EmbedCard({ link, note, onReplace }: EmbedProps) {
+function EmbedCard({ link, note, onReplace }: EmbedProps) {
   const [open, setOpen] = useState(false);
   const named = useDocument(link);
   const whole = useDocument(open || onReplace ? link : undefined, true);

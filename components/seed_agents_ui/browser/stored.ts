@@ -1,21 +1,13 @@
 import { useId, useSyncExternalStore } from "react";
+import { listeners } from "./listeners";
 
 /** Text in localStorage that components follow, in every tab. It lasts for the page where storage fails. */
 const values = new Map<string, string>();
-const listeners = new Set<() => void>();
+const { subscribe, notify } = listeners();
 const PAGE_ONLY = "\0";
 
 /** A name of the component's own. What is kept under a key that contains it never reaches storage. */
 export const usePageOnlyName = () => PAGE_ONLY + useId();
-
-function notify() {
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
-}
 
 globalThis.addEventListener?.("storage", ({ key }) => {
   if (key !== null && values.delete(key)) notify();

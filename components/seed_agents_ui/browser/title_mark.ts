@@ -1,5 +1,7 @@
 /** What the tab's title says of the chats: that one needs an answer, or that one ended while nobody looked. */
+
 import { useEffect, useSyncExternalStore } from "react";
+import { listeners } from "./listeners";
 
 interface Chat {
   id: string;
@@ -13,19 +15,10 @@ const MARKS = { waiting: "● Needs you · ", failed: "✕ Failed · ", done: "�
 let heard = new Map<string, Chat>();
 let isWaiting = false;
 let unseen: "failed" | "done" | undefined;
-const listeners = new Set<() => void>();
+const { subscribe, notify } = listeners();
 
 const isLooking = () => !document.hidden && document.hasFocus();
 const isAtWork = ({ status }: Chat) => status === "streaming" || status === "waiting";
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
-}
-
-function notify() {
-  for (const listener of listeners) listener();
-}
 
 function hear(chats: Chat[]) {
   const lastReply = Math.max(0, ...[...heard.values()].map((chat) => chat.replied_at));

@@ -16,6 +16,7 @@ import {
 } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { liveRegion } from "./announcer";
+import { ASK_AGAIN_MS } from "./asking";
 import { useFollowing } from "./following";
 import { answerTo, LinkedRow } from "./linked_row";
 import { confirm, noteShown, useOutbox } from "./outbox";
@@ -24,7 +25,6 @@ import type { Patch, Row } from "./row_store";
 import { heldIndexes, type RenderRow, StoredRow, useHeldRows } from "./transcript_row";
 
 const LOAD_EARLIER_WITHIN_PX = 800;
-const ASK_AGAIN_MS = 2000;
 
 // Measuring rows makes browsers report this harmless notice, which Reflex would send to the server as a crash.
 globalThis.addEventListener?.(

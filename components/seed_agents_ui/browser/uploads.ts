@@ -1,6 +1,8 @@
 /** Files on their way to the site, one at a time: a server allows an account only a few open uploads. */
+
 import { useSyncExternalStore } from "react";
 import { whenConnected } from "./connection";
+import { listeners } from "./listeners";
 
 export interface Transfer {
   /** From 0 to 1. */
@@ -15,18 +17,13 @@ class BrokeOff extends Error {}
 
 const transfers = new Map<string, Transfer>();
 const cancellers = new Map<string, AbortController>();
-const listeners = new Set<() => void>();
+const { subscribe, notify } = listeners();
 let queue: Promise<unknown> = Promise.resolve();
 
 function report(key: string, transfer?: Transfer) {
   if (transfer) transfers.set(key, transfer);
   else transfers.delete(key);
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
+  notify();
 }
 
 export function useTransfer(key: string) {

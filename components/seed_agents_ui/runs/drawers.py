@@ -5,15 +5,17 @@ from typing import Any
 
 import reflex as rx
 
+from seed_agents_ui.browser import Scripted, module
 from seed_agents_ui.live_parts import live_part
 from seed_agents_ui.rich_text import code_block
-from seed_agents_ui.runs.parts import BrowserPart, keyed
+from seed_agents_ui.runs.parts import keyed
 from seed_agents_ui.runs.timeline import timeline_in
 from seed_agents_ui.runs.views import ActivityLine, Drawer, Script, ScriptCall
 from seed_agents_ui.tool_use import ToolViews, tool_row
 
 
-class _TimeOfDay(BrowserPart):
+class _TimeOfDay(Scripted):
+    library = module("clock.tsx")
     tag = "TimeOfDay"
 
     at: rx.Var[int]

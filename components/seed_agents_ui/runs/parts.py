@@ -26,25 +26,26 @@ class Box(StyledDiv):
     _stylesheet = "run_card.css"
 
 
-class BrowserPart(Scripted):
+class _Part(Scripted):
     library = module("run_card.tsx")
 
 
-class _TimeSpan(BrowserPart):
+class _TimeSpan(Scripted):
+    library = module("clock.tsx")
     tag = "TimeSpan"
 
     start: rx.Var[int]
     end: rx.Var[int]
 
 
-class _Each(BrowserPart):
+class _Each(_Part):
     tag = "Each"
 
     items: rx.Var[Any]
     draw: rx.Var[Any]
 
 
-class _Kept(BrowserPart):
+class _Kept(_Part):
     tag = "Kept"
 
     name: rx.Var[str]

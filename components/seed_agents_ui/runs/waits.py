@@ -6,8 +6,9 @@ import reflex as rx
 from reflex.event import passthrough_event_spec
 
 from seed_agents_ui.access import announcement
+from seed_agents_ui.browser import Scripted, module
 from seed_agents_ui.parts import each
-from seed_agents_ui.runs.parts import BrowserPart, time_span
+from seed_agents_ui.runs.parts import time_span
 
 RESUME_SIGNAL = "resume"
 
@@ -21,7 +22,8 @@ _ICONS = {
 }
 
 
-class _AnswerForm(BrowserPart):
+class _AnswerForm(Scripted):
+    library = module("answer_form.tsx")
     tag = "AnswerForm"
 
     name: rx.Var[str]
