@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.account import Account
 from tests.support.chromium import launch_for_tests
-from tests.support.product import Product
+from tests.support.product import Product, environment_for
 from tests.support.seed_site import SeedSite
 from tests.support.tour.guide import NARROW, PAGE_OPTIONS, Guide, Stop
 from tests.support.tour.stops import STOPS
@@ -26,7 +26,7 @@ def touring() -> Iterator[Callable[..., Guide]]:
     """Gives a way to start a guide, from options for its page."""
     with ExitStack() as stack:
         settings = stack.enter_context(closing(SeedSite())).server_settings
-        env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+        env = environment_for(settings)
         data = Path(stack.enter_context(TemporaryDirectory())) / "data"
         product = stack.enter_context(Product(data, env=env))
         portal = stack.enter_context(start_blocking_portal())

@@ -10,8 +10,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.account import Account
 from tests.support.agents_server import create_agent, create_session
+from tests.support.chat_page import ChatPage
 from tests.support.chromium import launch_for_tests
-from tests.support.product import Product
+from tests.support.product import Product, environment_for
 from tests.support.sharing import share
 
 expect.set_options(timeout=15_000)
@@ -21,7 +22,7 @@ expect.set_options(timeout=15_000)
 def product(tmp_path_factory, site, seed_site, chatgpt, vault):
     settings = site.server_settings | seed_site.server_settings | chatgpt.server_settings()
     settings["vault_url"] = vault.url
-    env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+    env = environment_for(settings)
     with Product(tmp_path_factory.mktemp("product") / "data", env=env) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr
@@ -118,3 +119,9 @@ def account_as(account, agent_id, new_account):
 @pytest.fixture
 def session_id(account, agent_id):
     return account.run(create_session, account.client, agent_id)
+
+
+@pytest.fixture
+def chat(page, account, session_id, agent_id):
+    """A new session's page, not yet opened."""
+    return ChatPage(page, account, session_id, agent_id)

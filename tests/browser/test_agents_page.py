@@ -13,12 +13,9 @@ from tests.support.agents_server import PROVIDER, create_agent, create_session, 
 from tests.support.delegation import converse
 from tests.support.model_server import Gate, HttpError, Reply, scripted_model
 from tests.support.old_server import SESSION, OldServer, old_server
+from tests.support.pages import press
 
 SECTIONS = ["Definitions", "Running subagents", "Teams", "Named agents"]
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
 
 
 def confirm(page):

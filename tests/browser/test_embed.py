@@ -14,7 +14,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from tests.support.chromium import launch_for_tests
 from tests.support.host_site import HostSite
-from tests.support.product import Product
+from tests.support.product import Product, environment_for
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def listed():
 
 @pytest.fixture(scope="module")
 def product(tmp_path_factory, listed, seed_site):
-    env = {f"SEED_AGENTS_{name.upper()}": value for name, value in seed_site.server_settings.items()}
+    env = environment_for(seed_site.server_settings)
     origins = ["--embed-origins", f" {listed.url.upper()}/ "]
     with Product(tmp_path_factory.mktemp("embed") / "data", *origins, env=env) as running:
         yield running

@@ -18,6 +18,7 @@ from seed_agents.state.identity import Identity
 from seed_agents.state.session import SessionState
 from tests.support.composing import with_editor
 from tests.support.example_app import ExampleApp
+from tests.support.pages import button
 from tests.support.raw_tab import ROOT, cookie_for, event_name, raw_tab
 from tests.support.reflex_socket import load_page
 
@@ -71,10 +72,6 @@ def visit(page, title):
 
 def shown(page, title):
     return page.get_by_role("region", name=title, exact=True)
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def write(box, text):

@@ -5,14 +5,14 @@ from playwright.sync_api import expect
 
 from seed_agents.state import routes
 from tests.support.agents_server import create_agent
-from tests.support.product import Product, closed_url
+from tests.support.product import Product, closed_url, environment_for
 
 
 @pytest.fixture(scope="module")
 def product(tmp_path_factory, seed_site, server):
     """It may reach `server`, which takes the place of one with a public address."""
     settings = seed_site.server_settings | {"allowed_hosts": server.url.removeprefix("http://")}
-    env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+    env = environment_for(settings)
     with Product(tmp_path_factory.mktemp("spaces") / "data", env=env) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr

@@ -13,7 +13,7 @@ from seed_agents.protocol.frames import SessionChanged, Subscribed
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.records import AgentDefinition, ProviderConfig
 from tests.support.postgres import database_for
-from tests.support.product import ForkedCommand, free_ports
+from tests.support.product import ForkedCommand, environment_for, free_ports
 
 PROVIDER = "Scripted"
 
@@ -31,7 +31,7 @@ class AgentsServer:
         self.database_url = settings.get("database_url")
         [self.port] = free_ports(1)
         self.url = f"http://127.0.0.1:{self.port}"
-        self._env = {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+        self._env = environment_for(settings)
 
     def start(self):
         self.command = ForkedCommand(

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from tests.support.agents_server import log_of
+from tests.support.pages import until
 
 CODE_REPLY = "Reply {n} has code:\n\n```python\ndef grow_{n}(bed):\n    return bed * {n}\n```\n"
 
@@ -92,8 +93,7 @@ class ChatPage:
         }""")
 
     def until(self, condition):
-        """Waits by way of the browser, because a `Wire` passes frames on only during a call to it."""
-        _until(self.page, condition)
+        until(self.page, condition)
 
     def line_in_view(self):
         """An element in the middle of the transcript, and where it is."""
@@ -138,12 +138,4 @@ class Wire:
         heard = len(self.received)
         self.lose_sent = self.lose_received = lambda frame: False
         self.cut()
-        _until(self._page, lambda: any(CAUGHT_UP in frame for frame in self.received[heard:]))
-
-
-def _until(page, condition):
-    for _ in range(300):
-        if condition():
-            return
-        page.wait_for_timeout(50)
-    raise AssertionError("It never happened.")
+        until(self._page, lambda: any(CAUGHT_UP in frame for frame in self.received[heard:]))

@@ -7,16 +7,16 @@ scripted model behind their plan.
 import hashlib
 import json
 import re
-import threading
 import time
 from base64 import urlsafe_b64encode
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import httpx
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import ProviderConfig
+from tests.support.loopback import LoopbackServer
 from tests.support.model_script import PATIENCE, HttpError, RawResponse
 from tests.support.model_server import scripted_model
 from tests.support.model_wires import chatgpt_plan, new_id
@@ -73,13 +73,12 @@ class ChatGpt:
         self._people, self._codes, self._grants = [], {}, {}
         self._api = scripted_model(wire=chatgpt_plan)
         self._api.answer = self._answer_as_the_tokens_owner
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = LoopbackServer(_Handler)
         self._server.service = self
-        threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def server_settings(self):
         return {
-            "chatgpt_auth_url": f"http://127.0.0.1:{self._server.server_port}",
+            "chatgpt_auth_url": f"http://{self._server.host}",
             "chatgpt_api_url": self._api.base_url,
             "chatgpt_callback_port": free_ports(1)[0],
         }
@@ -89,8 +88,7 @@ class ChatGpt:
         return self._people[-1]
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def authorize(self, asked):
         """Where the browser is sent once the person has answered."""

@@ -1,8 +1,9 @@
 """Another site, with the embed's example page at every path and a strict Content-Security-Policy."""
 
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
+
+from tests.support.loopback import LoopbackServer
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "embed"
 
@@ -28,8 +29,7 @@ class HostSite:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), lambda *each: Handler(*each, directory=EXAMPLE))
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        self._server = LoopbackServer(lambda *each: Handler(*each, directory=EXAMPLE))
         self.url = f"http://localhost:{self._server.server_port}"
 
     def _page(self):
@@ -47,5 +47,4 @@ class HostSite:
         )
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()

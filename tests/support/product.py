@@ -53,6 +53,10 @@ def closed_url():
     return f"http://127.0.0.1:{_held_closed().getsockname()[1]}"
 
 
+def environment_for(settings):
+    return {f"SEED_AGENTS_{name.upper()}": value for name, value in settings.items()}
+
+
 class Command:
     """One run of the command, with none of the developer's own settings but the cache."""
 

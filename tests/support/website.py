@@ -5,8 +5,10 @@ import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.loopback import LoopbackServer
 
 TIME_RANGES = (None, "day", "week", "month", "year")
 
@@ -64,9 +66,8 @@ class Website:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        self.host = f"127.0.0.1:{self._server.server_port}"
+        self._server = LoopbackServer(Handler)
+        self.host = self._server.host
         self.url = f"http://{self.host}"
         self.server_settings = {"allowed_web_hosts": self.host, "searxng_url": f"{self.url}/"}
 
@@ -77,8 +78,7 @@ class Website:
         return self.url + path
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def _answer(self, target):
         url = urlsplit(target)

@@ -6,6 +6,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import ToolDocument
 from tests.support.agents_server import definition
 from tests.support.mcp_server import FIND
+from tests.support.pages import until
 from tests.support.tools_tab import ToolsTab
 
 SOURCE = "def main(input):\n    return len(input['text'].split())\n"
@@ -18,14 +19,6 @@ def saved(account, agent_id):
 
 def tools_of(account, agent_id):
     return {tool.name: tool for tool in account.send(a.ListAgentTools(agent_id=agent_id)).tools}
-
-
-def until(page, condition):
-    for _ in range(300):
-        if condition():
-            return
-        page.wait_for_timeout(50)
-    raise AssertionError("It was never saved.")
 
 
 def test_an_owner_sets_grants_and_writes_a_tool(page, account, agent_id):

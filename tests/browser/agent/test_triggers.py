@@ -9,6 +9,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.state.routes import agent_url
 from tests.support.agents_server import message
 from tests.support.delegation import calling
+from tests.support.pages import press
 from tests.support.scripts import script
 from tests.support.tool_calls import write
 from tests.support.triggers import WEBHOOK, creating, scheduled, weekly
@@ -30,10 +31,6 @@ def stored(account, agent_id):
 
 def field(page, label):
     return page.get_by_label(label, exact=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_an_owner_schedules_in_the_browsers_zone_edits_and_deletes(new_page, account, visit, stored):

@@ -1,10 +1,11 @@
 import random
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.loopback import LoopbackServer
 from tests.support.model_server import Gate, Reply, ToolCall
 
 PRICES = "A ticket is **$7.20**, a pass is $64, and groups pay $300-$450."
@@ -112,11 +113,9 @@ def other_site():
             site.requests.append((self.path, self.headers["Referer"]))
             self.send_error(404)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as site:
-        site.requests, site.host = [], f"127.0.0.1:{site.server_port}"
-        threading.Thread(target=site.serve_forever, args=[0.01]).start()
+    with closing(LoopbackServer(Recorder)) as site:
+        site.requests = []
         yield site
-        site.shutdown()
 
 
 def test_a_reply_fetches_and_runs_nothing_unasked(chat, model, other_site):

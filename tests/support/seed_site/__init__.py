@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
 from io import BytesIO
 
 from seed_agents.hypermedia import blobs
@@ -16,6 +15,7 @@ from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.ids import HmId
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.signing import now_ms, sign_map
+from tests.support.loopback import LoopbackServer
 from tests.support.sdk import require_sdk
 from tests.support.seed_site import views
 from tests.support.seed_site.http import Handler
@@ -40,10 +40,9 @@ class SeedSite:
         """The CIDs in each request to publish."""
         self.objections = []
         self.before_reply = lambda path: None
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = LoopbackServer(Handler)
         self._server.site = self
-        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
-        self.host = f"127.0.0.1:{self._server.server_port}"
+        self.host = self._server.host
         self.url = f"http://{self.host}"
         self.server_settings = {"hm_server_url": self.url, "ipfs_server_url": self.url}
 
@@ -51,8 +50,7 @@ class SeedSite:
         return Site(self.url, Policy(frozenset([self.host])))
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     @contextmanager
     def off(self):
