@@ -28,6 +28,7 @@ x-server: &server
     <<: *environment
     SEED_AGENTS_PUBLIC_URL: &server-url https://${DOMAIN:?name the host that the certificate is for}:3050
     SEED_AGENTS_ADMIT: ${ADMIT:-}
+    SEED_AGENTS_ALLOWED_HOSTS: ${ALLOWED_HOSTS:-}
 
 # A site keeps nothing in files, so it does not get the servers' secrets key.
 x-site: &site

@@ -119,7 +119,7 @@ class Settings(BaseSettings):
 
     @property
     def postgres_marker(self) -> Path:
-        """There while the folder's tables are in Postgres, so that stale SQLite files are not backed up."""
+        """There while the folder's tables are in Postgres, so that stale SQLite files are not used."""
         return self.data_dir / "on-postgres"
 
     @property

@@ -19,7 +19,7 @@ from seed_agents_ui.composing import Attached
 T = TypeVar("T")
 
 _NO_FILE = '"none"'
-_UNSAFE_PATH = re.compile(r"(^|/)\.{0,2}(/|$)|[\\\x00-\x1f]|^[A-Za-z]:")
+_UNSAFE_PATH = re.compile(r"(^|/)\.{0,2}(/|$)|[\\\x00-\x1f\x7f-\x9f]|^[A-Za-z]:")
 # Under `reflex run` the backend has a port of its own.
 _BACKEND = rx.Var(
     "getBackendURL(env.PING).origin",

@@ -68,6 +68,15 @@ def claim_data_dir(folder: Path, service: str, *, alone: bool = True) -> Iterato
         lock.release()
 
 
+def check_database_is_named(settings: Settings) -> None:
+    """Without its URL, a folder that is on Postgres would pass for empty, or show what it held before."""
+    if settings.postgres_marker.exists() and not settings.database_url:
+        raise LaunchError(
+            f"The tables of {settings.data_dir} are in Postgres: give its --database-url, "
+            f"or delete the file {settings.postgres_marker.name} there to go back to its SQLite files."
+        )
+
+
 def listen(host: str, port: int, port_option: str) -> socket.socket:
     try:
         return socket.create_server(

@@ -218,7 +218,7 @@ def chat(
         str | None, _chat_option("agent", "NAME", "Its name or id. By default, the last used.")
     ] = None,
     project: Annotated[str | None, _chat_option("project", "NAME", "Its name or id.")] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Go on with this chat.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Go on with this chat, by id or URL.")] = None,
     latest: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest chat.")] = False,
     resume: Annotated[bool, typer.Option("--resume", "-r", help="Choose a chat to go on with.")] = False,
     server: ChatServer = None,
@@ -247,7 +247,7 @@ def chat(
 
 @app.command()
 def export(
-    session: Annotated[str, typer.Argument(metavar="SESSION", help="The chat's id.")],
+    session: Annotated[str, typer.Argument(metavar="SESSION", help="The chat's id or URL.")],
     as_json: Annotated[bool, typer.Option("--json", help="Every event as it is stored.")] = False,
     server: ChatServer = None,
     key: ChatKey = None,
@@ -261,7 +261,7 @@ def export(
     """
     from seed_agents.cli.chat import choosing, export
 
-    options = choosing.Options(server, key, None, None, session.strip(), False, False, data_dir)
+    options = choosing.Options(server, key, None, None, session, False, False, data_dir)
     raise typer.Exit(export.print_chat(options, "json" if as_json else "markdown"))
 
 

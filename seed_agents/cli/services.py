@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 
 from seed_agents.cli.checks import (
     LaunchError,
+    check_database_is_named,
     claim_data_dir,
     failures_explained,
     invalid_setting,
@@ -111,10 +112,7 @@ class AgentsServer(Service):
         from seed_agents.server.settings import ServerSettings
 
         load_settings(ServerSettings)
-        if self.settings.database_url:
-            self.settings.postgres_marker.touch()
-        else:
-            self.settings.postgres_marker.unlink(missing_ok=True)
+        check_database_is_named(self.settings)
         yield create_app()
 
     def link(self) -> str:

@@ -158,6 +158,11 @@ def clean_account_id(pasted: str) -> str:
     return text
 
 
+def id_in_link(pasted: str) -> str:
+    """The id of an agent or a chat, given bare or as the address of its page."""
+    return re.split("[?#]", pasted)[0].strip().rstrip("/").rpartition("/")[2]
+
+
 def short_account_id(account_id: str) -> str:
     """Every id starts alike, so it is the end that tells them apart."""
     return f"{account_id[:4]}…{account_id[-6:]}"

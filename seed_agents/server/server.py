@@ -137,6 +137,9 @@ async def running(settings: ServerSettings) -> AsyncIterator[Server]:
         stack.push_async_callback(server.mcp.aclose)
         await stack.enter_async_context(server.membership.held())
         await server.db.write(projects.settle_in, settings)
+        # Only now, so that a mistyped URL leaves a folder on SQLite as it was.
+        if settings.database_url:
+            settings.postgres_marker.touch()
         await stack.enter_async_context(server.runner.running())
         await stack.enter_async_context(server.wrench.running())
         stack.push_async_callback(server.background.cancel)

@@ -6,6 +6,7 @@ from typing import Literal
 import reflex as rx
 
 from seed_agents.client import SeedAgentsError
+from seed_agents.protocol.ids import id_in_link
 from seed_agents.state import routes
 from seed_agents.state.carrying import awaited, carries
 from seed_agents.state.directory import views
@@ -89,7 +90,7 @@ class HomeState(rx.State):
         return next((each for each in (routes.SERVER, routes.PANEL) if route_is(self, each)), routes.INDEX)
 
     def _named_agent(self) -> str:
-        named = route_query(self, "agent").strip()[:_LONGEST_ID]
+        named = id_in_link(route_query(self, "agent"))[:_LONGEST_ID]
         return named if self._route() == routes.PANEL else ""
 
     async def _show(self, feeds: list[ServerFeed]) -> None:

@@ -209,7 +209,8 @@ def test_files_and_providers_are_edited_in_the_apps_own_state(gallery):
     expect(editable.locator("footer")).to_contain_text("6 files · 161 B")
     button(tray, "Replace").click()
     expect(editable.locator("footer")).to_contain_text("6 files · 82 B")
-    for old, new, status in [("", "", 412), ("tools", "../tools", 400), ("tab=", "tab=x", 403)]:
+    refused = [("", "", 412), ("tools", "../tools", 400), ("tools", "%7F", 400), ("tab=", "tab=x", 403)]
+    for old, new, status in refused:
         assert page.request.post(sent.value.url.replace(old, new), data="Hoe").status == status
     mine.get_by_text("ideas").click()
     mine.get_by_text("pond.md").click()

@@ -1,6 +1,7 @@
 """The assistant panel, in the dock beside the site's pages."""
 
 import re
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
@@ -207,10 +208,20 @@ def test_its_address_names_a_public_agent_that_no_list_holds(new_page, account_a
     expect(page.get_by_role("alert")).to_contain_text("is gone, or is not shared with you")
     expect(page.get_by_role("heading", name="Connect a model to begin")).to_be_visible()
 
-    page.goto(f"{routes.PANEL}?agent={agent_id}")
+    pasted = f"https://agents.example{routes.agent_url('https://agents.example:3050', agent_id)} "
+    page.goto(f"{routes.PANEL}?{urlencode({'agent': pasted})}")
     model.script("Welcome.")
     page.get_by_role("textbox", name="Message").fill("Hello")
     page.get_by_role("textbox", name="Message").press("Enter")
     expect(page.get_by_role("log")).to_contain_text("Welcome.")
+    # The transcript's code came after Reflex began to report errors.
+    reported = page.evaluate("""() => {
+        const reported = [];
+        window.onerror = (message) => reported.push(message);
+        for (const message of ["ResizeObserver loop completed", "Real"])
+            dispatchEvent(new ErrorEvent("error", { message }));
+        return reported;
+    }""")
+    assert reported == ["Real"]
     page.get_by_role("link", name="Back to chats").click()
     expect(page.get_by_role("region", name="Recent chats").get_by_role("link")).to_have_count(1)

@@ -24,7 +24,7 @@ from tests.support.agents_server import (
 )
 from tests.support.model_server import Gate, Reply, ToolCall, scripted_model
 from tests.support.postgres import shared_postgres
-from tests.support.product import ForkedCommand
+from tests.support.product import ForkedCommand, free_ports
 from tests.support.searching import found
 
 
@@ -92,6 +92,8 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
     await run("move-to-postgres", "--data-dir", second, "--database-url", url)
     with pytest.raises(LaunchError, match="are in Postgres: give its --database-url"):
         back_up(Settings(data_dir=second), tmp_path / "stale.tar.gz")
+    with ForkedCommand("server", "--port", *free_ports(1), "--data-dir", second) as forgetful:
+        assert "are in Postgres: give its --database-url" in await asyncio.to_thread(forgetful.refusal)
     server = AgentsServer(second, database_url=url)
     assert server.sql("SELECT nextval(pg_get_serial_sequence('channelpost', 'id'))") == [(8,)]
     server.sql("DELETE FROM channelbinding")

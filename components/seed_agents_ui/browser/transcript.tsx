@@ -32,6 +32,10 @@ globalThis.addEventListener?.(
   (event) => event.message?.startsWith("ResizeObserver loop") && event.stopImmediatePropagation(),
   true,
 );
+// Chromium calls a window's listeners in the order of their adding, and this file can load after Reflex's.
+const reportCrash = globalThis.onerror;
+globalThis.onerror = null;
+globalThis.onerror = reportCrash;
 
 interface Callbacks {
   onEarlier?: (before: number) => void;

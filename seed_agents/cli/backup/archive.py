@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile, SpooledTemporaryFile, TemporaryDirectory
 
 from seed_agents.cli.backup.tables import STORES, load_into_postgres, snapshot
-from seed_agents.cli.checks import LaunchError
+from seed_agents.cli.checks import LaunchError, check_database_is_named
 from seed_agents.settings import Settings
 
 MARKER = "seed-agents-backup-1"
@@ -29,8 +29,7 @@ def back_up(settings: Settings, destination: Path) -> None:
     folder = settings.data_dir
     if destination.exists():
         raise LaunchError(f"{destination} exists already: choose another name.")
-    if settings.postgres_marker.exists() and not settings.database_url:
-        raise LaunchError(f"The tables of {folder} are in Postgres: give its --database-url.")
+    check_database_is_named(settings)
     if destination.resolve().is_relative_to(folder):
         raise LaunchError(f"A backup cannot be kept in the data folder {folder}: choose another place.")
     with (
@@ -65,6 +64,7 @@ def restore(settings: Settings, source: Path) -> None:
             load_into_postgres(unpacked, settings.database_url)
             for store in STORES:
                 (unpacked / store.file).unlink(missing_ok=True)
+            settings.postgres_marker.touch()
         for entry in list(unpacked.iterdir()):
             entry.rename(folder / entry.name)
 

@@ -32,7 +32,7 @@ class Options:
     key_file: Path | None
     agent: str | None
     project: str | None
-    session_id: str | None
+    session: str | None
     latest: bool
     resume: bool
     data_dir: str | None

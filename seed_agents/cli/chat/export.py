@@ -9,6 +9,7 @@ from seed_agents.cli.chat.screen import Screen
 from seed_agents.cli.chat.turn import Exit
 from seed_agents.client.export import Format, export_session
 from seed_agents.protocol.approvals import visible
+from seed_agents.protocol.ids import id_in_link
 
 
 def print_chat(options: choosing.Options, form: Format) -> int:
@@ -21,7 +22,8 @@ async def _print(options: choosing.Options, form: Format) -> int:
     shown = visible if sys.stdout.isatty() else str
     async with choosing.client_for(options) as client:
         await choosing.health_of(client, options)
-        async for piece in (await export_session(client, options.session_id or "", form)).pieces:
+        exported = await export_session(client, id_in_link(options.session or ""), form)
+        async for piece in exported.pieces:
             sys.stdout.buffer.write(shown(piece).encode())
     sys.stdout.buffer.flush()
     return Exit.DONE

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from seed_agents.cli.chat import choosing
 from seed_agents.cli.chat.choosing import Options
-from seed_agents.cli.chat.screen import Screen, one_line
+from seed_agents.cli.chat.screen import Screen, one_line, unescaped
 from seed_agents.cli.chat.searching import SEARCH, show_hits
 from seed_agents.cli.chat.turn import Exit, Turn
 from seed_agents.cli.checks import LaunchError
@@ -22,6 +22,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.protocol import commands
 from seed_agents.protocol.events import Message
 from seed_agents.protocol.health import Health
+from seed_agents.protocol.ids import id_in_link
 from seed_agents.protocol.keyfile import text_of
 from seed_agents.protocol.model import describe
 
@@ -104,7 +105,7 @@ class _Chat:
     async def open(self, options: Options) -> None:
         if options.agent is not None:
             self.agent_id = (await choosing.agent(self.client, self.health, options.agent)).id
-        self.session_id = options.session_id
+        self.session_id = options.session and id_in_link(options.session)
         if options.latest or options.resume:
             recent = await choosing.recent_chats(self.client, self.agent_id, self.project_id)
             if options.resume and recent:
@@ -129,7 +130,7 @@ class _Chat:
             if self._needs_no_chat(text):
                 reply = await self.client.send(a.RunCommand(text=text, project_id=self.project_id))
                 if not reply.ok:
-                    raise LaunchError(reply.text)
+                    raise LaunchError(unescaped(reply.text))
                 self.screen.stream(reply.text)
                 self.screen.end_answer()
                 return Exit.DONE

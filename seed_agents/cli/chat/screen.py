@@ -25,6 +25,11 @@ def one_line(text: str) -> str:
     return " ".join(plain(text).split())
 
 
+def unescaped(markdown: str) -> str:
+    """A failed command answers in markdown, but errors are shown as plain text."""
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown)
+
+
 class Screen:
     def __init__(self) -> None:
         self._held = ""

@@ -7,7 +7,7 @@ from enum import IntEnum
 from uuid import uuid4
 
 from seed_agents.cli.chat.questions import Question, questions_of
-from seed_agents.cli.chat.screen import Screen
+from seed_agents.cli.chat.screen import Screen, unescaped
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
 from seed_agents.client.conversation import Answer, uncut, wait_until_idle
 from seed_agents.protocol import actions as a
@@ -167,7 +167,7 @@ class Turn:
                 self._sent = record
                 self._begun.set()
             case Message(content=text) if record.command == "failed":
-                self._fail(text)
+                self._fail(unescaped(text))
             case ErrorEvent(message=text):
                 self._fail(text)
             case ToolCall() as call:

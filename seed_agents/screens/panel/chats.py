@@ -39,7 +39,10 @@ def _by_stage() -> rx.Component:
     is_stuck = (HomeState.stage != "loading") & (HomeState.stage != "ready")
     down = empty_state("cloud-off", "The assistant is not answering", "This page keeps trying.")
     no_agent = empty_state(
-        "lock", "No public agent here", "To use agents of your own, sign out in the account menu and sign in."
+        "lock",
+        "No public agent here",
+        "To use agents of your own, sign out in the account menu and sign in. "
+        "If this is your site, turn on Public chat in your agent’s Collaborators tab.",
     )
     for_guests = rx.cond(HomeState.stage == "unavailable", down, no_agent)
     return rx.cond(Identity.is_guest & is_stuck, for_guests, home.by_stage(routes.PANEL, _chats()))

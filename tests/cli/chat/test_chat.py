@@ -59,7 +59,8 @@ async def test_pipes_get_only_the_answer_from_the_local_server_and_account(serve
 
 async def test_export_prints_a_chat(client, session_id, signed_in):
     await client.send(message(session_id, "배?"))
-    status, out, _ = piped(*signed_in, session_id, command="export", LC_ALL="C", PYTHONUTF8="0")
+    link = f"http://127.0.0.1:3000/hm/agents/session/{session_id}?server=http://127.0.0.1:3050#row"
+    status, out, _ = piped(*signed_in, link, command="export", LC_ALL="C", PYTHONUTF8="0")
     assert status == 0 and "> 배?\n" in out and out.endswith("> OK.\n")
     status, _, err = piped(*signed_in, "", command="export")
     assert (status, err.count("\n"), "must not be blank" in err) == (1, 1, True), err
