@@ -218,7 +218,9 @@ def chat(
         str | None, _chat_option("agent", "NAME", "Its name or id. By default, the last used.")
     ] = None,
     project: Annotated[str | None, _chat_option("project", "NAME", "Its name or id.")] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Go on with this chat, by id or URL.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Go on with this chat, by id or URL.")
+    ] = None,
     latest: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest chat.")] = False,
     resume: Annotated[bool, typer.Option("--resume", "-r", help="Choose a chat to go on with.")] = False,
     server: ChatServer = None,

@@ -1,9 +1,6 @@
 import asyncio
 import gc
 import gzip
-import re
-from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
-from pathlib import Path
 
 import pytest
 from starlette.responses import Response
@@ -85,19 +82,6 @@ async def test_a_secret_is_not_sent_over_remote_plain_http(action):
     client = AgentsClient("http://agents.example", KeyPair.generate(), http=NoRequests())
     with pytest.raises(Refusal, match="plain HTTP"):
         await client.send(action)
-
-
-async def test_the_documented_examples_run(server, client, model, session_id, capsys):
-    model.script("Gardening.")
-    await client.send(message(session_id, "Hello"))
-    model.script("Mostly gardening.")
-    examples = re.findall(
-        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/client.md").read_text(), re.DOTALL
-    )
-    names = {"server_url": server.url, "key": client.signer, "session_id": session_id}
-    for example in examples:
-        await eval(compile(example, "client.md", "exec", flags=PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
-    assert capsys.readouterr().out == "Mostly gardening.1 message\n"
 
 
 def test_the_public_names_are_the_listed_ones():

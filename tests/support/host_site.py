@@ -13,6 +13,7 @@ class HostSite:
 
     def __init__(self):
         self.product_url = self.agent_id = self.head = ""
+        self.html = (EXAMPLE / "index.html").read_text(encoding="utf-8")
         site = self
 
         class Handler(SimpleHTTPRequestHandler):
@@ -33,8 +34,7 @@ class HostSite:
         self.url = f"http://localhost:{self._server.server_port}"
 
     def _page(self):
-        page = (EXAMPLE / "index.html").read_text(encoding="utf-8")
-        page = page.replace("http://127.0.0.1:3000", self.product_url).replace(
+        page = self.html.replace("http://127.0.0.1:3000", self.product_url).replace(
             "</head>", f"{self.head}</head>"
         )
         return page.replace('data-agent=""', f'data-agent="{self.agent_id}"')

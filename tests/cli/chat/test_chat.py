@@ -66,6 +66,11 @@ async def test_export_prints_a_chat(client, session_id, signed_in):
     assert (status, err.count("\n"), "must not be blank" in err) == (1, 1, True), err
 
 
+async def test_a_failed_command_is_explained_without_markdown_escapes(signed_in):
+    status, _, err = piped(*signed_in, '/team "Write"')
+    assert status == 1 and err.endswith('/team <name> "<task>".\n')
+
+
 def test_what_is_missing_is_said_in_one_line(server, tmp_path):
     def refusal(*arguments, **options):
         status, out, err = piped("--data-dir", tmp_path, *arguments, **options)

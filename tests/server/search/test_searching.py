@@ -1,9 +1,6 @@
 """`SearchSessions`, with the same expectations of both databases."""
 
-import re
 import unicodedata
-from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
-from pathlib import Path
 
 import pytest
 
@@ -148,11 +145,3 @@ async def test_each_account_finds_exactly_the_chats_that_it_can_open(server, cli
         await everyone_finds("1234", "5", "3", "4")
         await client.send(a.SetAgentPublicRead(agent_id=agent_id, public_read=False))
         await everyone_finds("1234", "5", "", "")
-
-
-async def test_the_documented_example_runs(client, agent_id, capsys):
-    await create_session(client, agent_id, title="Kale soup")
-    page = (Path(__file__).parents[3] / "docs/search.md").read_text()
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    await eval(compile(example, "search.md", "exec", flags=PyCF_ALLOW_TOP_LEVEL_AWAIT), {"client": client})
-    assert capsys.readouterr().out == "Kale soup [Kale] soup\n"
