@@ -40,6 +40,11 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Pla
     settle();
   }, [place, settle]);
 
+  /** Call before `settle` when rows were added above. The list's jump past them is not the reader's. */
+  const ignoreJump = useCallback(() => {
+    if (last.current && scroller.current) last.current.top = scroller.current.scrollTop;
+  }, [scroller]);
+
   useEffect(() => {
     const view = scroller.current;
     if (!view) return;
@@ -80,5 +85,5 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Pla
     return () => mounted.abort();
   }, [scroller, place, settle]);
 
-  return { away, settle, follow };
+  return { away, settle, follow, ignoreJump };
 }

@@ -112,7 +112,7 @@ const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent 
   const outline = useSyncExternalStore(subscribe, read, read);
   const { keys, hasEarlier, activity, loaded } = outline;
   const sending = useOutbox(conversation).filter((message) => !message.error);
-  const { away, settle, follow } = useFollowing(scroller, place);
+  const { away, settle, follow, ignoreJump } = useFollowing(scroller, place);
   const held = useHeldRows(scroller);
   const keepMounted = useMemo(() => heldIndexes(held, keys), [held, keys]);
 
@@ -124,6 +124,9 @@ const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent 
     callbacks.current.onEarlier?.(store.firstOrder ?? 0);
   }
 
+  useLayoutEffect(() => {
+    if (outline.prepended) ignoreJump();
+  }, [outline, ignoreJump]);
   useLayoutEffect(settle);
   useLayoutEffect(() => {
     const handle = list.current;
