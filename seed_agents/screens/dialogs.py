@@ -4,6 +4,7 @@ import reflex as rx
 
 from seed_agents.accounts import paths
 from seed_agents.hypermedia.guide import DEFAULT_PROMPT
+from seed_agents.screens.clicks import followed_clicks
 from seed_agents.state import routes
 from seed_agents.state.carrying import ConnectionState
 from seed_agents.state.create_agent import CreateAgentState
@@ -28,7 +29,11 @@ def dialogs() -> rx.Component:
         SessionState.ask_to_delete(False),
     ]
     carrier = Carrier.create(
-        stay=ConnectionState.stay, catching_up=ConnectionState.catching_up, status_url=paths.STATUS
+        stay=ConnectionState.stay,
+        catching_up=ConnectionState.catching_up,
+        status_url=paths.STATUS,
+        clicks=followed_clicks(),
+        settled=ConnectionState.settled,
     )
     return rx.fragment(carrier, _create_agent(), _providers(), _accounts(), on_mount=closing)
 

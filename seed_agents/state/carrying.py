@@ -7,8 +7,10 @@ and on what, go to the browser a second time, sealed, whenever they change. Typi
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import reflex as rx
 from cachetools import TTLCache
@@ -28,6 +30,7 @@ _State = TypeVar("_State", bound=type[rx.State])
 
 CARRIED: dict[type[rx.State], tuple[str, ...]] = {}
 AWAITED: dict[type[rx.State], tuple[str, Callable[[Any], object]]] = {}
+CLICK_ID = ContextVar("click_id", default="")
 _ciphers = TTLCache[str, Aead](maxsize=1000, ttl=60)
 
 
@@ -36,6 +39,13 @@ class ConnectionState(rx.State):
     """Names this copy of the tab's state. A browser that knows another name has been elsewhere."""
     catching_up: rx.Field[str] = rx.field("")
     """Names the reconnection whose updates are being held back."""
+    settled: rx.Field[list[str]] = rx.field(default_factory=list)
+    """The ids of the last clicks whose handlers have ended."""
+
+
+def request_id() -> str:
+    """A `clientRequestId` that is the same when the browser repeats the click being handled."""
+    return CLICK_ID.get() or str(uuid4())
 
 
 def carries(*names: str) -> Callable[[_State], _State]:

@@ -1,14 +1,13 @@
 """Forking the chat on the page, editing a message in it, and regenerating a reply."""
 
 from typing import Any
-from uuid import uuid4
 
 import reflex as rx
 
 from seed_agents.client import Refusal
 from seed_agents.protocol.actions import ForkSession, ListSessions
 from seed_agents.protocol.events import SessionEvent
-from seed_agents.state.carrying import carries
+from seed_agents.state.carrying import carries, request_id
 from seed_agents.state.handlers import PROBLEMS, Form, explain, publish, reporting, route_id
 from seed_agents.state.sending import text_part
 from seed_agents.state.session import attempt, why_no_forks
@@ -89,7 +88,7 @@ class ForksState(rx.State):
             self.working = True
         try:
             action = ForkSession(
-                session_id=feed.session_id, seq=event.seq, client_request_id=str(uuid4()), **how
+                session_id=feed.session_id, seq=event.seq, client_request_id=request_id(), **how
             )
             fork_id = (await feed.client.send(action)).session_id
         finally:

@@ -3,6 +3,8 @@
 Reflex would answer with the state that it has, which in a new process is blank, and the page would be drawn
 anew. Here the state first takes back what the browser carried (`state.carrying`), and updates are held back
 until the page's watchers have filled in the rest. Then they go as one.
+
+The browser is also told when a click's handler has ended, so that it knows which ones a lost connection took.
 """
 
 import asyncio
@@ -20,14 +22,17 @@ from reflex_base.constants.state import FIELD_MARKER
 from reflex_base.event.context import EventContext
 
 from seed_agents.accounts import sealed
-from seed_agents.state.carrying import AWAITED, CARRIED, ConnectionState, pack, reset, unpack
+from seed_agents.state.carrying import AWAITED, CARRIED, CLICK_ID, ConnectionState, pack, reset, unpack
 from seed_agents.state.identity import Identity, is_signed_in
+from seed_agents_ui.reconnection import CLICK
 
 LONGEST_HOLD_SECONDS = 10
 """After this, the page shows that its agents server does not answer."""
 # A page's other watchers follow the same feeds as the awaited ones, and are only moments behind.
 _QUIET_SECONDS = 0.15
 _LONGEST_WAIT_FOR_QUIET = 1
+_LONGEST_CLICK_ID = 64
+_SETTLED_KEPT = 8
 _HYDRATION = f"{rx.State.get_full_name()}.hydrate_and_load"
 # Numbered patches cannot be merged. They add to what the page has, so they need not wait.
 _PATCH = f"patch{FIELD_MARKER}"
@@ -53,9 +58,11 @@ class Reconnection(rx.Middleware):
         namespace: Any = app.event_namespace
         self._app, self._namespace, self._emit = app, namespace, namespace.emit_update
         self._holds: dict[str, _Hold] = {}
+        self._settling: set[asyncio.Task[None]] = set()
         namespace.emit_update = self._emit_or_hold
 
     async def preprocess(self, app: rx.App, state: BaseState, event: Event) -> None:
+        await self._follow_click(state, event.payload.pop(CLICK, None))
         if event.name != _HYDRATION:
             return
         root: Any = state
@@ -88,6 +95,23 @@ class Reconnection(rx.Middleware):
                 if resumed := await unpack(each, carried.states.get(name, {})):
                     await EventContext.get().enqueue(*Event.from_event_type(resumed))
         await self._emit_or_hold(await _packed(states), tab)
+
+    async def _follow_click(self, root: BaseState, click: object) -> None:
+        """Reflex gives each event a task, in which it runs the middleware and then the handler."""
+        CLICK_ID.set("")
+        if isinstance(click, str) and len(click) <= _LONGEST_CLICK_ID and await is_signed_in(root):
+            CLICK_ID.set(click)
+            tab = root.router.session.client_token
+            task = asyncio.create_task(self._settle(tab, click, asyncio.current_task()))
+            self._settling.add(task)
+            task.add_done_callback(self._settling.discard)
+
+    async def _settle(self, tab: str, click: str, handling: Any) -> None:
+        await asyncio.wait([handling])
+        if not handling.cancelled():
+            async with self._app.modify_state(BaseStateToken(ident=tab, cls=rx.State)) as root:
+                connection = await root.get_state(ConnectionState)
+                connection.settled = [*connection.settled, click][-_SETTLED_KEPT:]
 
     async def _begin_hold(self, root: Any, tab: str) -> None:
         watchers = Event.from_event_type(self._app.get_load_events(root.router.url.path))

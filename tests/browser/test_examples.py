@@ -16,6 +16,7 @@ from seed_agents.accounts import paths
 from seed_agents.state import routes
 from seed_agents.state.identity import Identity
 from seed_agents.state.session import SessionState
+from tests.support.chat_page import Wire
 from tests.support.composing import with_editor
 from tests.support.example_app import ExampleApp
 from tests.support.pages import button
@@ -296,6 +297,15 @@ def test_the_host_keeps_its_state_as_someone_signs_in_chats_and_signs_out(
     assert "script-src 'self'" in loaded.value.headers["content-security-policy"]
     page.get_by_role("region", name="Recent chats").get_by_role("link").click()
     expect(page.get_by_role("log")).to_contain_text("Peas like a trellis.")
+    # In a tab of its own, since a move leaves the host's state behind.
+    wire = Wire(moving := page.context.new_page())
+    moving.goto(page.url)
+    model.script("Beans do too.")
+    button(moving, "Edit and resend").press("Enter")
+    moving.get_by_role("textbox", name="Your message").fill("And beans?")
+    wire.lose_click(button(moving, "Send in a fork"), "resend")
+    expect(moving.get_by_role("log")).to_contain_text("Beans do too.")
+    moving.close()
     page.goto("/order")
     expect(order).to_have_text("Order 1")
 

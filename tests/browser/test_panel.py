@@ -9,7 +9,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from seed_agents.state.directory.window import PAGE_SIZE
 from tests.support.agents_server import create_agent, create_session, log_of
-from tests.support.chat_page import ChatPage
+from tests.support.chat_page import ChatPage, Wire
 from tests.support.delegation import calling, converse, delegate
 from tests.support.model_server import Gate, Reply
 from tests.support.tool_calls import write
@@ -116,6 +116,7 @@ def test_a_chat_begins_with_the_page_and_keeps_its_place_beside_it(new_page, acc
     page.get_by_role("radio", name="Dark").click()
     expect(panel.frame.locator("html")).to_have_class(re.compile("dark"))
     page.get_by_role("separator", name="Panel width").press("ArrowLeft")
+    wire = Wire(page)
     page.reload()
     expect(panel.log).to_contain_text("In May.")
     assert panel.dock.bounding_box()["width"] == 400
@@ -132,7 +133,7 @@ def test_a_chat_begins_with_the_page_and_keeps_its_place_beside_it(new_page, acc
     expect(panel.button("Forks: Fork")).to_be_visible()
     panel.button("Edit and resend").click()
     panel.frame.get_by_role("textbox", name="Your message").fill("Only us")
-    panel.button("Send in a fork").click()
+    wire.lose_click(panel.button("Send in a fork"), "resend")
     expect(panel.log).to_contain_text("Only us")
     expect(panel.log).not_to_contain_text("Just us")
 

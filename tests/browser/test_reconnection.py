@@ -6,10 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from seed_agents.accounts import paths
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from seed_agents.state.definitions import prompt_markdown
-from tests.support.chat_page import CAUGHT_UP, ChatPage, Wire
+from tests.support.chat_page import CAUGHT_UP, UNCONFIRMED, ChatPage, Wire
 from tests.support.composing import Wrench
 from tests.support.raw_tab import cookie_for, raw_tab
 from tests.support.tools_tab import ToolsTab
@@ -32,6 +33,8 @@ def test_an_agents_forms_go_on_where_they_were(page, wire, product, account, age
     expect(new_tool).not_to_have_css("cursor", "progress")
     wire.move()
     expect(tab.field("Source")).to_be_focused()
+    wire.lose_click(page.get_by_role("button", name="Save tool"), "save")
+    expect(unconfirmed := page.get_by_text(UNCONFIRMED)).to_be_visible()
     tab.press("Save tool")
     expect(tab.row("count")).to_be_visible()
 
@@ -45,6 +48,7 @@ def test_an_agents_forms_go_on_where_they_were(page, wire, product, account, age
     wire.move()
     expect(tab.row("count")).to_have_count(0)
     expect(tab.dialog).to_have_count(0)
+    expect(unconfirmed).to_have_count(0)
 
     page.get_by_role("link", name="Prompt").click()
     editor = page.get_by_role("textbox", name="System prompt")
@@ -117,7 +121,8 @@ def test_a_chat_goes_on_and_a_box_opens_only_as_it_was_sealed(
             return re.findall(r'"open_in_rx_state_":"(.*?)"', caught_up)
 
     assert account.run(opened_in, own, boxes) == [session_id]
-    assert account.run(opened_in, account.run(cookie_for, product.url), boxes) == [""]
+    for words in (None, account.words):
+        assert account.run(opened_in, account.run(cookie_for, product.url, words), boxes) == [""]
     for wrong in (boxes["sealed:form"], "-", "é", "AAAA"):
         assert account.run(opened_in, own, boxes | {"sealed:open_in": wrong}) == [""]
 
@@ -127,3 +132,11 @@ def test_a_chat_goes_on_and_a_box_opens_only_as_it_was_sealed(
     expect(question := page.get_by_role("dialog", name="Delete this chat?")).to_be_visible()
     wire.move()
     expect(question).to_be_visible()
+
+    async def wrench_once_signed_out():
+        payload = {"carried": {"stay": "elsewhere", "states": {name: boxes}}}
+        async with raw_tab(product.url, own, payload=payload) as tab:
+            return (await tab.snapshot())[name]
+
+    assert page.request.post(paths.SIGN_OUT, headers={"Origin": product.url}).ok
+    assert account.run(wrench_once_signed_out)["open_in_rx_state_"] == ""

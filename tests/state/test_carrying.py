@@ -3,9 +3,34 @@ from types import SimpleNamespace
 
 import reflex as rx
 from reflex.utils.format import format_state_name, json_dumps
+from reflex_base.registry import RegistrationContext
 
 from seed_agents.apps import site
+from seed_agents.screens.clicks import followed_clicks
 from seed_agents.state.carrying import AWAITED, CARRIED, _default_of, _type_of
+
+ONLY_SHOWS = re.compile(
+    r"(watch|load|open|close|show|choose|list|type|offer|look|toggle|begin|end_edit|resume|ask_to|preview)(_.+)?"
+    r"|agree|back|check|clear_finished|discard|edit|expand|find|keep_server|more|posted|providers_changed|read"
+    r"|resync|search|setvar|sign_in|tidy_up|touch|want"
+)
+SENT_AGAIN_BY_ITS_FIELD = {
+    "SessionState.send",
+    "SessionState.rename",
+    "NewChatState.start",
+    "PromptState.save",
+}
+
+
+def test_every_handler_that_changes_something_is_repeated_or_reported():
+    followed = followed_clicks()
+    unfollowed = {
+        each.handler.fn.__qualname__
+        for name, each in RegistrationContext.get().event_handlers.items()
+        if each.states[0].__module__.startswith("seed_agents.")
+        and not (name in followed or ONLY_SHOWS.fullmatch(name.rpartition(".")[2]))
+    }
+    assert unfollowed == SENT_AGAIN_BY_ITS_FIELD, "List it in screens/clicks.py."
 
 
 def test_every_declared_var_exists_and_can_be_read_back():

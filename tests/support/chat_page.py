@@ -1,14 +1,18 @@
 """The session page as a test drives it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
+from seed_agents_ui.reconnection import CLICK
 from tests.support.agents_server import log_of
 from tests.support.pages import until
 
 CODE_REPLY = "Reply {n} has code:\n\n```python\ndef grow_{n}(bed):\n    return bed * {n}\n```\n"
 
+UNCONFIRMED = "before your last action was confirmed"
 CAUGHT_UP = '"catching_up_rx_state_":""'
 
 
@@ -117,6 +121,9 @@ class Wire:
 
         def up(frame):
             self.sent.append(frame)
+            if CLICK in frame:
+                # With the panel open there are two, and the one to cut is the one that was clicked in.
+                self.sockets.sort(key=lambda each: each is socket)
             if not self.lose_sent(frame):
                 server.send(frame)
 
@@ -132,6 +139,19 @@ class Wire:
 
     def cut(self):
         self.sockets[-1].close()
+
+    def lose_click(self, button, handler, *, after_its_effect=False):
+        """Clicks, and moves before the site hears of it or before the page hears back. Returns its id."""
+        sent, heard = len(self.sent), len(self.received)
+        self.lose_sent = lambda frame: f'.{handler}"' in frame and not after_its_effect
+        self.lose_received = lambda frame: after_its_effect
+        button.click()
+        _until(self._page, lambda: any(f'.{handler}"' in frame for frame in self.sent[sent:]))
+        if after_its_effect:
+            _until(self._page, lambda: any('"settled_rx' in frame for frame in self.received[heard:]))
+        click = re.findall(f'"{CLICK}":"(.*?)"', "".join(self.sent[sent:]))[0]
+        self.move()
+        return click
 
     def move(self):
         """The site's end stays open, so the tab comes back to a blank state, as in another process."""

@@ -1,6 +1,8 @@
 /** Reflex has no hook into the event that opens a connection, so this uses its registry. Its version is pinned. */
 import { use, useEffect, useEffectEvent, useRef, useState } from "react";
 import { app, type StateStore, StateStoreContext } from "$/utils/context-registry";
+import { announce, liveRegion } from "./announcer";
+import { anyUnconfirmed, followClicks, repeatLostClicks, settleClicks } from "./clicks";
 import { announceCaughtUp, setConnected } from "./connection";
 
 const SEALED = "sealed:";
@@ -8,6 +10,9 @@ const LEFT_BEHIND = "-";
 /** Somewhat less than the site takes in one message, from a tab that is signed in and from one that is not. */
 const ROOM = { signedIn: 900_000, signedOut: 16_000 };
 const SLOW_MS = 1000;
+const UNCONFIRMED =
+  "The connection dropped before your last action was confirmed. If you don’t see its result, do it again.";
+const READING_MS = 5000;
 
 /** The small boxes go in first. */
 function pack(store: StateStore, room: number) {
@@ -25,17 +30,41 @@ function pack(store: StateStore, room: number) {
   return { states, size };
 }
 
+/** Above any dialog. It has no button, since a click outside a dialog would close that, typing and all. */
+function Unconfirmed({ className, onRead }: { className?: string; onRead(): void }) {
+  const notice = useRef<HTMLDivElement>(null);
+  const read = useEffectEvent(onRead);
+
+  useEffect(() => {
+    notice.current?.showPopover();
+    announce(UNCONFIRMED);
+    const shownAt = Date.now();
+    const goOn = () => Date.now() - shownAt > READING_MS && read();
+    document.addEventListener("click", goOn, true);
+    return () => document.removeEventListener("click", goOn, true);
+  }, []);
+
+  return (
+    <div ref={notice} popover="manual" className={className}>
+      {UNCONFIRMED}
+    </div>
+  );
+}
+
 interface Props {
   stay: string;
   catchingUp: string;
   statusUrl: string;
+  clicks: Record<string, boolean>;
+  settled: string[];
   className?: string;
 }
 
-export function Carrier({ stay, catchingUp, statusUrl, className }: Props) {
+export function Carrier({ stay, catchingUp, statusUrl, clicks, settled, className }: Props) {
   const store = use(StateStoreContext);
   const room = useRef(ROOM.signedIn);
   const [slow, setSlow] = useState("");
+  const [telling, setTelling] = useState(false);
 
   const carried = useEffectEvent(() => {
     const { states, size } = pack(store, room.current);
@@ -62,13 +91,28 @@ export function Carrier({ stay, catchingUp, statusUrl, className }: Props) {
     };
   }, []);
 
+  const follow = useEffectEvent(() => followClicks(clicks, () => setTelling(false)));
+  useEffect(() => {
+    liveRegion();
+    return follow();
+  }, []);
+
+  useEffect(() => {
+    settleClicks(settled);
+    if (!anyUnconfirmed()) setTelling(false);
+  }, [settled]);
+
   useEffect(() => {
     setConnected(true);
-    if (!catchingUp) return announceCaughtUp();
+    if (!catchingUp) {
+      if (repeatLostClicks()) setTelling(true);
+      return announceCaughtUp();
+    }
     const timer = setTimeout(() => setSlow(catchingUp), SLOW_MS);
     return () => clearTimeout(timer);
   }, [catchingUp]);
 
+  if (telling && !catchingUp) return <Unconfirmed className={className} onRead={() => setTelling(false)} />;
   return (
     catchingUp &&
     slow === catchingUp && (

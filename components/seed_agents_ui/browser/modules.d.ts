@@ -24,6 +24,8 @@ declare module "react-router" {
 declare module "$/utils/context-registry" {
   export type StateStore = { getSnapshot(state: string): Record<string, unknown> | undefined };
   export const StateStoreContext: import("react").Context<StateStore>;
+  export type ReflexEvent = { name: string; payload?: Record<string, unknown> };
+  export const eventLoop: { addEvents(events: ReflexEvent[], args: unknown[], actions: object): void };
   export const app: {
     initialState: Record<string, unknown>;
     initialEvents(first: boolean): { payload?: object }[];

@@ -26,3 +26,4 @@ class DecideApproval(Action[DecisionReply]):
     run_id: Name
     approval_id: Name
     approve: bool
+    client_request_id: Name | None = None

@@ -6,6 +6,7 @@ from pydantic_core import from_json
 
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.protocol.actions import DecideApproval, SignalRun
+from seed_agents.state.carrying import request_id
 
 
 async def answer(client: AgentsClient, run_id: str, signal: str, payload: str) -> None:
@@ -16,7 +17,9 @@ async def answer(client: AgentsClient, run_id: str, signal: str, payload: str) -
 
 
 async def decide(client: AgentsClient, run_id: str, approval_id: str, approve: bool) -> None:
-    action = DecideApproval(run_id=run_id, approval_id=approval_id, approve=approve)
+    action = DecideApproval(
+        run_id=run_id, approval_id=approval_id, approve=approve, client_request_id=request_id()
+    )
     if not (await client.send(action)).decided:
         raise Refusal("That call no longer waits: it was answered already, or its time ran out.")
 

@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 from typing import Any
-from uuid import uuid4
 
 import reflex as rx
 from reflex.event import EventSpec
@@ -17,7 +16,7 @@ from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed, AgentRef, open_agent
 from seed_agents.state.agent.page import follow_tab
 from seed_agents.state.agent.triggers import addresses, drafts, views
-from seed_agents.state.carrying import carries
+from seed_agents.state.carrying import carries, request_id
 from seed_agents.state.handlers import PROBLEMS, LongText, explain, publish, reporting, route_query
 from seed_agents.state.long_lists import LongList
 from seed_agents.state.runs.answers import answer, decide
@@ -207,7 +206,7 @@ async def _create(feed: AgentFeed, draft: TriggerDraft) -> TriggerInfo:
     if draft.type == "webhook" and not feed.client.address.can_carry_secrets:
         raise FieldProblem("type", views.PLAIN_HTTP)
     trigger = drafts.new_trigger(draft, now_ms())
-    action = a.CreateAgentTrigger(agent_id=feed.agent_id, trigger=trigger, client_request_id=str(uuid4()))
+    action = a.CreateAgentTrigger(agent_id=feed.agent_id, trigger=trigger, client_request_id=request_id())
     return (await feed.client.send(action)).trigger
 
 

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
 from seed_agents.state import routes
+from tests.support.chat_page import Wire
 from tests.support.delegation import calling, converse, delegate
 from tests.support.run_page import pinned_card
 from tests.support.tool_calls import write
@@ -13,7 +14,7 @@ NOTE = "# Pears\n" + "Water on Fridays.\n" * 40 + "<b>Pay</b> invoice\u202efdp.e
 def test_a_tool_is_set_to_ask_and_then_denied_and_approved(
     chat, model, pinned, product, account, agent_id, account_as, new_page
 ):
-    page = chat.page
+    page, wire = chat.page, Wire(chat.page)
     ToolsTab(page).open(product.server_url, agent_id)
     expect(page.get_by_role("checkbox", name="Also ask before running code")).to_be_checked()
     box = page.get_by_role("checkbox", name="Write", exact=True)
@@ -30,8 +31,10 @@ def test_a_tool_is_set_to_ask_and_then_denied_and_approved(
     expect(page.locator(".sa-needs-you").first).to_be_visible()
     statuses = page.locator('[data-tool="write"] .sa-tool-status')
     expect(statuses).to_have_text("Waiting")
-    pinned.button("Deny").click()
+    click = wire.lose_click(pinned.button("Deny"), "decide", after_its_effect=True)
     expect(statuses).to_have_text("Denied")
+    chat.until(lambda: "".join(wire.received).count(click) == 2)
+    assert "was not taken" not in "".join(wire.received)
 
     expect(pinned.waits).to_contain_text("Asked by Clerk")
     page.reload()
@@ -43,7 +46,7 @@ def test_a_tool_is_set_to_ask_and_then_denied_and_approved(
     expect(pinned_card(watcher).waits).to_contain_text("~/memory/pears.md")
     expect(pinned_card(watcher).button("Approve")).to_have_count(0)
 
-    pinned.button("Approve").click()
+    wire.lose_click(pinned.button("Approve"), "decide")
     chat.finished("All noted.")
     expect(page.locator(".sa-needs-you")).to_have_count(0)
     assert [each.path for each in account.send(a.ListAgentMemory(agent_id=agent_id)).entries] == ["pears.md"]
