@@ -74,4 +74,4 @@ def of_message(tx: Transaction, action: a.MessageSession) -> list[JsonMap]:
 def check_new(tx: Transaction, call: Call, name: str, size: int) -> None:
     if re.search(r"[\x00-\x1f\x7f]", name):
         raise Refusal("A file's name cannot hold line breaks or other control characters.")
-    call.charge_visitor(tx, visitors.ATTACHED, (size >> 20) + 1)
+    call.charge_visitor(tx, visitors.ATTACHED, (size // visitors.MIB + 1) * visitors.MIB)

@@ -50,7 +50,7 @@ def fork(tx: Transaction, call: Call, prepared: tuple[a.ForkSession, list[str]])
     wanted = copied.attachment_ids | {each["id"] for each in message.get("attachments", ())}
     visible = attachments.visible_from(tx, original.id)
     files = [each for each in visible if each.id in wanted or each.session_id != original.id]
-    call.charge_visitor(tx, visitors.ATTACHED, (copied.size + sum(each.size for each in files)) >> 20)
+    call.charge_visitor(tx, visitors.ATTACHED, copied.size + sum(each.size for each in files))
     if action.replace_with:
         _resend(tx, call, fork_id, message, action.replace_with, contents)
     elif action.regenerate:

@@ -15,6 +15,7 @@ from seed_agents.server.store.safety_tables import spending
 
 TOKENS_UP_FRONT = 1000
 """Charged before each model request, since one that is stopped, and some providers, report no usage."""
+MIB = 2**20
 _ALL = ""
 _FIND = select(spending).filter_by(
     agent_id=bindparam("agent_id"), visitor=bindparam("visitor"), meter=bindparam("meter")
@@ -30,6 +31,8 @@ class Meter:
     period_ms: int
     limits: Callable[[VisitorPolicy], tuple[int, int]]
     """For one visitor, and for all."""
+    unit_size: int = 1
+    """How many of what is counted make one `unit`."""
 
 
 MESSAGES = Meter(
@@ -37,7 +40,7 @@ MESSAGES = Meter(
 )
 CHATS = Meter("chats", "new chat{s} an hour", HOUR_MS, MESSAGES.limits)
 TOKENS = Meter("tokens", "token{s} a day", DAY_MS, lambda of: (of.tokens_per_day, of.all_tokens_per_day))
-ATTACHED = Meter("attached", "MiB of attachments a day", DAY_MS, lambda _: (100, 500))
+ATTACHED = Meter("attached", "MiB of attachments a day", DAY_MS, lambda _: (100, 500), unit_size=MIB)
 
 
 def policy_of(agent: Row) -> VisitorPolicy:
@@ -58,10 +61,10 @@ def require(tx: Transaction, agent: Row, visitor: str, meter: Meter, amount: int
     for who, most in zip((visitor, _ALL), meter.limits(policy_of(agent)), strict=True):
         whom = "each visitor" if who else "all its visitors together"
         rule = f"This agent allows {whom} {most:,} {meter.unit.format(s='' if most == 1 else 's')}"
-        if amount > most:
+        if amount > most * meter.unit_size:
             raise Refusal(f"{rule}, which is too little for that.", 403)
         row = tx.first(_FIND, agent_id=agent.id, visitor=who, meter=meter.name)
-        if row and row.ends_at > tx.now and row.used + amount > most:
+        if row and row.ends_at > tx.now and row.used + amount > most * meter.unit_size:
             raise TooSoon(f"{rule}, and that is used up.", (row.ends_at - tx.now + 999) // 1000)
 
 

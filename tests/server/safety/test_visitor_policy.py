@@ -6,6 +6,7 @@ import pytest
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import seal
+from seed_agents.protocol.errors import Refusal
 from tests.support.agents_server import create_session, log_of, message, refusal
 from tests.support.delegation import calling, converse, finish, results_in
 from tests.support.envelopes import post
@@ -89,3 +90,11 @@ async def test_a_visitor_cannot_fill_the_owners_disk(agent_id, visitors):
     begin = a.BeginFileUpload(target=a.AttachmentTarget(session_id=chat, name="a.bin"), size=60 << 20)
     await visitors[0].send(begin)
     assert "100 MiB of attachments a day" in (await refusal(visitors[0], begin)).message
+
+    # With one MiB left, small copies add up.
+    await visitors[0].send(begin.model_copy(update={"size": 37 << 20}))
+    await visitors[0].send(message(chat, "a" * 60_000))
+    await visitors[0].send(fork := a.ForkSession(session_id=chat, seq=1))
+    with pytest.raises(Refusal, match="100 MiB of attachments a day"):
+        for _ in range(18):
+            await visitors[0].send(fork)
