@@ -4,6 +4,9 @@ The browser keeps that file and sends it twice, to be described and to be import
 """
 
 import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, asynccontextmanager
+from weakref import WeakValueDictionary
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -30,19 +33,39 @@ from seed_agents.web.files import (
 _FILES_AT_ONCE = 3
 """Each is whole in memory."""
 _UPLOAD_SECONDS = 300
+WAIT_SECONDS = 10
+
+
+class _Room:
+    """An account gets one place, so that its slow uploads cannot keep everyone else waiting."""
+
+    def __init__(self) -> None:
+        self._places = asyncio.Semaphore(_FILES_AT_ONCE)
+        self._turns = WeakValueDictionary[str, asyncio.Lock]()
+
+    @asynccontextmanager
+    async def place_for(self, account: str) -> AsyncGenerator[None]:
+        async with AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(WAIT_SECONDS):
+                    await held.enter_async_context(self._turns.setdefault(account, asyncio.Lock()))
+                    await held.enter_async_context(self._places)
+            except TimeoutError:
+                raise Refusal("Other agents are being exported or imported. Try again soon.", 429) from None
+            yield
 
 
 def export_routes(sign_ins: SignIns) -> list[Route]:
-    room = asyncio.Semaphore(_FILES_AT_ONCE)
+    room = _Room()
 
     async def download_agent(request: Request, client: AgentsClient) -> Response:
         with_memory = request.query_params.get("memory") == "yes"
-        async with room:
+        async with room.place_for(client.account_id):
             exported = await export_agent(client, parameter(request, "agent"), with_memory=with_memory)
         return download(exported.file_name, None, exported.content)
 
-    async def describe(request: Request, _: SignIn) -> Response:
-        async with room:
+    async def describe(request: Request, sign_in: SignIn) -> Response:
+        async with room.place_for(sign_in.account_id):
             return JSONResponse(await asyncio.to_thread(described, await _file_in(request)))
 
     async def upload_agent(request: Request, client: AgentsClient) -> Response:
@@ -53,7 +76,7 @@ def export_routes(sign_ins: SignIns) -> list[Route]:
             "reasoning_level": request.query_params.get("reasoning_level") or None,
         }
         skip_refused = request.query_params.get("skip_refused") == "yes"
-        async with room:
+        async with room.place_for(client.account_id):
             file = await _file_in(request)
             imported = await import_agent(client, file, skip_refused=skip_refused, **chosen)
         href = routes.agent_url(client.address.url, imported.agent_id)
