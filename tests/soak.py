@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import json
 import random
 import shutil
 import sys
@@ -21,6 +22,7 @@ from seed_agents.protocol.words import key_from_words, new_words
 from seed_agents.state import routes
 from seed_agents.state.providers import ProvidersState
 from seed_agents.state.session import SessionState
+from seed_agents_ui.reconnection import CLICK, SEALED
 from tests.support.agents_server import AgentsServer, create_agent, create_session
 from tests.support.model_server import scripted_model
 from tests.support.product import Command, free_ports
@@ -44,6 +46,7 @@ class Person:
         self.words = new_words()
         self.client = server.client(key_from_words(self.words))
         self.agent_id = self.session_id = None
+        self.boxes = {}
 
     async def start_over(self):
         self.agent_id = self.agent_id or await create_agent(self.client, self.model)
@@ -58,12 +61,17 @@ class Person:
         pages = [routes.INDEX, routes.SETTINGS, routes.PANEL, routes.AGENTS, agent_page, agent_page]
         address = dice.choice([*pages, *[self.chat_url] * 3])
         cookie = self.cookie if dice.random() < 0.9 else ""
-        async with raw_tab(self.site_url, cookie, address) as tab:
+        # Half of them come from another process, with what this person's last tab was given to carry.
+        payload = {"carried": {"stay": "elsewhere", "states": self.boxes}} if dice.random() < 0.5 else None
+        async with raw_tab(self.site_url, cookie, address, payload=payload) as tab:
             if cookie and address == self.chat_url and dice.random() < 0.3:
                 await self._chat(tab)
             elif cookie and dice.random() < 0.1:
-                await tab.send(event_name(ProvidersState.open), {"server_url": self.server_url})
+                await tab.send(
+                    event_name(ProvidersState.open), {"server_url": self.server_url, CLICK: uuid4().hex}
+                )
                 await tab.until("Scripted")
+                self.boxes = boxes_in(tab.received)
             # Some leave while their page is still loading, and some without a word.
             await asyncio.sleep(dice.choice([0, 0.02, 0.3, 0.6]))
             if dice.random() < 0.3:
@@ -89,6 +97,14 @@ class Person:
             await box.fill("From a real browser", timeout=90_000)
             await box.press("Enter")
             await expect(page.get_by_role("log")).to_contain_text("From a real browser", timeout=90_000)
+
+
+def boxes_in(messages):
+    boxes = {}
+    for message in (each for each in messages if SEALED in each):
+        for state, values in json.loads(message.partition(",")[2])[1]["delta"].items():
+            boxes.setdefault(state, {}).update({key: values[key] for key in values if key.startswith(SEALED)})
+    return boxes
 
 
 async def measure(http, ports):

@@ -26,6 +26,8 @@ from seed_agents_ui.reconnection import LEFT_BEHIND, SEALED
 LONGEST = 600_000
 """Of one var, as JSON."""
 
+UNREADABLE = (CryptoError, ValueError)
+
 _State = TypeVar("_State", bound=type[rx.State])
 
 CARRIED: dict[type[rx.State], tuple[str, ...]] = {}
@@ -95,7 +97,7 @@ async def unpack(state: rx.State, boxes: Mapping[str, str]) -> Any:
     reset(state, names)
     try:
         values = {name: await _open(state, name, box) for name in names if (box := boxes.get(SEALED + name))}
-    except (CryptoError, ValueError):
+    except UNREADABLE:
         return None
     for name, value in values.items():
         setattr(state, name, value)
@@ -114,15 +116,26 @@ async def _seal(state: rx.State, name: str) -> str:
         return ""
     if len(text) > LONGEST or not (cipher := await _cipher_of(state)):
         return LEFT_BEHIND
-    return b64encode(cipher.encrypt(zlib.compress(text.encode(), 1), _label(state, name))).decode()
+    return box_of(text, cipher, type(state), name)
 
 
 async def _open(state: rx.State, name: str, box: str) -> Any:
     if not (cipher := await _cipher_of(state)):
         raise CryptoError
+    return value_in(box, cipher, type(state), name)
+
+
+def box_of(text: str, cipher: Aead, state: type[rx.State], name: str) -> str:
+    # A browser can send half of a surrogate pair.
+    data = zlib.compress(text.encode(errors="replace"), 1)
+    return b64encode(cipher.encrypt(data, _label(state, name))).decode()
+
+
+def value_in(box: str, cipher: Aead, state: type[rx.State], name: str) -> Any:
+    """Raises one of `UNREADABLE`."""
     text = zlib.decompress(cipher.decrypt(b64decode(box, validate=True), _label(state, name)))
     # Another version of the site may have sealed it.
-    return _type_of(type(state), name).validate_json(text)
+    return _type_of(state, name).validate_json(text)
 
 
 async def _cipher_of(state: rx.State) -> Aead | None:
@@ -132,7 +145,7 @@ async def _cipher_of(state: rx.State) -> Aead | None:
     return _ciphers.get(socket)
 
 
-def _label(state: rx.State, name: str) -> bytes:
+def _label(state: type[rx.State], name: str) -> bytes:
     return f"{state.get_name()}.{name}".encode()
 
 

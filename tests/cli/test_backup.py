@@ -57,6 +57,13 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
             await gate.wait_async()
             before = await log_of(client, session_id)
             assert await found(client, "clay") == ["[Clay]."]
+            [answered] = [
+                run
+                for run in (await client.send(a.ListRuns(session_id=session_id))).runs
+                if run.status == "succeeded"
+            ]
+            timeline = await client.send(spans := a.GetRunSpans(run_id=answered.id))
+            assert timeline.runs
             server_lists(first).add(owner.account_id, "https://agents.example")
             await run("backup", tmp_path / "1.tar.gz", "--data-dir", first)
             await client.send(a.StopSession(session_id=session_id))
@@ -72,6 +79,10 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
             assert [child.title for child in children.sessions] == ["Soil"]
             assert await found(client, "clay") == ["[Clay]."]
             assert await found(client, "soil", titles_only=True) == ["[Soil]"]
+            assert await client.send(spans) == timeline
+            assert (
+                sum(day.requests for day in (await client.send(a.GetAgentCost(agent_id=agent_id))).days) > 3
+            )
             saved = await client.send(a.ReadAgentMemoryFile(agent_id=agent_id, path="beds/한.origin"))
             assert saved.file.content == "Kale"
             assert (server.data_dir / "server" / "memory" / agent_id / "link").is_symlink()

@@ -1,6 +1,9 @@
 import json
+from base64 import b64encode
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seed_agents.client import KeyPair, Malformed
 from seed_agents.client.agent_file import MAX_VALUES, read_agent_file
@@ -20,6 +23,13 @@ def test_it_is_read_as_people_save_it():
     text = clean.decode().replace("\n", "\r\n")
     for saved in (text.encode("utf-8-sig"), text.encode("utf-16"), f"\n```json\n{text}\n```\n".encode()):
         assert read_agent_file(saved) == read_agent_file(clean)
+
+
+@given(st.text(), st.binary(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_memory_reads_back_exactly(text, data, encoding):
+    memory = [{"path": "a", "text": text}, {"path": "b", "base64": b64encode(data).decode()}]
+    file = read_agent_file(file_with(memory=memory).decode().encode(encoding))
+    assert [each.content() for each in file.memory] == [text.encode(), data]
 
 
 def test_a_bad_one_is_refused_with_its_cause():

@@ -7,7 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from gzip import compress
 
+from nacl.secret import Aead
+
 from seed_agents.client.address import ServerAddress
+from seed_agents.client.agent_file import FORMAT, read_agent_file
 from seed_agents.client.pasted import pasted_address, pasted_origin
 from seed_agents.hypermedia import markdown, query, spaces, vault
 from seed_agents.protocol import capability, cbor, commands, ids, keyfile, mcp, pasted, schedules, words
@@ -28,12 +31,16 @@ from seed_agents.server.channels.splitting import length, split
 from seed_agents.server.chatgpt.redirect import read_redirect
 from seed_agents.server.models.vendors.chat_stream import DataLines
 from seed_agents.server.models.vendors.think_tags import ThinkTags
+from seed_agents.server.search.query import parse as parse_search
+from seed_agents.server.search.snippets import snippet
 from seed_agents.server.teams.generation import first_object
 from seed_agents.server.teams.layers import layer_of
 from seed_agents.server.teams.pipeline.tasks import waves
 from seed_agents.server.tools import memory, schemas
 from seed_agents.server.tools.validation import can_be_logged, check_arguments
 from seed_agents.server.triggers.substitution import substituted
+from seed_agents.state import carrying
+from seed_agents.state.forks import ForksState
 
 KEY, OTHER_KEY = KeyPair(bytes(32)), KeyPair(bytes(range(32)))
 NOW = 1_800_000_000_000
@@ -49,6 +56,22 @@ SCHEDULES = (WEEKLY, {"kind": "interval", "every": 5, "unit": "hours"}, {"kind":
 GRANT = {"type": "Capability", "delegate": OTHER_KEY.principal, "role": "AGENT", "path": "", "ts": NOW}
 TEXT_BLOCK = {"id": "a", "type": "Paragraph", "text": "bc", "attributes": {"childrenType": "Ordered"}}
 MARKED_BLOCK = TEXT_BLOCK | {"annotations": [{"type": "Link", "starts": [0], "ends": [1], "link": "d"}]}
+
+AGENT_FILE = {
+    "format": FORMAT,
+    "version": 1,
+    "definition": {
+        "name": "a",
+        "systemPrompt": [{"block": MARKED_BLOCK}],
+        "modelProvider": "b",
+        "model": "c",
+        "metadata": {"description": "d"},
+    },
+    "triggers": [{"name": "e", "source": {"type": "schedule", "schedule": WEEKLY}, "prompt": "f"}],
+    "memory": [{"path": "g/h", "text": "i"}, {"path": "j", "base64": "AAAA"}],
+}
+CIPHER, CARRIED_VAR = Aead(bytes(32)), (ForksState, "listed")
+CARRIED_JSON = '[{"title": "a", "href": "/b", "created_at": 1}]'
 
 
 @dataclass(frozen=True)
@@ -146,6 +169,25 @@ def json_schema(fields):
     if can_be_logged(fields):
         schemas.check_schema(fields)
         schemas.problems(fields, {"a": "b", "c": [1, 2.5, None]})
+
+
+def search_query(text):
+    if phrases := parse_search(text):
+        snippet(text, phrases)
+
+
+def agent_file(fields):
+    data = json.dumps(fields, default=str).encode()
+    read = read_agent_file(data)
+    assert read_agent_file(json.dumps({**read.to_wire(), "format": FORMAT, "version": 1}).encode()) == read
+
+
+def carried_box(box):
+    return carrying.value_in(box, CIPHER, *CARRIED_VAR)
+
+
+def sealed(text):
+    return carrying.box_of(text, CIPHER, *CARRIED_VAR)
 
 
 TARGETS = {
@@ -260,6 +302,11 @@ TARGETS = {
         ),
         (),
     ),
+    "search query": Target(search_query, ('Café "a b" 배추를 「日本語」 c-d e',), (Refusal,)),
+    "agent file": Target(read_agent_file, (json.dumps(AGENT_FILE, indent=1).encode(),)),
+    "agent file's fields": Target(agent_file, (AGENT_FILE,)),
+    "carried box": Target(carried_box, (sealed(CARRIED_JSON),), carrying.UNREADABLE),
+    "carried value": Target(lambda text: carried_box(sealed(text)), (CARRIED_JSON,), carrying.UNREADABLE),
     "memory path": Target(memory.file_parts, ("~/memory/a/../한.md",), (Refusal,)),
     "reply splitter": Target(reply_parts, ("a b. " * 30 + "\n\n```py\n" + "c 🌱\n" * 60 + "```",), ()),
 }

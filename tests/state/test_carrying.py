@@ -1,13 +1,19 @@
 import re
 from types import SimpleNamespace
 
+import pytest
 import reflex as rx
+from hypothesis import given
+from hypothesis import strategies as st
+from nacl.secret import Aead
 from reflex.utils.format import format_state_name, json_dumps
 from reflex_base.registry import RegistrationContext
 
 from seed_agents.apps import site
 from seed_agents.screens.clicks import followed_clicks
-from seed_agents.state.carrying import AWAITED, CARRIED, _default_of, _type_of
+from seed_agents.state.carrying import AWAITED, CARRIED, UNREADABLE, _default_of, _type_of, box_of, value_in
+from seed_agents.state.home import HomeState
+from seed_agents.state.search.page import SearchState
 
 ONLY_SHOWS = re.compile(
     r"(watch|load|open|close|show|choose|list|type|offer|look|toggle|begin|end_edit|resume|ask_to|preview)(_.+)?"
@@ -31,6 +37,16 @@ def test_every_handler_that_changes_something_is_repeated_or_reported():
         and not (name in followed or ONLY_SHOWS.fullmatch(name.rpartition(".")[2]))
     }
     assert unfollowed == SENT_AGAIN_BY_ITS_FIELD, "List it in screens/clicks.py."
+
+
+@given(st.text())
+def test_a_box_gives_back_its_value_only_to_its_key_and_var(text):
+    own, other = Aead(bytes(32)), Aead(bytes(range(32)))
+    box = box_of(json_dumps(text + "\ud83c"), own, SearchState, "query")
+    assert value_in(box, own, SearchState, "query") == text + "?"
+    for elsewhere in ((other, SearchState, "query"), (own, HomeState, "page")):
+        with pytest.raises(UNREADABLE):
+            value_in(box, *elsewhere)
 
 
 def test_every_declared_var_exists_and_can_be_read_back():
