@@ -1,4 +1,4 @@
-"""The guarded transport that all outbound HTTP goes through.
+"""The guarded transport for every address that a person or a model can name.
 
 The guard sits where a connection is opened, so it covers redirects, and the address it checked is the one
 dialled: a name cannot resolve differently in between. URLs are untouched, so Host, SNI, certificate checks
@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
 import httpcore
@@ -34,6 +34,7 @@ _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 _SECONDS_BEFORE_NEXT_ADDRESS = 3.0
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _UNPACKED_AT_ONCE = 1024 * 1024
+_Error = TypeVar("_Error", bound=BaseException)
 
 
 class AddressError(Exception):
@@ -128,6 +129,11 @@ def causes_of(error: BaseException | None) -> Iterator[BaseException]:
         else:
             yield error
             error = error.__cause__ or next((it for it in error.args if isinstance(it, Exception)), None)
+
+
+def find_cause(error: BaseException, *kinds: type[_Error]) -> _Error | None:
+    """The outermost of these kinds, at any depth."""
+    return next((cause for cause in causes_of(error) if isinstance(cause, kinds)), None)
 
 
 def _unpack(unpacker: "zlib._Decompress", piece: bytes) -> Iterator[bytes]:

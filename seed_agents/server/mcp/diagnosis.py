@@ -7,26 +7,23 @@ import httpx2
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from pydantic import ValidationError
 
-from seed_agents.net import AddressError, causes_of
+from seed_agents.net import AddressError, causes_of, find_cause
 from seed_agents.protocol.model import describe
 from seed_agents.server.mcp.target import McpFailure
 from seed_agents.server.mcp.traffic import LARGEST_REPLY, Unacceptable
 
 _NOT_MCP = "That address does not answer as an MCP server. Check its path, which often ends in /mcp or /sse."
 _SDK_FILLER = "Server returned an error response"
+_SDK_CANNOT_READ = ("Unexpected content type", "Failed to parse")
 
 
 def explain(error: BaseException, refusal: httpx2.Response | None) -> str:
     causes = list(causes_of(error))
-
-    def found(*kinds: type[BaseException]) -> BaseException | None:
-        return next((cause for cause in causes if isinstance(cause, kinds)), None)
-
-    if worded := found(McpFailure, Unacceptable, AddressError):
+    if worded := find_cause(error, McpFailure, Unacceptable, AddressError):
         return str(worded)
-    if found(ssl.SSLError):
+    if find_cause(error, ssl.SSLError):
         return "A secure connection could not be made. Check its certificate, and that it speaks https."
-    if found(httpx2.ConnectError, httpx2.ConnectTimeout):
+    if find_cause(error, httpx2.ConnectError, httpx2.ConnectTimeout):
         return "Nothing answers at that address. Check the URL, and that the server is running."
     # Since 2026, a server's own errors come with a status too, and say more than it does.
     has_own_words = type(causes[-1]) is MCPError and str(causes[-1]) != _SDK_FILLER
@@ -34,11 +31,11 @@ def explain(error: BaseException, refusal: httpx2.Response | None) -> str:
         return _refused(refusal)
     if any(isinstance(cause, httpx2.SSEError | MCPError) and "byte limit" in str(cause) for cause in causes):
         return f"Its reply is larger than {LARGEST_REPLY // 2**20} MiB."
-    if found(ConnectionClosedError, httpx2.NetworkError, httpx2.ProtocolError):
+    if find_cause(error, ConnectionClosedError, httpx2.NetworkError, httpx2.ProtocolError):
         return "The connection closed before it answered."
-    if isinstance(invalid := found(ValidationError), ValidationError):
+    if invalid := find_cause(error, ValidationError):
         return f"Its reply is not valid MCP ({describe(invalid)})."
-    if found(httpx2.SSEError) or str(causes[-1]).startswith(("Unexpected content type", "Failed to parse")):
+    if find_cause(error, httpx2.SSEError) or str(causes[-1]).startswith(_SDK_CANNOT_READ):
         return _NOT_MCP
     return f"It failed with: {causes[-1]}"
 

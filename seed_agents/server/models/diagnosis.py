@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 
-from seed_agents.net import AddressError, AddressRefused, causes_of
+from seed_agents.net import AddressError, AddressRefused, find_cause
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure, sign_in_again
 
@@ -31,25 +31,21 @@ _TOO_LONG = re.compile(
 
 def diagnose(endpoint: Endpoint, error: Exception, model: str | None = None) -> ModelFailure:
     """SDKs wrap errors in layers of their own, so this looks for a known cause at any depth."""
-    causes, who = list(causes_of(error)), endpoint.label
-
-    def caused_by(*kinds: type[BaseException]) -> Any:
-        return next((cause for cause in causes if isinstance(cause, kinds)), None)
-
-    if failure := caused_by(ModelFailure):
+    who = endpoint.label
+    if failure := find_cause(error, ModelFailure):
         return ModelFailure(str(failure), failure.retryable, failure.retry_after)
-    if refusal := caused_by(AddressRefused):
+    if refusal := find_cause(error, AddressRefused):
         return ModelFailure(f"{refusal} Use a public address, or ask the server's operator to allow it.")
-    if caused_by(ssl.SSLCertVerificationError):
+    if find_cause(error, ssl.SSLCertVerificationError):
         return ModelFailure(f"The certificate of {who} is not trusted. To trust it, set SSL_CERT_FILE.")
-    if caused_by(httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
+    if find_cause(error, httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
         fix = "Check the server's network connection."
         if endpoint.kind.self_hosted:
             fix = f"Check that it is running, and that the base URL {endpoint.base_url} is right."
-        return ModelFailure(f"Could not reach {who}. {caused_by(AddressError) or fix}", True)
-    if caused_by(httpx2.TimeoutException, TimeoutError):
+        return ModelFailure(f"Could not reach {who}. {find_cause(error, AddressError) or fix}", True)
+    if find_cause(error, httpx2.TimeoutException, TimeoutError):
         return ModelFailure(f"{who} stopped responding. Try again.", True)
-    if caused_by(httpx2.TransportError):
+    if find_cause(error, httpx2.TransportError):
         return ModelFailure(f"The connection to {who} broke before its answer was complete. Try again.", True)
     body = getattr(error, "body", None)
     if status := getattr(error, "status_code", None):
@@ -59,7 +55,7 @@ def diagnose(endpoint: Endpoint, error: Exception, model: str | None = None) -> 
     # By name, since importing pydantic-ai here would slow down listing models.
     if type(error).__name__ == "ModelEmptyResponseError":
         return unfinished(endpoint)
-    if caused_by(json.JSONDecodeError, UnicodeDecodeError):
+    if find_cause(error, json.JSONDecodeError, UnicodeDecodeError):
         return not_a_model_api(endpoint)
     return ModelFailure(f"The request to {who} failed.{_quote(endpoint, str(error) or type(error).__name__)}")
 
