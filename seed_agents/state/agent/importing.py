@@ -10,7 +10,7 @@ from seed_agents.client.transfer import not_carried_over
 from seed_agents.protocol.approvals import visible
 from seed_agents.protocol.model import json_text
 from seed_agents.protocol.records import ModelChoice, ToolDocument
-from seed_agents.state.agent.triggers.views import summary_of
+from seed_agents.state.agent.triggers.summaries import summary_of
 from seed_agents.state.carrying import carries
 from seed_agents.state.connections import connect, known_servers
 from seed_agents.state.definitions import prompt_markdown

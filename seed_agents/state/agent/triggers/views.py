@@ -1,4 +1,4 @@
-"""Triggers in plain words."""
+"""The Triggers tab's view models: rows, what the form offers, previews, webhooks and history."""
 
 import shlex
 from collections.abc import Iterator, Mapping
@@ -8,14 +8,14 @@ from seed_agents.client.address import ServerAddress
 from seed_agents.protocol.actions import GetTriggerReply
 from seed_agents.protocol.errors import Malformed
 from seed_agents.protocol.health import STRANGER_LIMITS
-from seed_agents.protocol.ids import short_account_id
 from seed_agents.protocol.records import SessionInfo
-from seed_agents.protocol.schedules import UNIT_MS, firings_after, wall_clock_at
+from seed_agents.protocol.schedules import UNIT_MS, firings_after
 from seed_agents.protocol.trigger_rules import checked_zone
-from seed_agents.protocol.triggers import Schedule, TriggerContinuation, TriggerInfo, TriggerSource
+from seed_agents.protocol.triggers import Schedule, TriggerInfo
 from seed_agents.state import routes
 from seed_agents.state.agent.feed import AgentFeed
 from seed_agents.state.agent.triggers.drafts import editable_schedule, schedule_of
+from seed_agents.state.agent.triggers.summaries import moment_in_words, summary_of
 from seed_agents_ui.forms import Choice
 from seed_agents_ui.runs import Wait
 from seed_agents_ui.triggers import (
@@ -31,9 +31,7 @@ from seed_agents_ui.triggers.views import Tone
 PREVIEWED = 4
 PLAIN_HTTP = "Webhooks need this server's https address: over plain HTTP, others could read the secret."
 
-_DAY_NAMES = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
-_USUAL_DAYS = {tuple(range(7)): "Every day", (1, 2, 3, 4, 5): "Weekdays", (0, 6): "Weekends"}
-_ENDINGS = {"succeeded": "succeeds", "failed": "fails", "canceled": "is canceled"}
+_TOO_OLD_FOR_CODE = "This server is too old to call a tool, run a script or limit a chat's tools."
 _STATUSES: dict[str, tuple[str, Tone]] = {
     "created": ("Chat started", "gray"),
     "running": ("Running", "blue"),
@@ -59,12 +57,6 @@ def row_of(server: str, trigger: TriggerInfo, agent_names: Mapping[str, str]) ->
     )
 
 
-def summary_of(
-    source: TriggerSource, then: TriggerContinuation | None, agent_names: Mapping[str, str]
-) -> str:
-    return f"{_when(source, agent_names)}, {_then(then)}"
-
-
 def offer_of(
     feed: AgentFeed, saved: TriggerInfo | None, agent_names: Mapping[str, str], tools: list[str]
 ) -> TriggerOffer:
@@ -83,7 +75,7 @@ def offer_of(
         agents=[Choice(*each) for each in agents.items()],
         tools=["read", "write", *tools],
         no_webhooks=no_webhooks,
-        no_code="This server is too old to call a tool, run a script or limit a chat's tools." * is_old,
+        no_code=_TOO_OLD_FOR_CODE if is_old else "",
         no_activity=""
         if feed.health.hm_server_url
         else "This server follows no Seed site, so this will not fire.",
@@ -116,7 +108,7 @@ def preview_of(draft: TriggerDraft, saved: TriggerInfo | None, now: int) -> Sche
     except Malformed:
         zone = "UTC"
     start = _interval_start(schedule, saved) or now
-    times = [_moment(at, zone) for at in islice(firings_after(schedule, now, start), PREVIEWED)]
+    times = [moment_in_words(at, zone) for at in islice(firings_after(schedule, now, start), PREVIEWED)]
     when_on = " once it is turned on" if saved and not saved.enabled else ""
     note = f"Fires next{when_on} ({zone})" if times else f"That time has passed in {zone}."
     return SchedulePreview(times, note)
@@ -176,65 +168,3 @@ def _interval_start(schedule: Schedule, saved: TriggerInfo | None) -> int | None
     if saved.next_fire_at:
         return saved.next_fire_at - schedule.every * UNIT_MS[schedule.unit or ""]
     return saved.last_fired_at or saved.created_at
-
-
-def _moment(instant: int, zone: str) -> str:
-    wall = wall_clock_at(instant, zone)
-    return f"{wall:%a} {wall.day} {wall:%b %Y, %H:%M}"
-
-
-def _when(source: TriggerSource, agent_names: Mapping[str, str]) -> str:
-    match source.type:
-        case "schedule":
-            return _schedule_in_words(editable_schedule(source))
-        case "webhook":
-            return "When its webhook is called"
-        case "run-completed":
-            whose = f" of {agent_names.get(source.agent_id, 'another agent')}" if source.agent_id else ""
-            title = f" with “{source.title_match}” in its title" if source.title_match else ""
-            return f"When a run{whose}{title} {_ENDINGS.get(source.status or '', 'finishes')}"
-        case "user-mention":
-            accounts = source.mentioned_accounts or []
-            who = _short(accounts[0]) if len(accounts) == 1 else f"one of {len(accounts)} accounts"
-            where = f" in {_short(source.resource_prefix)}" if source.resource_prefix else ""
-            return f"When {who} is mentioned{where}"
-        case "document-comment":
-            return f"When {_short(source.author) or 'someone'} comments on {_short(source.resource)}"
-        case "site-update":
-            return f"When {_short(source.resource_prefix)} changes"
-        case other:
-            return f"On {other.replace('-', ' ')}"
-
-
-def _schedule_in_words(schedule: Schedule | None) -> str:
-    match schedule:
-        case Schedule(every=int(every), unit=str(unit)):
-            return f"Every {unit.removesuffix('s')}" if every == 1 else f"Every {every:,} {unit}"
-        case Schedule(days_of_week=list(days)):
-            names = [_DAY_NAMES[day] for day in sorted(days, key=lambda day: day or 7)]
-            listed = f"Every {names[0]}" if len(names) == 1 else ", ".join(name[:3] for name in names)
-            return f"{_USUAL_DAYS.get(tuple(days), listed)} at {schedule.time_of_day} ({schedule.timezone})"
-        case Schedule(run_at=int(run_at)):
-            zone = schedule.timezone or "UTC"
-            return f"On {_moment(run_at, zone)} ({zone})"
-        case _:
-            return "On a schedule"
-
-
-def _then(continuation: TriggerContinuation | None) -> str:
-    match continuation:
-        case None | TriggerContinuation(kind="newThread"):
-            return "start a chat"
-        case TriggerContinuation(kind="tool"):
-            return f"call {continuation.tool}"
-        case TriggerContinuation(kind="script"):
-            return "run a script"
-        case TriggerContinuation(kind="wake"):
-            return f"send the signal “{continuation.signal}”"
-        case _:
-            return continuation.kind
-
-
-def _short(address: str | None) -> str:
-    account, slash, path = (address or "").removeprefix("hm://").partition("/")
-    return f"{short_account_id(account)}{slash}{path}" if len(account) > 24 else address or ""
