@@ -5,12 +5,9 @@ import pytest
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.tools import TOOLS
 from tests.support.agents_server import create_agent, create_session, definition, message
+from tests.support.delegation import offered_in
 from tests.support.model_server import HttpError, Reply, ToolCall
 from tests.support.tool_calls import call, own_tool, read
-
-
-def offered(request):
-    return {tool["function"]["name"]: tool["function"] for tool in request.body["tools"]}
 
 
 async def test_bad_input_returns_the_contract_and_runs_nothing(site, results_of):
@@ -25,7 +22,7 @@ async def test_bad_input_returns_the_contract_and_runs_nothing(site, results_of)
 async def test_a_tool_once_used_is_offered_after_the_others(client, model, agent_id, results_of, first_use):
     await results_of(first_use)
     [direct] = await results_of(ToolCall("web_search", {"query": "kale", "count": None}))
-    before, *later = map(offered, model.turns)
+    before, *later = map(offered_in, model.turns)
     assert "- web_search(query): " in before["call"]["description"]
     assert all(list(tools.values())[:-1] == list(before.values()) for tools in later)
     assert all(list(tools)[-1] == "web_search" for tools in later)
@@ -33,7 +30,7 @@ async def test_a_tool_once_used_is_offered_after_the_others(client, model, agent
     assert direct.output["results"] == []
 
     await client.send(message(await create_session(client, agent_id), "Another chat"))
-    assert offered(model.turns[-1]) == before
+    assert offered_in(model.turns[-1]) == before
 
 
 async def test_a_grant_taken_away_holds_at_once(client, model, agent_id, results_of):
@@ -63,9 +60,11 @@ async def test_a_schema_that_the_provider_refuses_does_not_end_the_chat(
 ):
     await results_of(own_tool("odd", "def main(input):\n    return 1"))
     model.script(Reply(calls=[call("odd")]))
-    model.default = lambda request: HttpError(400, "Invalid schema") if "odd" in offered(request) else "OK."
+    model.default = lambda request: (
+        HttpError(400, "Invalid schema") if "odd" in offered_in(request) else "OK."
+    )
     before = len(model.turns)
     for text in ("Use it", "Again"):
         await client.send(message(session_id, text))
-    assert ["odd" in offered(turn) for turn in model.turns[before:]] == [False, True, False, False]
-    assert "- odd(): " in offered(model.turns[-1])["call"]["description"]
+    assert ["odd" in offered_in(turn) for turn in model.turns[before:]] == [False, True, False, False]
+    assert "- odd(): " in offered_in(model.turns[-1])["call"]["description"]
