@@ -146,9 +146,9 @@ class Wire:
         self.lose_sent = lambda frame: f'.{handler}"' in frame and not after_its_effect
         self.lose_received = lambda frame: after_its_effect
         button.click()
-        _until(self._page, lambda: any(f'.{handler}"' in frame for frame in self.sent[sent:]))
+        until(self._page, lambda: any(f'.{handler}"' in frame for frame in self.sent[sent:]))
         if after_its_effect:
-            _until(self._page, lambda: any('"settled_rx' in frame for frame in self.received[heard:]))
+            until(self._page, lambda: any('"settled_rx' in frame for frame in self.received[heard:]))
         click = re.findall(f'"{CLICK}":"(.*?)"', "".join(self.sent[sent:]))[0]
         self.move()
         return click
