@@ -9,6 +9,7 @@ from seed_agents.server.search.terms import LONGEST_PHRASE, LONGEST_TERM, fold, 
 
 _QUOTES = re.compile('["“”„«»「」『』\uff02]')
 _BREAKS = re.compile("[\\s、。\uff0c]+")
+_WORD_ENDS = tuple("+#.,?!")
 _PIECE = re.compile(r"(?:\|.\|)+|[^ |]+")
 
 
@@ -32,8 +33,10 @@ def parse(query: str) -> list[Phrase]:
         for folded in map(fold, [part] if number % 2 else _BREAKS.split(part))
         if folded.strip()
     ]
+    # Punctuation ends a word, or `C++` would find every word that starts with a C.
+    is_ended = query.rstrip().endswith(_WORD_ENDS)
     phrases = [
-        _phrase(folded, may_go_on=place == len(chunks) and not is_closed)
+        _phrase(folded, may_go_on=place == len(chunks) and not (is_closed or is_ended))
         for place, (folded, is_closed) in enumerate(chunks, 1)
     ]
     if sum(len(phrase.terms) for phrase in phrases) > LONGEST_PHRASE:

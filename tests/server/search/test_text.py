@@ -87,6 +87,11 @@ def test_long_texts_are_split_to_fit_postgres_and_no_phrase_is_cut(words):
         assert max(Counter(each).values()) <= terms.MOST_REPEATS
 
 
+def test_punctuation_ends_the_last_word():
+    shown = [bracketed(snippet("Cats like C++", parse(query))) for query in ("c++", "c*")]
+    assert shown == ["Cats like [C]++", "[Cats] like [C]++"]
+
+
 def test_a_snippet_shows_where_the_words_are_together():
     text = "Kale first. " + "filler " * 60 + "Sow the kale in\nApril. " + "more " * 60
     shown = bracketed(snippet(text, parse("kale apr")))
