@@ -5,10 +5,13 @@ async for text in export.pieces:
     file.write(text)
 """
 
+import asyncio
 import re
 from collections.abc import AsyncGenerator, AsyncIterable
 from dataclasses import dataclass
 from typing import Any, Literal
+
+from markdown_it import MarkdownIt
 
 from seed_agents.client.client import AgentsClient
 from seed_agents.client.events import PAGE_SIZE, events_through
@@ -22,6 +25,9 @@ Format = Literal["markdown", "json"]
 _LONGEST_NAME_BYTES = 150
 _NOT_IN_FILE_NAMES = re.compile(r'[\s/\\:*?"<>|]+')
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&~|$]")
+_WINDOWS_DEVICE = re.compile(r"^(?=(?:CON|PRN|AUX|NUL|COM\d|LPT\d) *(?:\.|$))", re.IGNORECASE)
+_TAG_OR_IMAGE = re.compile(r"</?[A-Za-z][A-Za-z0-9-]*+(?![^\s/>])|<[!?]|!\[")
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _SPEAKERS = {"user": "User", "system": "System", "trigger": "Trigger"}
 
 
@@ -46,7 +52,7 @@ def file_name(title: str, ending: str) -> str:
     """One that every system takes, and that names no other folder."""
     printable = "".join(each if each.isprintable() else " " for each in title)
     name = _NOT_IN_FILE_NAMES.sub(" ", printable).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-    return (name.strip(". ") or "Untitled") + ending
+    return _WINDOWS_DEVICE.sub("_", name.strip(". ") or "Untitled") + ending
 
 
 async def _as_json(
@@ -64,7 +70,7 @@ async def _as_json(
 async def _as_markdown(title: str, agent: str, events: AsyncIterable[SessionEvent]) -> AsyncGenerator[str]:
     yield f"# {_plain(title)}\n\nA chat with {_plain(agent)}. Times are in UTC.\n"
     async for event in events:
-        if parts := _parts_of(event, agent):
+        if parts := await asyncio.to_thread(_parts_of, event, agent):
             yield "\n" + "\n\n".join(parts) + "\n"
 
 
@@ -100,8 +106,22 @@ def _message(message: Message) -> list[str]:
 
 
 def _quoted(markdown: str) -> str:
-    """In a quote, no heading passes for another speaker's, and a fence left open swallows nothing."""
-    return "\n".join(f"> {line}" if line else ">" for line in re.split(r"\r\n?|\n", markdown.strip("\r\n")))
+    """In a quote, no heading passes for another speaker's, and a fence left open swallows nothing.
+
+    A viewer would obey HTML and fetch images, which the chat does not, so text with either is fenced.
+    """
+    lines = re.split(r"\r\n?|\n", markdown.strip("\r\n"))
+    quote = "\n".join(f"> {line}" if line else ">" for line in lines)
+    return _fenced(markdown) if _has_tag_or_image(quote) else quote
+
+
+def _has_tag_or_image(markdown: str) -> bool:
+    """Outside its code."""
+    if not (found := len(_TAG_OR_IMAGE.findall(markdown))):
+        return False
+    tokens = (each for block in _PARSER.parse(markdown) for each in block.children or [block])
+    code = (each.content for each in tokens if each.type in ("fence", "code_block", "code_inline"))
+    return found > sum(len(_TAG_OR_IMAGE.findall(each)) for each in code)
 
 
 def _fenced(value: Any) -> str:

@@ -43,6 +43,15 @@ async def test_no_text_changes_the_outline_of_the_markdown(client, model, agent_
     assert text.endswith("> Pears.\n")
 
 
+async def test_html_and_images_in_a_message_stay_text(client, model, session_id):
+    model.script("**Use** `<b>` at <https://a.test>:\n```html\n<p>Hi</p>\n```", "![x](https://a.test/x.png)")
+    for text in ("Is <!-- a comment?\n\n<!-- open", "```\n</blockquote>\n```\n<script>go()</script>"):
+        await client.send(message(session_id, text))
+    page = MarkdownIt().render(await text_of(client, session_id, "markdown"))
+    assert not any(tag in page for tag in ("<!--", "<script", "<img"))
+    assert "&lt;script&gt;go()" in page and "<strong>Use</strong> <code>&lt;b&gt;</code>" in page
+
+
 async def test_a_server_that_cannot_page_is_asked_once():
     class WithAgent(OldServer):
         def answer(self, action):
@@ -61,3 +70,4 @@ def test_a_title_makes_a_harmless_file_name():
     assert file_name('../a\r\nb: "c"\u202e', ".md") == "a b c.md"
     assert file_name("..", ".md") == "Untitled.md"
     assert file_name("배" * 100, ".md") == "배" * 50 + ".md"
+    assert [file_name(each, ".md") for each in ("con", "Contact")] == ["_con.md", "Contact.md"]
