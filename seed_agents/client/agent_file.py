@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from codecs import getincrementaldecoder
 from collections import Counter
 from json import detect_encoding
 from typing import Annotated, Any, Self
@@ -81,17 +82,24 @@ def read_agent_file(data: bytes) -> AgentFile:
     if len(data) > MAX_FILE_BYTES:
         raise Malformed(TOO_LARGE)
     try:
-        text = data.decode(detect_encoding(data))
+        # It leaves out half a character at the end, so that such a file is called cut short below.
+        text = getincrementaldecoder(detect_encoding(data))().decode(data)
     except UnicodeDecodeError:
         raise Malformed("That file is not Unicode text. Save it as UTF-8.") from None
     frame, strings = _STRING.subn("", text, MAX_VALUES)
     if strings + sum(map(frame.count, ",[{\r\n")) >= MAX_VALUES or len(frame) > MAX_FILE_BYTES // 4:
         raise Malformed(f"An agent's file can hold at most {MAX_VALUES:,} values.")
+    if frame.count("{") > frame.count("}") and not text.rstrip("`~ \t\r\n").endswith("}"):
+        raise Malformed("The file is cut short. Download or copy it again.")
     fields = parse_object(text, "The file") or {}
     if fields.get("format") != FORMAT:
         raise Malformed("That is not an exported agent. Export one from its Settings tab.")
-    if fields.get("version") != VERSION:
-        raise Malformed(f"This site reads version {VERSION} of an agent's file, and that is another.")
+    if (version := fields.get("version")) != VERSION:
+        is_newer = isinstance(version, int) and version > VERSION
+        cause = (
+            "A newer release wrote that file, so upgrade" if is_newer else "That file names no known version"
+        )
+        raise Malformed(f"{cause}. This release reads version {VERSION}.")
     try:
         # By way of CBOR, which refuses what could not be sent and mends lone surrogates.
         return tidied(AgentFile.model_validate(cbor.decode(cbor.encode(fields))))

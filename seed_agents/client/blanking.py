@@ -17,7 +17,7 @@ _CREDENTIALS = re.compile(
             r"/webhooks/[\w-]{1,100}/([\w-]{16,})",
             r"hooks\.slack\.com/\w{1,20}/([\w/]+)",
             r"/bot(\d{1,20}:[\w-]{20,})",
-            r"\b(?:Bearer|Basic) (?=[\w.~+/=-]{0,200}[\d=])([\w.~+/=-]{16,})",
+            r"\b(?:[Bb]earer|Basic) (?=[\w.~+/=-]{0,200}[\d=])([\w.~+/=-]{16,})",
             r"(?<![\w-])((?:sk-|sk_live_|xox[abprs]-|xapp-|gh[pousr]_|github_pat_|glpat-|AIza|AKIA)[\w-]{16,})",
             rf"(?<![\w-])(?i:{_SECRET_NAME})[\"']? ?[:=] ?[\"'](?=[^\"'\s]{{0,200}}\d)({_VALUE}{{16,}})[\"']",
             # Unquoted: a line of a .env file, then a header or a line of YAML. z6Mk starts a public id.
@@ -25,6 +25,12 @@ _CREDENTIALS = re.compile(
             r"([^\s\"'${(\[,]{8,500}+)(?!\S)",
             rf"(?<![\w-])(?i:{_SECRET_NAME})(?:=|: )(?!z6Mk)(?={_VALUE}{{0,200}}\d)"
             rf"({_VALUE}{{16,500}}+)(?![^\r\n\"'])",
+            # Groq's, xAI's and Hugging Face's keys, Telegram's and Discord's bots' tokens, and any JWT.
+            r"(?<![\w-])((?:gsk_|xai-|hf_)[A-Za-z0-9]{20,}|\d{6,12}:AA[\w-]{20,})",
+            r"(?<![\w-])([MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}|eyJ[\w-]++\.eyJ[\w-]++\.[\w-]{16,})",
+            # As notes have it: “**API key:** `…`”.
+            r"\b(?i:key|token|secret|password)\*{0,2}:\*{0,2} `?(?!z6Mk)(?=[\w+/=-]{0,200}\d)"
+            r"([\w+/=-]{16,500}+)(?=`|\.?(?!\S))",
             r"PRIVATE KEY-----\s{1,4}([A-Za-z0-9+/=\s]{32,})",
         )
     ),

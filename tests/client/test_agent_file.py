@@ -37,8 +37,11 @@ def test_a_bad_one_is_refused_with_its_cause():
     causes = {file_with(memory=[{"path": path, "text": ""}]): "inside memory" for path in paths} | {
         b"": "not an exported agent",
         file_with().decode().encode("cp1252"): "UTF-8",
-        file_with()[:-5]: "line",
-        file_with(version=2): "version 1",
+        file_with()[:-5]: "cut short",
+        file_with().partition(b"\xa4")[0]: "cut short",
+        file_with().replace(b'rtner"', b"rtner"): "line",
+        file_with(version=2): "newer release",
+        file_with(version=None): "no known version",
         file_with(memory=[{"path": "a", "base64": "!"}]): "memory.0",
         file_with(memory=[{"path": "a", "text": ""}] * 2): "twice",
         file_with(triggers=[{"name": "a"}]): "triggers.0.source",
@@ -54,6 +57,8 @@ def test_credentials_are_blanked_and_ordinary_text_is_not():
         *("postgres://me:%s@db/a", "https://a.test/?x=1&Access_Token=%s&y=2", "Authorization: Bearer %s"),
         *("https://hooks.slack.com/services/T1/B1/%s", "https://a.test/bot12:%s/send", "use sk-%s."),
         *("A=1\r\nDB_PASSWORD=%s\r\nB=2", "auth:\n  token: %s\n", "curl -H 'X-Api-Key: %s' a.test"),
+        *("gsk_%s", "xai-%s", "bot 123456789:AA%s", "eyJhbGciOiJI.eyJzdWIiOiIx.%s", "M%s.abcdef." + "a" * 27),
+        *("**API key:** `%s`", "The token: %s. Keep it.", "bearer %s"),
         *('API_KEY = "%s"', "-----BEGIN PRIVATE KEY-----\n%sAAAAAAAA\n-----END"),
     ):
         shown = blanked(text % SECRET)
@@ -61,5 +66,6 @@ def test_credentials_are_blanked_and_ordinary_text_is_not():
     assert blanked({"headers": {"X-Api-Key": SECRET}}) == {"headers": {"X-Api-Key": "X" * len(SECRET)}}
     plain = 'f"https://a.test/@me?key={key}&q=1" me@a.test ssh://git@a.test Basic internationalisation'
     plain += " TOKEN=$OTHER_TOKEN API_KEY=os.getenv('A') sorted(a, key=by_name_and_then_by_v2)"
+    plain += " hf_hub_download_and_cache_v2() token: response_v2_of_login.token,"
     plain += f"\nkey: {KeyPair.generate().account_id}"
     assert blanked(plain) == plain
