@@ -197,6 +197,15 @@ def test_shortcuts_and_the_mark_in_the_title(page, account, agent_id, session_id
     expect(page).to_have_title("✓ Done · Beds")
     reply(session_id, HttpError(400))
     expect(page).to_have_title("✕ Failed · Beds")
+    # A second tab takes away the mark of the chat that it shows, and no other.
+    second = ChatPage(page.context.new_page(), account, session_id, agent_id).open()
+    expect(page).to_have_title("✓ Done · Beds")
+    look(True)
+    look(False)
+    reply(session_id, "Watched.")
+    chat.finished("Watched.")
+    expect(page).to_have_title("Beds")
+    second.page.close()
     look(True)
     expect(page).to_have_title("Beds")
 

@@ -14,12 +14,14 @@ const MARKS = { waiting: "● Needs you · ", failed: "✕ Failed · ", done: "�
 // All of this outlives a change of page.
 let heard = new Map<string, Chat>();
 let isWaiting = false;
-let unseen: "failed" | "done" | undefined;
+const unseen = new Map<string, "failed" | "done">();
+let otherTabs: BroadcastChannel | undefined;
 const { subscribe, notify } = listeners();
 
 const isLooking = () => !document.hidden && document.hasFocus();
 const isAtWork = ({ status }: Chat) => status === "streaming" || status === "waiting";
 
+/** Returns whether one ended unseen. */
 function hear(chats: Chat[]) {
   const lastReply = Math.max(0, ...[...heard.values()].map((chat) => chat.replied_at));
   function hasEnded(chat: Chat) {
@@ -31,25 +33,49 @@ function hear(chats: Chat[]) {
     return isAtWork(before) || hasFailed || chat.replied_at > before.replied_at;
   }
   const ended = isLooking() ? [] : chats.filter(hasEnded);
-  if (ended.some(({ status }) => status === "error")) unseen = "failed";
-  else if (ended.length) unseen ??= "done";
+  for (const { id, status } of ended)
+    unseen.set(id, status === "error" ? "failed" : (unseen.get(id) ?? "done"));
   heard = new Map(chats.map((chat) => [chat.id, chat]));
   isWaiting = chats.some(({ status }) => status === "waiting");
   notify();
+  return ended.length > 0;
+}
+
+/** A tab that is looked at tells the others which chat it has open. A message without one asks for that. */
+function tellTabs(seen?: string) {
+  otherTabs?.postMessage({ seen });
 }
 
 /** `open` is the chat on the page, which may not be among `chats`. */
 export function ChatWatch({ chats, open }: { chats: Chat[]; open: Chat | null }) {
   useEffect(() => {
     const isListed = !open || chats.some(({ id }) => id === open.id);
-    hear(isListed ? chats : [...chats, open]);
+    if (hear(isListed ? chats : [...chats, open])) tellTabs();
   }, [chats, open]);
+
+  const openId = open?.id;
+  useEffect(() => {
+    const channel = new BroadcastChannel("seed-agents-seen");
+    otherTabs = channel;
+    const tellOpen = () => openId && isLooking() && tellTabs(openId);
+    channel.onmessage = ({ data }) => {
+      if (!data.seen) tellOpen();
+      else if (unseen.delete(data.seen)) notify();
+    };
+    tellOpen();
+    addEventListener("focus", tellOpen);
+    return () => {
+      removeEventListener("focus", tellOpen);
+      channel.close();
+      otherTabs = undefined;
+    };
+  }, [openId]);
 
   useEffect(() => {
     const listening = new AbortController();
     function look({ type }: Event) {
-      if (!unseen || !(type === "visibilitychange" ? !document.hidden : isLooking())) return;
-      unseen = undefined;
+      if (!unseen.size || !(type === "visibilitychange" ? !document.hidden : isLooking())) return;
+      unseen.clear();
       notify();
     }
     // When the focus comes back to the panel's frame, only the pointer tells this window.
@@ -64,9 +90,10 @@ export function ChatWatch({ chats, open }: { chats: Chat[]; open: Chat | null })
   return null;
 }
 
-export const useTitleMark = () =>
-  useSyncExternalStore(
-    subscribe,
-    () => (isWaiting ? MARKS.waiting : unseen ? MARKS[unseen] : ""),
-    () => "",
-  );
+function mark() {
+  if (isWaiting) return MARKS.waiting;
+  if ([...unseen.values()].includes("failed")) return MARKS.failed;
+  return unseen.size ? MARKS.done : "";
+}
+
+export const useTitleMark = () => useSyncExternalStore(subscribe, mark, () => "");
