@@ -14,6 +14,8 @@ from seed_agents_ui.session_badges import Badge, setting_badge
 _SEND_ON_MODIFIED_ENTER = rx.Var(
     '((e) => { if (e.key === "Enter" && (e.ctrlKey || e.metaKey)) e.currentTarget.form.requestSubmit(); })'
 )
+# The fork opens with the same button under the pointer, in time for the second half of a double click.
+_FIRST_CLICK_ONLY = rx.Var("((e) => { if (e.detail > 1) e.stopPropagation(); })")
 _CARET_TO_END_ONCE = rx.Var(
     "(({ currentTarget: box }) => { box.dataset.entered ??= (box.selectionStart = box.value.length); })"
 )
@@ -26,6 +28,8 @@ class Edit:
     text: str = ""
     kept: str = ""
     """What goes with the message again, in words."""
+    request_id: str = ""
+    """The same however often the form is sent, so that it makes one fork."""
 
 
 @dataclass(frozen=True)
@@ -46,22 +50,24 @@ def fork_actions(
 
     def button(icon: str, label: str, **props: Any) -> rx.Component:
         title = rx.cond(why_not, why_not, label)
+        props["custom_attrs"] = {"onClickCapture": _FIRST_CLICK_ONLY}
         return icon_button(icon, label, small=True, aria_disabled=why_not != "", title=title, **props)
 
     edit = button("pencil", "Edit and resend", **forms.opens(on_edit(row.event_id)))
-    return rx.fragment(
+    buttons = rx.fragment(
         rx.cond(row.origin.account_id == account_id, edit),
         rx.cond(
             row.kind == "assistant", button("refresh-cw", "Regenerate", on_click=on_regenerate(row.event_id))
         ),
         button("git-fork", "Fork from here", on_click=on_fork(row.event_id)),
     )
+    return rx.cond(~row.origin.is_command, buttons)
 
 
 def edit_dialog(
     edit: Any, *, is_open: Any, sending: Any, problem: Any, on_send: Any, on_close: Any
 ) -> rx.Component:
-    """`on_send` receives the form's `event_id` and `text`."""
+    """`on_send` receives the form's `event_id`, `request_id` and `text`."""
     text = rx.el.textarea(
         name="text",
         default_value=edit.text,
@@ -76,6 +82,7 @@ def edit_dialog(
             text,
             rx.cond(edit.kept, rx.el.div(f"Sent again with {edit.kept}.", class_name="sa-hint")),
             rx.el.input(type="hidden", name="event_id", value=edit.event_id),
+            rx.el.input(type="hidden", name="request_id", value=edit.request_id),
             class_name="sa-edit",
         ),
         problem=problem,

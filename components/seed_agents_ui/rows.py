@@ -32,6 +32,7 @@ class Origin:
     context: str = ""
     """Lines about the sender's window that the model was given too."""
     files: Sequence[AttachedFile] = ()
+    is_command: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Forking the chat on the page, editing a message in it, and regenerating a reply."""
 
 from typing import Any
+from uuid import UUID, uuid4, uuid5
 
 import reflex as rx
 
@@ -21,6 +22,7 @@ _MOST_LISTED = 200
 
 class _Edited(Form):
     event_id: str
+    request_id: UUID
     text: str
 
 
@@ -49,9 +51,8 @@ class ForksState(rx.State):
             feed, _ = await self._shown(event_id)
             if (row := feed.log.row_showing(event_id)) and (origin := row.origin):
                 kept = [file.name for file in origin.files] + ["the page’s context"] * bool(origin.context)
-                await publish(
-                    self, edit=Edit(feed.session_id, event_id, row.text, ", ".join(kept)), problem=""
-                )
+                edit = Edit(feed.session_id, event_id, row.text, ", ".join(kept), str(uuid4()))
+                await publish(self, edit=edit, problem="")
 
     @rx.event
     def end_edit(self) -> None:
@@ -61,7 +62,9 @@ class ForksState(rx.State):
     async def resend(self, fields: dict[str, Any]) -> Any:
         async with reporting(self):
             edited = _Edited.model_validate(fields)
-            return await self._fork(edited.event_id, replace_with=await text_part(edited.text))
+            # The server refuses an id that it has had with other words.
+            key = str(uuid5(edited.request_id, edited.text))
+            return await self._fork(edited.event_id, key, replace_with=await text_part(edited.text))
 
     @rx.event(background=True)
     async def list_forks(self, is_open: bool) -> None:
@@ -80,7 +83,7 @@ class ForksState(rx.State):
         ]
         await publish(self, listed=listed, note="" if listed else "None of them is shared with you.")
 
-    async def _fork(self, event_id: str, **how: Any) -> Any:
+    async def _fork(self, event_id: str, key: str = "", **how: Any) -> Any:
         feed, event = await self._shown(event_id)
         async with self:
             if self.working:
@@ -88,7 +91,7 @@ class ForksState(rx.State):
             self.working = True
         try:
             action = ForkSession(
-                session_id=feed.session_id, seq=event.seq, client_request_id=request_id(), **how
+                session_id=feed.session_id, seq=event.seq, client_request_id=key or request_id(), **how
             )
             fork_id = (await feed.client.send(action)).session_id
         finally:

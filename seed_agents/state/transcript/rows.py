@@ -112,12 +112,13 @@ def _question(row: Row, message: Message, links: Links) -> Row:
         for file in message.attachments or []
     ]
     sender = (message.meta and message.meta.account_id) or ""
+    is_command = bool(message.meta and message.meta.command)
     return replace(
         row,
         kind="user",
         text=_as_typed(message),
         message_id=message.client_message_id or "",
-        origin=Origin(sender, "\n".join(message.context_lines or []), files),
+        origin=Origin(sender, "\n".join(message.context_lines or []), files, is_command),
     )
 
 

@@ -44,6 +44,11 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     model.script("Hazel.", "Currants.")
     text.fill("Shrubs?")
     wire.move()
+    # The first answer is slow to show, so it is sent again. That must make no second fork.
+    wire.lose_received = lambda frame: True
+    text.press("Control+Enter")
+    chat.until(lambda: any("_redirect" in frame for frame in wire.received))
+    wire.lose_received = lambda frame: False
     text.press("Control+Enter")
     chat.finished("Hazel.")
     expect(chat.questions.last).to_contain_text("Shrubs?")
@@ -63,6 +68,8 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     chat.finished("Clay.")
 
     chat.open()
+    # The second half of a double click, which would make a second fork.
+    chat.replies.last.get_by_role("button", name="Fork from here").dispatch_event("click", {"detail": 2})
     name, markdown = exported(page, "Markdown")
     assert name == "Beds 배.md" and markdown.endswith("> Pears.\n")
     name, whole = exported(page, "JSON")
@@ -70,3 +77,6 @@ def test_edit_regenerate_fork_and_export(chat, page, account, model, session_id)
     page.get_by_role("button", name="Forks: 1 fork").click()
     page.get_by_role("dialog").get_by_role("link", name="(fork)").click()
     chat.finished("Hazel.")
+    chat.send("/agent list")
+    expect(chat.log.get_by_role("note")).to_contain_text("Your agents")
+    expect(chat.questions.last.get_by_role("button")).to_have_accessible_name("Message details")
