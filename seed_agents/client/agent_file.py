@@ -94,7 +94,7 @@ def read_agent_file(data: bytes) -> AgentFile:
     fields = parse_object(text, "The file") or {}
     if fields.get("format") != FORMAT:
         raise Malformed("That is not an exported agent. Export one from its Settings tab.")
-    if (version := fields.get("version")) != VERSION:
+    if (version := fields.get("version")) not in (VERSION, str(VERSION)):
         is_newer = isinstance(version, int) and version > VERSION
         cause = (
             "A newer release wrote that file, so upgrade" if is_newer else "That file names no known version"

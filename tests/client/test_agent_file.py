@@ -23,6 +23,7 @@ def test_it_is_read_as_people_save_it():
     text = clean.decode().replace("\n", "\r\n")
     for saved in (text.encode("utf-8-sig"), text.encode("utf-16"), f"\n```json\n{text}\n```\n".encode()):
         assert read_agent_file(saved) == read_agent_file(clean)
+    assert read_agent_file(file_with(version="1")) == read_agent_file(file_with())
 
 
 @given(st.text(), st.binary(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
