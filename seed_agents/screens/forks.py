@@ -4,8 +4,9 @@ from typing import Any
 
 import reflex as rx
 
-from seed_agents.state.forks import ForksState
+from seed_agents.state.forks import LAST_OWN, LAST_REPLY, LAST_SAID, ForksState
 from seed_agents.state.session import SessionState
+from seed_agents_ui.commands import unseen_command
 from seed_agents_ui.forks import edit_dialog, fork_actions, forks_badge
 
 _heading = SessionState.heading
@@ -21,6 +22,18 @@ def row_actions(row: Any) -> rx.Component:
         on_fork=ForksState.fork,
     )
     return rx.cond(_heading.can_chat, actions)
+
+
+def fork_commands() -> rx.Component:
+    commands = (
+        unseen_command(icon, name, "This chat", words, on_click=handler)
+        for icon, name, words, handler in (
+            ("pencil", "Edit your last message", "resend", ForksState.begin_edit(LAST_OWN)),
+            ("refresh-cw", "Regenerate the last reply", "retry again", ForksState.regenerate(LAST_REPLY)),
+            ("git-fork", "Fork chat", "branch duplicate", ForksState.fork(LAST_SAID)),
+        )
+    )
+    return rx.cond(_heading.can_chat & (_heading.why_no_forks == ""), rx.fragment(*commands))
 
 
 def editing() -> rx.Component:

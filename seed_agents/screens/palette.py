@@ -31,6 +31,7 @@ def site_palette() -> rx.Component:
         unseen_command("cpu", "Model settings", "Go to", "models profiles", href=routes.MODELS),
         unseen_command("folder", "Project settings", "Go to", "projects", href=routes.PROJECT),
         unseen_command("radio-tower", "Gateway", "Go to", "channels", href=routes.GATEWAY),
+        unseen_command("upload", "Import an agent", "Actions", "file", href=routes.IMPORT),
         *themes,
         sign_out_form(sign_out, action=paths.SIGN_OUT),
         agents=SidebarState.agents,

@@ -2,7 +2,7 @@
 
 import reflex as rx
 
-from seed_agents.screens.forks import editing, row_actions
+from seed_agents.screens.forks import editing, fork_commands, row_actions
 from seed_agents.screens.runs import child_work, turn_timeline, work_row
 from seed_agents.state.row_info import RowInfoState
 from seed_agents.state.session import SessionState, TranscriptState
@@ -32,6 +32,7 @@ def session_log(conversation: rx.Var[str]) -> rx.Component:
     return rx.fragment(
         log,
         editing(),
+        fork_commands(),
         row_info_dialog(
             RowInfoState.info,
             turn_timeline(RowInfoState.info.timeline_key),

@@ -1,5 +1,6 @@
 """Forking the chat on the page, editing a message in it, and regenerating a reply."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID, uuid4, uuid5
 
@@ -13,10 +14,13 @@ from seed_agents.state.handlers import PROBLEMS, Form, explain, publish, reporti
 from seed_agents.state.sending import text_part
 from seed_agents.state.session import attempt, why_no_forks
 from seed_agents.state.transcript.feed import SessionFeed
+from seed_agents.state.transcript.rows import is_from_person, is_reply
 from seed_agents.state.transcript.tabs import tabs
 from seed_agents.state.wording import UNTITLED_CHAT
 from seed_agents_ui.forks import Edit, ForkLink
 
+LAST_REPLY, LAST_OWN, LAST_SAID = "last reply", "last own", "last said"
+"""Each stands in for an event's id."""
 _MOST_LISTED = 200
 
 
@@ -48,10 +52,10 @@ class ForksState(rx.State):
     @rx.event(background=True)
     async def begin_edit(self, event_id: str) -> None:
         async with attempt(self, "The message cannot be edited."):
-            feed, _ = await self._shown(event_id)
-            if (row := feed.log.row_showing(event_id)) and (origin := row.origin):
+            feed, event = await self._shown(event_id)
+            if (row := feed.log.row_showing(event.id)) and (origin := row.origin):
                 kept = [file.name for file in origin.files] + ["the page’s context"] * bool(origin.context)
-                edit = Edit(feed.session_id, event_id, row.text, ", ".join(kept), str(uuid4()))
+                edit = Edit(feed.session_id, event.id, row.text, ", ".join(kept), str(uuid4()))
                 await publish(self, edit=edit, problem="")
 
     @rx.event
@@ -104,11 +108,25 @@ class ForksState(rx.State):
         feed = await self._feed()
         if reason := why_no_forks(feed):
             raise Refusal(reason)
-        if not (event := feed.log.event(event_id)):
-            raise Refusal("That message is not in this chat.")
+        if not (event := feed.log.event(event_id) or _last(feed, event_id)):
+            raise Refusal("This chat shows no such message.")
         return feed, event
 
     async def _feed(self) -> SessionFeed:
         if not (viewer := await tabs.own_viewer(self)):
             raise Refusal("The chat is still loading. Try again.")
         return viewer.feed
+
+
+def _last(feed: SessionFeed, which: str) -> SessionEvent | None:
+    def is_own(event: SessionEvent) -> bool:
+        meta = event.event.meta
+        return is_from_person(event) and meta is not None and meta.account_id == feed.client.account_id
+
+    tests: dict[str, list[Callable[[SessionEvent], bool]]] = {
+        LAST_REPLY: [is_reply],
+        LAST_OWN: [is_own],
+        LAST_SAID: [is_reply, is_from_person],
+    }
+    said = (each for each in reversed(feed.log.events) if not each.command)
+    return next((each for each in said if any(fits(each) for fits in tests.get(which, ()))), None)

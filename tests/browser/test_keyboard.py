@@ -124,6 +124,8 @@ def test_the_palette_goes_anywhere_and_runs_commands(new_page, account, agent_id
     expect(page.get_by_role("button", name="Jump to")).to_be_focused()
     palette.run("zzz", "Search all messages for “zzz”")
     expect(page.get_by_role("searchbox")).to_have_value("zzz")
+    palette.run("import", "Import an agent")
+    expect(page.get_by_label("The agent’s file")).to_be_visible()
     palette.run("create agent", "New agent")
     page.get_by_role("dialog").get_by_role("button", name="Close").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
