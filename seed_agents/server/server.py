@@ -9,6 +9,7 @@ from functools import partial
 from seed_agents.hypermedia.embeds import Embeds
 from seed_agents.hypermedia.site import Site
 from seed_agents.net import Policy
+from seed_agents.room import REPLY_BYTES, REQUEST_BYTES, Room
 from seed_agents.server.activity.poller import Poller
 from seed_agents.server.background import Background
 from seed_agents.server.channels.keeper import Channels
@@ -27,7 +28,7 @@ from seed_agents.server.runs.timers import Timers
 from seed_agents.server.safety.admission import Admission
 from seed_agents.server.safety.pruning import Pruner
 from seed_agents.server.safety.rates import Rates
-from seed_agents.server.safety.room import REPLY_BYTES, REQUEST_BYTES, Room, SocketRoom
+from seed_agents.server.safety.room import SocketRoom
 from seed_agents.server.safety.storage import Storage
 from seed_agents.server.sandbox.limits import MIB, Limits
 from seed_agents.server.sandbox.sandbox import Sandbox

@@ -4,7 +4,7 @@ An upload is a POST whose body is the file. What it is for goes in the query, wh
 """
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from urllib.parse import quote
 
 from pydantic import ValidationError
@@ -21,6 +21,7 @@ from seed_agents.protocol.actions import (
     CommittedReply,
     MemoryTarget,
 )
+from seed_agents.room import REPLY_BYTES, Paced, Room
 from seed_agents.state import file_urls
 from seed_agents.state.connections import client_for, find_server_in_any_tab
 from seed_agents.state.handlers import explain
@@ -31,6 +32,7 @@ _MEDIA_TYPES = frozenset(
     [f"audio/{name}" for name in ("aac", "flac", "mp4", "mpeg", "ogg", "opus", "wav", "webm", "x-wav")]
     + [f"video/{name}" for name in ("mp4", "ogg", "quicktime", "webm")]
 )
+_downloads = Room(REPLY_BYTES)
 
 _Endpoint = Callable[[Request, AgentsClient], Awaitable[Response]]
 
@@ -86,7 +88,12 @@ def stated_length(request: Request) -> int:
 
 
 def download(name: str, mime_type: str | None, content: bytes, caching: str = "no-store") -> Response:
-    return Response(content, headers=download_headers(name, mime_type, caching))
+    """A file that is whole in memory, where it counts until the browser has taken it."""
+    response = Paced(content, headers=download_headers(name, mime_type, caching))
+    with ExitStack() as room:
+        room.enter_context(_downloads.place())(len(content))
+        response.room = room.pop_all()
+    return response
 
 
 def download_headers(name: str, mime_type: str | None, caching: str = "no-store") -> dict[str, str]:

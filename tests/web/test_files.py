@@ -4,6 +4,7 @@ import asyncio
 import tracemalloc
 from urllib.parse import unquote
 
+import httpx
 import pytest
 
 from seed_agents import net
@@ -11,8 +12,10 @@ from seed_agents.accounts import paths
 from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.words import key_from_words, new_words
+from seed_agents.room import Room
 from seed_agents.state import connections
-from seed_agents.state.file_urls import ATTACHMENT, EVENT, MEMORY
+from seed_agents.state.file_urls import AGENT, ATTACHMENT, EVENT, MEMORY
+from seed_agents.web import files
 from tests.support.agents_server import AgentsServer, message
 
 FILES = {
@@ -150,6 +153,35 @@ async def test_abandoned_uploads_store_nothing_and_hold_no_place(visitor, client
         await asyncio.wait_for(abandon(), 30)
     assert (await client.send(a.ListAgentMemory(agent_id=agent_id))).entries == []
     assert (await visitor.post(MEMORY, params=where, content=b"whole")).is_success
+
+
+async def test_whole_files_count_until_the_browser_has_taken_them(
+    site, visitor, agent_id, session_id, monkeypatch
+):
+    monkeypatch.setattr(files, "_downloads", Room(MEGABYTE))
+    content, begun, go_on = b"pea " * (MEGABYTE // 4), asyncio.Event(), asyncio.Event()
+    await visitor.post(MEMORY, params={"agent": agent_id, "path": "peas"}, content=content)
+    attached = await visitor.post(ATTACHMENT, params={"session": session_id, "name": "a"}, content=content)
+    attachment = {"session": session_id, "id": attached.json()["id"]}
+    export = {"agent": agent_id, "memory": "yes"}
+
+    async def slow_line(scope, receive, send):
+        async def send_later(message):
+            begun.set()
+            await go_on.wait()
+            await send(message)
+
+        await site.app(scope, receive, send_later)
+
+    request = visitor.build_request("GET", AGENT, params=export)
+    slow = asyncio.create_task(httpx.ASGITransport(slow_line).handle_async_request(request))
+    await begun.wait()
+    assert (await visitor.get(AGENT, params=export)).status_code == 429
+    assert (await visitor.get(ATTACHMENT, params=attachment)).status_code == 429
+    assert (await visitor.get(AGENT, params={"agent": agent_id})).status_code == 200
+    go_on.set()
+    assert content in await (await slow).aread()
+    assert (await visitor.get(ATTACHMENT, params=attachment)).content == content
 
 
 async def test_refusals_say_why(site, visitor, agent_id, session_id):

@@ -4,12 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from sqlalchemy.exc import OperationalError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.envelope import PROTOCOL, Envelope
@@ -17,12 +16,12 @@ from seed_agents.protocol.errors import Malformed, Refusal, TooSoon, Unreachable
 from seed_agents.protocol.health import (
     PROTOCOL_HEADER,
 )
+from seed_agents.room import SMALL_BYTES, Paced
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.dispatch import BY_NAME, dispatch
 from seed_agents.server.api.uploads import MAX_CHUNK_BYTES
 from seed_agents.server.folders import DISK_FULL, is_disk_full
 from seed_agents.server.metrics import REQUEST_SECONDS
-from seed_agents.server.safety.room import SMALL_BYTES
 from seed_agents.server.server import Server
 from seed_agents.server.store.rows import present
 
@@ -31,7 +30,6 @@ logger = logging.getLogger(__name__)
 CBOR = "application/cbor"
 MAX_BODY_BYTES = MAX_CHUNK_BYTES + 1024 * 1024
 BODY_SECONDS = 120
-PIECE_SECONDS = 30
 BYTES_PER_VALUE = 100
 """About what a decoded value takes in memory."""
 USUAL_RETRY_SECONDS = 5
@@ -51,22 +49,6 @@ def cors_headers(method: str) -> dict[str, str]:
 _ACTION_HEADERS = cors_headers("POST")
 
 
-class _Paced(Response):
-    """Keeps its room until the client has taken it. Sent in one piece, it would wait unseen in a buffer."""
-
-    room: ExitStack
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self.room, suppress(TimeoutError):
-            await send(
-                {"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers}
-            )
-            for start in range(0, len(self.body), SMALL_BYTES):
-                piece, more = self.body[start : start + SMALL_BYTES], start + SMALL_BYTES < len(self.body)
-                async with asyncio.timeout(PIECE_SECONDS):
-                    await send({"type": "http.response.body", "body": piece, "more_body": more})
-
-
 async def message(request: Request) -> Response:
     if request.method == "OPTIONS":
         return Response(status_code=204, headers=_ACTION_HEADERS)
@@ -75,7 +57,7 @@ async def message(request: Request) -> Response:
         body, status, headers = await _answer(server, request, room.enter_context(server.reply_room.place()))
         if len(body) <= SMALL_BYTES:
             return Response(body, status, headers, CBOR)
-        response = _Paced(body, status, headers, CBOR)
+        response = Paced(body, status, headers, CBOR)
         response.room = room.pop_all()
         return response
 

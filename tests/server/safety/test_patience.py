@@ -24,13 +24,14 @@ CONNECTIONS = 12
 OWNER = KeyPair.generate()
 HEALTH = b"GET /api/health HTTP/1.1\r\nHost: localhost\r\n\r\n"
 _LOWERED = f"""
+from seed_agents import room
 from seed_agents.cli import connections, main
 from seed_agents.server.api import http
 from seed_agents.server.runs import engine
 
 connections.MOST_CONNECTIONS = {CONNECTIONS}
 connections.HEAD_SECONDS = connections.UNREAD_SECONDS = 2
-http.BODY_SECONDS, http.PIECE_SECONDS = 1.5, 0.3
+http.BODY_SECONDS, room.PIECE_SECONDS = 1.5, 0.3
 engine.FORGET_AFTER_SECONDS = 0.2
 main()
 """
