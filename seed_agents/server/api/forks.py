@@ -11,7 +11,7 @@ from seed_agents.server.api import turns
 from seed_agents.server.api.call import Call
 from seed_agents.server.runs import forks, queue
 from seed_agents.server.safety import visitors
-from seed_agents.server.store import attachments, events, log_copies, sessions
+from seed_agents.server.store import agents, attachments, events, log_copies, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.text import headline
 
@@ -40,12 +40,15 @@ def fork(tx: Transaction, call: Call, prepared: tuple[a.ForkSession, list[str]])
     call.charge_visitor(tx, visitors.CHATS)
     if goes_on:
         call.charge_visitor(tx, visitors.MESSAGES)
+    if visitor := call.visitor(tx):
+        # A refusal after the copy would cost the visitor nothing, and would have held up every other write.
+        visitors.require(tx, agents.of(tx, original), visitor, visitors.ATTACHED, original.log_bytes)
     if message["role"] == "assistant":
         cut = log_copies.at_reply(row, with_it=not goes_on)
     else:
         cut = log_copies.at_message(tx, row, with_it=not goes_on)
 
-    fork_id = forks.create(tx, original, record["id"], call.visitor(tx)).id
+    fork_id = forks.create(tx, original, record["id"], visitor).id
     copied = forks.fill(tx, original, fork_id, cut)
     wanted = copied.attachment_ids | {each["id"] for each in message.get("attachments", ())}
     visible = attachments.visible_from(tx, original.id)

@@ -93,8 +93,11 @@ async def test_a_visitor_cannot_fill_the_owners_disk(agent_id, visitors):
 
     # With one MiB left, small copies add up.
     await visitors[0].send(begin.model_copy(update={"size": 37 << 20}))
-    await visitors[0].send(message(chat, "a" * 60_000))
-    await visitors[0].send(fork := a.ForkSession(session_id=chat, seq=1))
+    for text in ("Short", "a" * 60_000):
+        await visitors[0].send(message(chat, text))
+    await visitors[0].send(fork := a.ForkSession(session_id=chat, seq=3))
     with pytest.raises(Refusal, match="100 MiB of attachments a day"):
         for _ in range(18):
             await visitors[0].send(fork)
+    # It goes by the whole log, whose size is known before anything is copied.
+    assert "attachments a day" in (await refusal(visitors[0], a.ForkSession(session_id=chat, seq=1))).message
