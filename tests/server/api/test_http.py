@@ -3,9 +3,11 @@
 import re
 import socket
 from pathlib import Path
+from uuid import uuid4
 
 import httpx
 import pytest
+from starlette.routing import WebSocketRoute
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -15,6 +17,8 @@ from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.envelope import SIGNER_NOT_AUTHORIZED, Signer, seal
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.signing import now_ms, sign_map
+from seed_agents.server.app import create_app
+from seed_agents.server.settings import ServerSettings
 from tests.support.agents_server import message
 
 LIST_AGENTS = {"_": "ListAgents"}
@@ -41,6 +45,21 @@ def claiming(account, key, capability=None):
     fields = {"type": "AgentsAction", "account": account.principal, "action": LIST_AGENTS | {"ts": now_ms()}}
     proof = capability and {"capability": str(Cid.of_blob(capability)), "capabilityBlob": capability}
     return sign_map(fields | (proof or {}), key)
+
+
+def test_only_the_probes_answer_without_a_signature_or_a_secret(http, tmp_path):
+    routes = create_app(ServerSettings(data_dir=tmp_path)).routes
+    sockets = [route for route in routes if isinstance(route, WebSocketRoute)]
+    assert [route.path for route in sockets] == ["/agents/ws"], "`test_access` tries only that socket."
+    unproven = cbor.encode(claiming(KeyPair.generate(), KeyPair.generate()))
+    answering = set()
+    for route in (each for each in routes if each not in sockets):
+        path = re.sub(r"\{.*?\}", str(uuid4()), route.path)
+        for method in route.methods - {"OPTIONS"}:
+            reply = http.request(method, path, content=unproven, headers={"Content-Type": "application/cbor"})
+            if reply.status_code != 401:
+                answering.add(path.removeprefix("/agents"))
+    assert answering == {"/api/health", "/api/ready", "/api/version"}
 
 
 @pytest.mark.parametrize("prefix", ["", "/agents"])
