@@ -86,7 +86,7 @@ def test_the_box_grows_and_sends_exactly_what_was_typed(chat):
     chat.box.press_sequentially("#1 $5 _x_ \\* $6")
     assert chat.box.bounding_box()["height"] > one_line
 
-    chat.page.get_by_role("button", name="Send").click()
+    chat.page.get_by_role("button", name="Send", exact=True).click()
     chat.finished("OK.")
     typed = "  2*3*4 <b>&amp;</b>\n#1 $5 _x_ \\* $6"
     assert chat.stored_questions() == [typed]

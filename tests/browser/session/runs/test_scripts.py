@@ -63,7 +63,7 @@ def test_fifty_children_are_not_sent_again_and_keep_the_readers_place(chat, mode
     assert pinned.root.bounding_box()["height"] <= chat.page.viewport_size["height"] * 0.4 + 1
     wrench = Wrench(chat.page)
     wrench.choose("Run code")
-    expect(chat.page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
+    expect(chat.page.get_by_role("button", name="Send", exact=True)).to_be_in_viewport(ratio=1)
     wrench.button.click()
 
     pinned.line("Bed 30").scroll_into_view_if_needed()
