@@ -99,6 +99,8 @@ class SessionState(rx.State):
 
     @rx.event(background=True)
     async def send(self, message: Outgoing, session: SessionRef) -> None:
+        if self.notice:
+            await publish(self, notice="")
         problem = None
         try:
             await send_message(*await self._open(session), TypedMessage.model_validate(message))

@@ -98,6 +98,11 @@ def test_the_palette_goes_anywhere_and_runs_commands(new_page, account, agent_id
     assert page.evaluate("navigator.clipboard.readText()") == page.url
     palette.run("dark", "Dark theme")
     expect(page.locator("html")).to_contain_class("dark")
+    palette.run("regen", "Regenerate the last reply")
+    notice = page.get_by_role("alert").filter(has_text="no such message")
+    expect(notice).to_be_visible()
+    chat.send("Hello")
+    expect(notice).to_be_hidden()
 
     expect(page.get_by_role("link", name="Quince jelly")).to_have_count(0)
     palette.ask("quin")
