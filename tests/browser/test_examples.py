@@ -305,6 +305,7 @@ def test_the_host_keeps_its_state_as_someone_signs_in_chats_and_signs_out(
     moving.get_by_role("textbox", name="Your message").fill("And beans?")
     wire.lose_click(button(moving, "Send in a fork"), "resend")
     expect(moving.get_by_role("log")).to_contain_text("Beans do too.")
+    wire.assert_a_move_loses_nothing(moving, model)
     moving.close()
     page.goto("/order")
     expect(order).to_have_text("Order 1")

@@ -136,6 +136,8 @@ def test_a_chat_begins_with_the_page_and_keeps_its_place_beside_it(new_page, acc
     wire.lose_click(panel.button("Send in a fork"), "resend")
     expect(panel.log).to_contain_text("Only us")
     expect(panel.log).not_to_contain_text("Just us")
+    expect(panel.log).to_contain_text("OK.")
+    wire.assert_a_move_loses_nothing(panel.frame, model)
 
     panel.button("Chat menu").click()
     panel.frame.get_by_role("menu").press("Escape")

@@ -12,6 +12,7 @@ from tests.support.pages import until
 
 CODE_REPLY = "Reply {n} has code:\n\n```python\ndef grow_{n}(bed):\n    return bed * {n}\n```\n"
 
+DRAFT = ".sa-composer .sa-editor > :is(textarea, input)"
 UNCONFIRMED = "before your last action was confirmed"
 CAUGHT_UP = '"catching_up_rx_state_":""'
 
@@ -33,7 +34,7 @@ class ChatPage:
         self.page, self.account, self.session_id = page, account, session_id
         self.url = routes.session_url(account.client.address.url, session_id, agent_id)
         self.box = page.get_by_role("textbox", name="Message")
-        self.draft = page.locator(".sa-composer .sa-editor > :is(textarea, input)")
+        self.draft = page.locator(DRAFT)
         """Holds the text of `box`, before and after the block editor has loaded."""
         self.title = page.get_by_role("textbox", name="Chat title")
         self.log = page.get_by_role("log")
@@ -121,8 +122,8 @@ class Wire:
 
         def up(frame):
             self.sent.append(frame)
-            if CLICK in frame:
-                # With the panel open there are two, and the one to cut is the one that was clicked in.
+            if CLICK in frame or self.lose_sent(frame):
+                # With the panel open there are two, and the one to cut is the one that was used.
                 self.sockets.sort(key=lambda each: each is socket)
             if not self.lose_sent(frame):
                 server.send(frame)
@@ -152,6 +153,25 @@ class Wire:
         click = re.findall(f'"{CLICK}":"(.*?)"', "".join(self.sent[sent:]))[0]
         self.move()
         return click
+
+    def assert_a_move_loses_nothing(self, chat, model):
+        """Of a message in flight, a draft and an open dialog. `chat` is a page or a frame."""
+        box, sent = chat.get_by_role("textbox", name="Message"), len(self.sent)
+        model.script("Landed.")
+        self.lose_sent = lambda frame: '.send"' in frame
+        box.fill("In flight")
+        box.press("Enter")
+        until(self._page, lambda: any('.send"' in frame for frame in self.sent[sent:]))
+        box.fill("Half typed")
+        chat.get_by_role("button", name="Chat menu").click()
+        chat.get_by_role("menuitem", name="Delete").click()
+        expect(question := chat.get_by_role("dialog", name="Delete this chat?")).to_be_visible()
+        self.move()
+        question.get_by_role("button", name="Cancel").click()
+        expect(chat.locator(".sa-row[data-kind=assistant]").last).to_contain_text("Landed.")
+        expect(chat.get_by_role("log").get_by_text("In flight")).to_have_count(1)
+        expect(chat.locator(DRAFT)).to_have_value("Half typed")
+        box.fill("")
 
     def move(self):
         """The site's end stays open, so the tab comes back to a blank state, as in another process."""
