@@ -18,6 +18,11 @@ class ScrubbingHandler(logging.StreamHandler):
         return _SECRET.sub("[hidden]", super().format(record))
 
 
+def is_news(record: logging.LogRecord) -> bool:
+    """Reflex warns, quoting the tab's token, of each update that was on its way when a tab closed."""
+    return not str(record.msg).startswith("Attempting to send delta to disconnected client")
+
+
 def configure_logs(settings: Settings) -> None:
     handler = ScrubbingHandler()
     if settings.log_format == "json":
@@ -31,6 +36,7 @@ def configure_logs(settings: Settings) -> None:
     # Below warnings, libraries log the addresses that they call.
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.getLogger("seed_agents").setLevel(level)
+    logging.getLogger("reflex.app").addFilter(is_news)
     logging.captureWarnings(True)
     # DBOS adds a handler of its own unless it finds one.
     logging.getLogger("dbos").addHandler(handler)

@@ -6,11 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 import reflex as rx
+from reflex.app import EventNamespace
 from reflex.event import Event
 from reflex.istate.manager.memory import StateManagerMemory
 from reflex.istate.manager.token import BaseStateToken
+from reflex.state import StateUpdate
 from reflex_base.event.processor import BaseStateEventProcessor
 
+from seed_agents.cli.logs import is_news
 from seed_agents.state.identity import Identity
 from seed_agents.web import tabs
 from tests.support.raw_tab import event_name
@@ -74,3 +77,8 @@ async def test_in_a_host_app_only_our_handlers_are_stopped_or_waited_for():
         assert tabs.wind_down(events, closed_at, [], (f"{Lingering.get_full_name()}.",)) == set()
         assert watching.cancelled()
     await states.close()
+
+
+async def test_an_update_for_a_closed_tab_is_no_news_for_the_log(caplog):
+    await EventNamespace("/_event", None).emit_update(StateUpdate(), "closed")
+    assert [(record.name, is_news(record)) for record in caplog.records] == [("reflex.app", False)]
