@@ -29,7 +29,8 @@ def search_body() -> rx.Component:
     not_yet = empty_state("search", "Nothing found so far", "A rarer word lets a search go further back.")
     no_hits = rx.cond(SearchState.has_more, not_yet, rx.cond(SearchState.query, nothing, placeholder()))
     results = rx.fragment(
-        rx.cond(SearchState.hits, hit_list(SearchState.hits), no_hits), rx.cond(SearchState.has_more, more)
+        rx.cond(SearchState.hits, hit_list(SearchState.hits), rx.cond(~SearchState.refused, no_hits)),
+        rx.cond(SearchState.has_more, more),
     )
     return page_body(
         rx.el.div(search_field(), rx.cond(_TYPED, search_notes(SearchState.notes + SearchState.stops))),

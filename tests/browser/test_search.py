@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from seed_agents.accounts.servers import ServerLists
 from seed_agents.accounts.tables import open_accounts
+from seed_agents.protocol.actions import LONGEST_QUERY, QUERY_TOO_LONG
 from seed_agents.settings import Settings
 from seed_agents.state import routes
 from tests.support.agents_server import create_agent, create_session
@@ -61,6 +62,9 @@ def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, prod
 
     field.fill("parsnip")
     expect(page.get_by_text("Nothing found")).to_be_visible()
+    field.fill("parsnip " * LONGEST_QUERY)
+    expect(page.get_by_text(QUERY_TOO_LONG)).to_be_visible()
+    expect(page.get_by_text("Nothing found")).to_be_hidden()
     field.fill("정원")
     expect(hits).to_contain_text([f"You: {OLDEST}"])
     field.press("ArrowDown")

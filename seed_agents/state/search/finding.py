@@ -34,6 +34,8 @@ class Found:
     rest: Cursors = field(default_factory=dict)
     stops: list[str] = field(default_factory=list)
     """A note for each server that stopped short of its older chats. `rest` goes on from there."""
+    refused: bool = False
+    """Nothing was searched, and `notes` says why."""
 
     @property
     def has_more(self) -> bool:

@@ -18,6 +18,7 @@ class SearchState(rx.State):
     notes: rx.Field[list[str]] = rx.field(default_factory=list)
     stops: rx.Field[list[str]] = rx.field(default_factory=list)
     has_more: rx.Field[bool] = rx.field(False)
+    refused: rx.Field[bool] = rx.field(False)
     loading_more: rx.Field[bool] = rx.field(False)
     _rest: Cursors = {}
 
@@ -53,7 +54,7 @@ class SearchState(rx.State):
         try:
             return await search(self, query, limit, rest=rest)
         except PROBLEMS as error:
-            return Found(notes=[explain(error)])
+            return Found(notes=[explain(error)], refused=True)
 
     def _show(self, query: str, earlier: list[HitView], found: Found) -> None:
         # A server that stopped short may now have found some that are newer than another's.
@@ -62,4 +63,5 @@ class SearchState(rx.State):
             notes = [*notes, f"These are the newest {len(hits)} results. Add a word to reach older ones."]
         has_more = found.has_more and not is_full
         assign(self, query=query, hits=hits, notes=notes, stops=found.stops, has_more=has_more)
+        assign(self, refused=found.refused)
         self._rest = found.rest
