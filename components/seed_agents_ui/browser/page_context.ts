@@ -1,4 +1,5 @@
 /** What a host page tells the panel about itself. It all reaches a model, so secrets are left out here. */
+import { withoutMark } from "./marks";
 import type { PageContext } from "./panel_messages";
 
 const LONGEST_SELECTION = 4000;
@@ -20,7 +21,12 @@ const meta = (name: string) =>
 export const seedDocument = () => meta("target") ?? meta("id");
 
 export function readPage(): PageContext {
-  return { url: publicAddress(), title: document.title, selection: selectedText(), ...seedContext() };
+  return {
+    url: publicAddress(),
+    title: withoutMark(document.title),
+    selection: selectedText(),
+    ...seedContext(),
+  };
 }
 
 function publicAddress() {

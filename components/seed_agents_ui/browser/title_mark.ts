@@ -2,14 +2,13 @@
 
 import { useEffect, useSyncExternalStore } from "react";
 import { listeners } from "./listeners";
+import { MARKS } from "./marks";
 
 interface Chat {
   id: string;
   status: string;
   replied_at: number;
 }
-
-const MARKS = { waiting: "● Needs you · ", failed: "✕ Failed · ", done: "✓ Done · " };
 
 // All of this outlives a change of page.
 let heard = new Map<string, Chat>();

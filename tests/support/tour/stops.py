@@ -29,6 +29,7 @@ def _at(address, *stops, **options):
 
 
 def _add_a_server_that_is_down(guide):
+    guide.page.get_by_role("region", name="Agent Servers").get_by_text("Built-in server").wait_for()
     if guide.page.get_by_role("button", name="Make default").count():
         return
     for step in (write("Server address", "{nowhere}"), press("Add server"), press("Add it anyway")):
@@ -44,6 +45,12 @@ def _sign_in_elsewhere(guide):
 def _to_sign_ins(guide):
     guide.navigate(SETTINGS)
     guide.page.get_by_role("button", name="Sign out everywhere else").focus()
+
+
+def _see_the_page_named(guide):
+    """Other chats are waiting, so the tab's title has a mark that is no part of the page's name."""
+    panel = guide.page.frame_locator(".sa-dock iframe")
+    panel.get_by_role("button", name="Page Search for the docs site").wait_for()
 
 
 def _with_a_server_down(name, address, sees, *steps):
@@ -217,7 +224,7 @@ _AGENT = [
     ),
     Stop("agent-cost", "{planner}&tab=cost", "by model"),
     Stop("agent-prompt", "{planner}&tab=prompt", "You plan releases"),
-    Stop("agent-collaborators", "{planner}&tab=collaborators", "Public read"),
+    Stop("agent-collaborators", "{planner}&tab=collaborators", "Save limits"),
     *_at(
         "{planner}&tab=settings",
         ("agent-settings", "Name and model"),
@@ -259,7 +266,7 @@ _FAILING = [
 ]
 
 _PANEL = [
-    Stop("dock", "{plan}", "nothing new to run", [press("Assistant panel")]),
+    Stop("dock", "{plan}", "nothing new to run", [press("Assistant panel"), _see_the_page_named]),
     *_at(PANEL, ("panel", "Recent chats"), ("panel-filter", "Researcher", press("All agents"))),
     Stop("panel-palette", PANEL, "Enter to open", [_PALETTE]),
     Stop("panel-search", f"{PANEL_SEARCH}?q=release", "Draft the"),

@@ -109,6 +109,8 @@ class World:
         reader = self.accounts["reader"].client
         await share(self._client, planner, reader, "reader")
         await invite(self._client, researcher, reader, "writer")
+        await self._client.send(a.SetAgentPublicRead(agent_id=planner, public_read=True))
+        await self._client.send(a.SetAgentPublicChat(agent_id=planner, public_chat=True))
         # More agents than the sidebar lists, which brings out the finder.
         await reader.send(provider_for(self._model))
         for quarter in range(SHORTLIST):
