@@ -13,12 +13,16 @@ from tests.support.account import Account
 from tests.support.chromium import launch_for_tests
 from tests.support.product import Product, environment_for
 from tests.support.seed_site import SeedSite
-from tests.support.tour.guide import NARROW, PAGE_OPTIONS, Guide, Stop
+from tests.support.tour.guide import NARROW, OVERLAYS, PAGE_OPTIONS, Guide, Stop
 from tests.support.tour.stops import STOPS
 from tests.support.tour.world import World
 
 README = "readme"
 """A name that stands for the README's picture."""
+_BELOW_THE_FOLD = """() => {
+    const page = document.querySelector(".sa-page-scroll");
+    return page ? page.scrollHeight - page.clientHeight : 0;
+}"""
 
 
 @contextmanager
@@ -48,6 +52,9 @@ def take_pictures(guide: Guide, stop: Stop, folder: Path) -> None:
     for name, look in {"light": ["light"], "dark": ["dark"], "360": ["light", NARROW]}.items():
         guide.look(*look)
         guide.page.screenshot(path=folder / f"{stop.name}-{name}.png")
+    if (below := guide.page.evaluate(_BELOW_THE_FOLD)) and not guide.page.locator(OVERLAYS).count():
+        guide.look("light", {**NARROW, "height": NARROW["height"] + below})
+        guide.page.screenshot(path=folder / f"{stop.name}-whole.png")
 
 
 def main() -> None:
