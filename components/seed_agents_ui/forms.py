@@ -68,10 +68,8 @@ def dialog(
         rx.dialog.content(
             _Styled.create(
                 rx.el.header(
-                    rx.dialog.title(title, size="4", margin="0"),
-                    rx.dialog.description(
-                        description, color="var(--gray-11)", font_size="var(--font-size-2)"
-                    ),
+                    rx.dialog.title(title),
+                    rx.dialog.description(description),
                 ),
                 *body,
                 rx.dialog.close(close),
@@ -153,14 +151,14 @@ def confirm(trigger: rx.Component, title: Any, text: Any, action: str, on_confir
     return rx.alert_dialog.root(
         rx.alert_dialog.trigger(trigger),
         rx.alert_dialog.content(
-            rx.alert_dialog.title(title, size="4"),
-            rx.alert_dialog.description(text, size="2"),
+            rx.alert_dialog.title(title),
+            rx.alert_dialog.description(text),
             _Styled.create(
                 rx.alert_dialog.cancel(quiet_button("Cancel")),
                 rx.alert_dialog.action(rx.button(action, color_scheme="red", on_click=on_confirm)),
                 class_name="sa-buttons",
-                margin_top="var(--space-4)",
             ),
+            class_name="sa-confirm",
             max_width="420px",
             overflow_wrap="anywhere",
         ),
