@@ -38,7 +38,12 @@ def index_screen() -> rx.Component:
     return rx.fragment(
         page_header(menu, rx.spacer(), servers_menu(), _create_button()),
         notice(routes.INDEX),
-        page_body(invites_section(), this_site(), by_stage(routes.INDEX, ready)),
+        page_body(
+            invites_section(),
+            this_site(),
+            by_stage(routes.INDEX, ready),
+            padding_top="clamp(24px, 9vh, 96px)",
+        ),
     )
 
 

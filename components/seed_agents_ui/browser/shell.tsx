@@ -64,9 +64,14 @@ export function SidebarToggle({ children }: { children: ReactNode }) {
 export function TabBar({ current, ...props }: HTMLAttributes<HTMLDivElement> & { current: string }) {
   const bar = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const tab = current && bar.current?.querySelector<HTMLElement>("[aria-current=page]");
-    if (tab)
-      bar.current?.scrollTo({ left: tab.offsetLeft + (tab.offsetWidth - bar.current.offsetWidth) / 2 });
+    const tabs = bar.current;
+    const tab = current && tabs?.querySelector<HTMLElement>("[aria-current=page]");
+    if (!tabs || !tab) return;
+    const sizes = new ResizeObserver(() =>
+      tabs.scrollTo({ left: tab.offsetLeft + (tab.offsetWidth - tabs.offsetWidth) / 2 }),
+    );
+    sizes.observe(tabs);
+    return () => sizes.disconnect();
   }, [current]);
   // biome-ignore lint/a11y/useSemanticElements: a fieldset is for a form's controls
   return <div {...props} ref={bar} role="group" aria-label="Tabs" />;
