@@ -72,10 +72,10 @@ def download_link(*children: Any, href: Any, **props: Any) -> rx.Component:
     return rx.el.a(*children, href=href, download=True, reload_document=True, **props)
 
 
-def local_time(milliseconds: Any) -> rx.Var[str]:
+def local_time(milliseconds: Any, *, seconds: bool = False) -> rx.Var[str]:
     """Only the browser knows the reader's time zone."""
-    show = "((at) => new Date(at).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'medium'}))"
-    return rx.vars.FunctionStringVar.create(show).call(milliseconds).to(str)
+    show = "((at, timeStyle) => new Date(at).toLocaleString(undefined, {dateStyle: 'medium', timeStyle}))"
+    return rx.vars.FunctionStringVar.create(show).call(milliseconds, "medium" if seconds else "short").to(str)
 
 
 def _item(item: Any) -> rx.Component:

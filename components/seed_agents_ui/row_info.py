@@ -66,7 +66,7 @@ def row_info_dialog(
     details = rx.el.section(
         rx.el.h3("Details"),
         rx.el.dl(
-            _fact("Time", local_time(shown.created_at)),
+            _fact("Time", local_time(shown.created_at, seconds=True)),
             rx.cond(shown.sender_id, rx.el.div(rx.el.dt("Sender"), rx.el.dd(sender))),
             rx.foreach(shown.facts, lambda fact: _fact(fact.name, fact.value, fact.is_id)),
             _fact("Share URL", ORIGIN + shown.share_path, True),

@@ -95,7 +95,7 @@ def firing_history(
                 rx.link(firing.summary, href=firing.href, underline="none"),
                 rx.el.span(firing.summary),
             ),
-            rx.fragment(rx.el.span(local_time(firing.at)), _error(firing.error)),
+            rx.fragment(rx.el.span(local_time(firing.at, seconds=True)), _error(firing.error)),
             rx.cond(firing.stoppable_run_id, stop),
             rx.badge(firing.status, color_scheme=firing.tone),
             rx.foreach(

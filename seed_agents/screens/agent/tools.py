@@ -137,7 +137,7 @@ def _servers() -> rx.Component:
 def _asking() -> rx.Component:
     return section(
         "Ask first",
-        "The agent waits for Approve or Deny before each use of what you tick, and so do its sub-agents.",
+        "The agent waits for Approve or Deny before each use of what you tick, and so do its subagents.",
         _problem("asking"),
         ask_first_list(
             ToolsState.ask_groups,

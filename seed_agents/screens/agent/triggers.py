@@ -9,7 +9,8 @@ from seed_agents.state.agent.triggers.tab import NEW, TriggersState
 from seed_agents.state.identity import Identity
 from seed_agents.state.long_lists import rows_var
 from seed_agents_ui import forms
-from seed_agents_ui.shell import empty_state, item, item_list, page_body, placeholder, section
+from seed_agents_ui.shell import empty_state, page_body, placeholder, section
+from seed_agents_ui.tools.lines import nothing_yet
 from seed_agents_ui.triggers import firing_history, trigger_form, trigger_list, trigger_switch, webhook_card
 
 _list_url = f"{AgentState.agent.href}&tab=triggers"
@@ -38,12 +39,8 @@ def _switch(trigger_id: Any, enabled: Any) -> Any:
 
 
 def _list() -> rx.Component:
-    new = rx.button(
-        rx.link(rx.icon("plus", size=16), "New trigger", href=f"{_list_url}&trigger={NEW}", underline="none"),
-        as_child=True,
-        variant="soft",
-        color_scheme="gray",
-    )
+    link = rx.el.a(rx.icon("plus", size=16), "New trigger", href=f"{_list_url}&trigger={NEW}")
+    new = rx.button(link, as_child=True, variant="soft", color_scheme="gray")
     nothing = rx.cond(
         _can_write,
         "Add one here, or ask the agent in a chat: “Every weekday at 9, check my list.”",
@@ -55,7 +52,7 @@ def _list() -> rx.Component:
         rx.cond(
             rows_var(TriggersState, "rows"),
             trigger_list(rows_var(TriggersState, "rows"), on_switch=_switch, read_only=~_can_write),
-            empty_state("zap", "No triggers yet", nothing),
+            nothing_yet("zap", "No triggers yet", nothing),
         ),
         action=rx.cond(_can_write, new),
     )
@@ -119,9 +116,7 @@ def _one() -> rx.Component:
                 run_id, signal, payload, AgentState.ref
             ),
         ),
-        item_list(
-            item(rx.icon("history", size=16), "No firings to show", "Each one is listed here as it happens.")
-        ),
+        nothing_yet("history", "No firings to show", "Each one is listed here as it happens."),
     )
     about_history = rx.cond(
         AgentState.access.protocol == 1,

@@ -11,7 +11,8 @@ from seed_agents.state.projects.roster import RosterState
 from seed_agents_ui import forms
 from seed_agents_ui.shell import section
 from seed_agents_ui.teams.models import assignment_list, model_order, profile_dialog, profile_list
-from seed_agents_ui.teams.parts import model_select, note, show_more
+from seed_agents_ui.teams.parts import model_select, show_more
+from seed_agents_ui.tools.lines import nothing_yet
 
 MODELS_WATCHERS = [State.watch, RosterState.watch]
 
@@ -64,14 +65,12 @@ def _default() -> rx.Component:
 
 
 def _profiles() -> rx.Component:
-    empty = note("No profiles yet. Make one, such as “fast”, and assign it below.", icon="cpu")
+    empty = nothing_yet("cpu", "No profiles yet", "Make one, such as “fast”, and assign it below.")
     return section(
         "Profiles",
         "Names for models. Change a profile, and every agent on it follows.",
         rx.cond(State.profiles, profile_list(State.profiles, on_delete=State.delete_profile), empty),
-        action=forms.quiet_button(
-            rx.icon("plus", size=14), "New profile", size="1", **forms.opens(State.open_form)
-        ),
+        action=forms.quiet_button(rx.icon("plus", size=16), "New profile", **forms.opens(State.open_form)),
     )
 
 

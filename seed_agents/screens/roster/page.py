@@ -19,6 +19,7 @@ from seed_agents_ui.teams.definitions import definition_cards, definition_form
 from seed_agents_ui.teams.parts import note, show_more, team_banner
 from seed_agents_ui.teams.subagents import subagent_list
 from seed_agents_ui.teams.table import team_form, team_list
+from seed_agents_ui.tools.lines import nothing_yet
 
 ROSTER_WATCHERS = [
     DefinitionsState.watch,
@@ -121,13 +122,12 @@ def _subagents() -> rx.Component:
     state = SubagentsState
     clear = forms.quiet_button(
         "Clear finished",
-        size="1",
         title="Hides them in this browser. Nothing is deleted.",
         disabled=state.subagents.length() == state.live,
         on_click=state.clear_finished,
     )
-    empty = note(
-        "Nothing is running. Spawn a definition above, or ask an agent to delegate.", icon="git-fork"
+    empty = nothing_yet(
+        "git-fork", "Nothing is running", "Spawn a definition above, or ask an agent to delegate."
     )
     return section(
         "Running subagents",

@@ -65,15 +65,21 @@ def _sheet() -> rx.Component:
             rx.icon("users", size=16),
             "Team",
             "The agents that it can spawn or delegate to.",
-            team_chip(),
-            rx.link("Create team…", href=routes.NEW_TEAM, size="1"),
+            rx.flex(
+                team_chip(),
+                rx.link("Create team…", href=routes.NEW_TEAM, size="1"),
+                align="center",
+                gap="var(--space-3)",
+                margin_left="auto",
+            ),
         ),
         item(rx.icon("folder", size=16), "Folder", where),
         item(
             rx.icon("file-cog", size=16),
             "Settings file",
             rx.fragment(
-                rx.code(".snowpea/settings.json"), " in that folder. Edits made by hand are picked up."
+                rx.code(".snowpea/settings.json", color_scheme="gray"),
+                " in that folder. Edits made by hand are picked up.",
             ),
         ),
         rx.cond(~is_fixed, item(rx.icon("trash-2", size=16), "Delete", "Its chats are kept.", delete)),

@@ -17,8 +17,8 @@ from seed_agents.state.handlers import PROBLEMS, explain, publish, reporting, ro
 from seed_agents.state.projects.places import chosen_among
 from seed_agents_ui.projects import ProjectView, TeamChoice, TeamChoices
 
-_LOGGED = "Picking runs /team use in the chat you opened last."
-_NOT_LOGGED = "No chat of this project is open, so picking runs /team use without one."
+_LOGGED = "Your choice is noted, as /team use, in the chat you opened last."
+_NOT_LOGGED = "No chat of this project is open, so your choice is saved without a note in one."
 
 
 class ProjectsState(rx.State):

@@ -14,11 +14,11 @@ _VERBS = (
     AskOption(approvals.WRITING_TRIGGERS, "Write triggers"),
     AskOption(approvals.WRITING_TOOLS, "Write tools"),
     AskOption("call", "Call any tool", "Every built-in, custom and MCP tool"),
-    AskOption("delegate", "Delegate", "Starting a sub-agent or a script"),
+    AskOption("delegate", "Delegate", "Starting a subagent or a script"),
     AskOption("plan", "Plan"),
     AskOption("status", "Retitle a chat"),
     AskOption("continue_session", "Move a chat"),
-    AskOption("return_result", "Return a result", "A sub-agent’s structured result"),
+    AskOption("return_result", "Return a result", "A subagent’s structured result"),
 )
 _HINTS = {"execute": "Custom tools are code, so they ask too"}
 
