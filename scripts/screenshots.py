@@ -2,20 +2,16 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import sync_playwright
 
-from tests.support.account import Account
 from tests.support.chromium import launch_for_tests
-from tests.support.product import Product, environment_for
-from tests.support.seed_site import SeedSite
 from tests.support.tour.guide import NARROW, OVERLAYS, PAGE_OPTIONS, Guide, Stop
 from tests.support.tour.stops import STOPS
-from tests.support.tour.world import World
+from tests.support.tour.world import open_world
 
 README = "readme"
 """A name that stands for the README's picture."""
@@ -29,15 +25,10 @@ _BELOW_THE_FOLD = """() => {
 def touring() -> Iterator[Callable[..., Guide]]:
     """Gives a way to start a guide, from options for its page."""
     with ExitStack() as stack:
-        settings = stack.enter_context(closing(SeedSite())).server_settings
-        env = environment_for(settings)
-        data = Path(stack.enter_context(TemporaryDirectory())) / "data"
-        product = stack.enter_context(Product(data, env=env))
-        portal = stack.enter_context(start_blocking_portal())
-        world = World(product, lambda: Account(product.server_url, portal))
+        world = stack.enter_context(open_world(Path(stack.enter_context(TemporaryDirectory())) / "data"))
         browser = launch_for_tests(stack.enter_context(sync_playwright()))
         yield lambda **options: Guide(
-            world, browser.new_page(base_url=product.url, **PAGE_OPTIONS, **options)
+            world, browser.new_page(base_url=world.product.url, **PAGE_OPTIONS, **options)
         )
 
 

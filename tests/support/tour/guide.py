@@ -1,4 +1,4 @@
-"""Takes one page from stop to stop. It loads a document only for another account, or for the panel."""
+"""Takes one page from stop to stop. It loads a document only where the last one cannot serve."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,6 +12,7 @@ from seed_agents.state import routes
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 PAGE_OPTIONS = {"viewport": WIDE, "reduced_motion": "reduce", "color_scheme": "light"}
 OVERLAYS = "dialog[open], [role=dialog], [role=alertdialog], [role=menu]"
+_LOADED = "[data-known=true], .sa-invitation, .sa-frame-page, seed-agents"
 
 _SETTLE = """async () => {
     let still = 0;
@@ -40,6 +41,8 @@ class Stop:
     """One of `World.accounts`, or None to be signed out."""
     narrow: bool = False
     """It exists only on a narrow screen."""
+    apart: bool = False
+    """It has a document to itself, which is another site's or which it leaves unfit for use."""
 
 
 def _named(name):
@@ -106,7 +109,9 @@ class Guide:
         if size and size != self.page.viewport_size:
             self.page.set_viewport_size(size)
         if self._last:
-            self.page.locator(f"html.{theme}").wait_for(state="attached")
+            for frame in self.page.frames:
+                if frame.url.startswith(self.world.product.url):
+                    frame.locator(f"html.{theme}").wait_for(state="attached")
             self.settle()
 
     def settle(self):
@@ -120,7 +125,10 @@ class Guide:
     def _go(self, stop):
         page, last, self._last = self.page, self._last, None
         address = stop.address.format(**self.world.addresses)
-        document = (stop.who, address.startswith(routes.PANEL), address.startswith(paths.CONSENT))
+        kind = (
+            stop.name if stop.apart else [address.startswith(each) for each in (routes.PANEL, paths.CONSENT)]
+        )
+        document = (stop.who, kind)
         if last == document:
             self._close_overlays()
             self.navigate(stop.address)
@@ -128,7 +136,7 @@ class Guide:
             if not last or last[0] != stop.who:
                 self._sign_in(stop.who)
             page.goto(address)
-            page.locator("[data-known=true], .sa-invitation, .sa-frame-page").first.wait_for(state="attached")
+            page.locator(_LOADED).first.wait_for(state="attached")
         self._last = document
 
     def _sign_in(self, who):

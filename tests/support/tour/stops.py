@@ -53,6 +53,18 @@ def _see_the_page_named(guide):
     panel.get_by_role("button", name="Page Search for the docs site").wait_for()
 
 
+def _lose_the_connection(guide):
+    """The socket's client hangs up when told that it is offline, and each new socket closes when used."""
+    guide.page.evaluate("""() => {
+        WebSocket.prototype.send = function () { this.close(); };
+        dispatchEvent(new Event("offline"));
+    }""")
+
+
+def _see_the_embedded_panel(guide):
+    guide.page.frame_locator("seed-agents iframe").get_by_text("How can we help?").wait_for()
+
+
 def _with_a_server_down(name, address, sees, *steps):
     def go(guide):
         guide.navigate(address)
@@ -133,6 +145,7 @@ _HOME = [
         ("account-new", "Create account", press("Accounts"), press("New Account")),
         ("account-import", "Import account", press("Accounts"), press("Import")),
         ("account-edit", "Save and publish", press("Accounts"), press("Edit Release notes")),
+        ("account-delete", "Delete Release notes?", press("Accounts"), press("Delete Release notes")),
     ),
     Stop("search-empty", SEARCH, "Search your chats"),
     Stop("search", search_url("release"), "Draft the"),
@@ -218,13 +231,19 @@ _AGENT = [
         ("agent-tools", "word_count"),
         ("tool-contract", "Input", press("Contract of ")),
         ("tool-edit", "Save tool", press("Edit word_count")),
+        ("tool-delete", "Delete word_count?", press("Delete word_count")),
         ("mcp-add", "Connect", press("Add server")),
         ("mcp-edit", "Stored encrypted", press("Edit wiki")),
         ("author-menu", "Release notes", press("Grant")),
     ),
     Stop("agent-cost", "{planner}&tab=cost", "by model"),
     Stop("agent-prompt", "{planner}&tab=prompt", "You plan releases"),
-    Stop("agent-collaborators", "{planner}&tab=collaborators", "Save limits"),
+    *_at(
+        "{planner}&tab=collaborators",
+        ("agent-collaborators", "Save limits"),
+        ("collaborator-remove", "They lose their role", press("Remove ")),
+        ("space-replace", "Replace your space’s server?", press("Publish")),
+    ),
     *_at(
         "{planner}&tab=settings",
         ("agent-settings", "Name and model"),
@@ -245,7 +264,12 @@ _SETTINGS = [
     Stop("roster", AGENTS, "Review the release notes"),
     *_at(MODELS, ("models", "Per-agent"), ("profile-new", "Save profile", press("New profile"))),
     Stop("project", PROJECT, "Settings file"),
-    *_at(GATEWAY, ("gateway", "KakaoTalk"), ("channel-bind", "Credential", press("Bind channel"))),
+    *_at(
+        GATEWAY,
+        ("gateway", "KakaoTalk"),
+        ("channel-bind", "Credential", press("Bind channel")),
+        ("channel-unbind", "stops answering there", press("Unbind ")),
+    ),
     Stop("settings", SETTINGS, "Agent Servers"),
     Stop("sign-ins", INDEX, "Sign out everywhere else", [_sign_in_elsewhere, _to_sign_ins]),
     Stop(
@@ -263,6 +287,7 @@ _FAILING = [
     _with_a_server_down(
         "agent-move", "{planner}&tab=settings", "Chats do not move", press("Move to…"), hit("Enter")
     ),
+    Stop("connection-lost", "{plan}", "Connection lost", [_lose_the_connection], apart=True),
 ]
 
 _PANEL = [
@@ -274,6 +299,12 @@ _PANEL = [
     Stop("panel-approval", "{approval_in_panel}", "Approve this call"),
     Stop("consent", _CONSENT, "Use your account on this site?"),
     Stop("consent-refused", paths.CONSENT, "That site cannot use your account"),
+    *_at(
+        "{host}",
+        ("embed-launcher", "Planting a pear tree"),
+        ("embed-open", "Planting a pear tree", press("Assistant"), _see_the_embedded_panel),
+        apart=True,
+    ),
 ]
 
 STOPS = [*_SIGNED_OUT, *_EMPTY, *_AS_A_READER, *_HOME, *_CHATS, *_AGENT, *_SETTINGS, *_FAILING, *_PANEL]

@@ -1,22 +1,27 @@
 """One believable account on a running product, with a newcomer and a reader beside it."""
 
 import json
+from contextlib import ExitStack, closing, contextmanager
 
 import anyio
+from anyio.from_thread import start_blocking_portal
 
 from seed_agents.client.transfer import export_agent
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import McpConfig, ToolDocument
 from seed_agents.state import routes
 from seed_agents.state.directory.views import SHORTLIST
+from tests.support.account import Account
 from tests.support.agents_server import create_agent, create_session, message, provider_for, refusal
 from tests.support.approving import ask_first, asking
 from tests.support.delegation import converse, finish, run_where, start
+from tests.support.host_site import HostSite
 from tests.support.identities import import_key
 from tests.support.model_script import PATIENCE
 from tests.support.model_server import scripted_model
-from tests.support.product import closed_url
+from tests.support.product import Product, closed_url, environment_for, free_ports
 from tests.support.rosters import new_project, spawned
+from tests.support.seed_site import SeedSite
 from tests.support.sharing import invite, share
 from tests.support.tool_calls import picture
 from tests.support.tour.chats import BRIEF, CONVERSATIONS
@@ -36,6 +41,29 @@ WORD_COUNT = ToolDocument(
     source="def main(input):\n    return len(input['text'].split())\n",
 )
 _TEAMS = {"agents": {"teams": {"docs": ["planner", "critic"], "delivery": ["executor", "critic"]}}}
+
+
+@contextmanager
+def open_world(data_dir):
+    """Its product lets another site embed the panel, and lets a space name the built-in server."""
+    with ExitStack() as stack:
+        seed_site, host = (stack.enter_context(closing(each())) for each in (SeedSite, HostSite))
+        ports = _, server_port = free_ports(2)
+        settings = seed_site.server_settings | {"allowed_hosts": f"127.0.0.1:{server_port}"}
+        env = environment_for(settings)
+        product = stack.enter_context(Product(data_dir, "--embed-origins", host.url, ports=ports, env=env))
+        portal = stack.enter_context(start_blocking_portal())
+
+        def new_account():
+            account = Account(product.server_url, portal)
+            stack.callback(account.run, account.client.aclose)
+            return account
+
+        world = World(product, new_account)
+        host.product_url, world.addresses["host"] = product.url, host.url
+        owner = world.accounts["owner"]
+        seed_site.publish_document(owner.key, "", name="Release desk", agentServerUrl=closed_url())
+        yield world
 
 
 class World:
