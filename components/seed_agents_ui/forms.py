@@ -165,6 +165,19 @@ def confirm(trigger: rx.Component, title: Any, text: Any, action: str, on_confir
     )
 
 
+def question(
+    title: Any, text: Any, action: str, *, is_open: Any, on_confirm: Any, on_cancel: Any
+) -> rx.Component:
+    """A `confirm` that a state opens."""
+    buttons = _Styled.create(
+        quiet_button("Cancel", on_click=on_cancel),
+        rx.button(action, color_scheme="red", on_click=on_confirm),
+        class_name="sa-buttons",
+        padding="var(--space-1) var(--space-5) var(--space-5)",
+    )
+    return dialog(title, text, buttons, is_open=is_open, on_close=on_cancel, max_width="420px")
+
+
 def confirm_button(icon: str, verb: str, name: Any, consequence: Any, on_confirm: Any) -> rx.Component:
     """An icon that asks before it does `verb` to the thing called `name`."""
     return confirm(icon_button(icon, f"{verb} {name}"), f"{verb} {name}?", consequence, verb, on_confirm)

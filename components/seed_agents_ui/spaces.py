@@ -94,24 +94,15 @@ def listing_row(listing: Any, *, busy: Any, problem: Any, on_publish: Any, on_wi
 
 def replace_server_question(server_url: Any, *, on_replace: Any, on_keep: Any) -> rx.Component:
     """Open while there is a `server_url`."""
-    return forms.dialog(
+    return forms.question(
         "Replace your space’s server?",
-        "A space has one agents server.",
-        forms.dialog_form(
-            rx.text(
-                "Yours names ",
-                rx.text.strong(server_url),
-                ". If you replace it, the agents published from there are withdrawn.",
-                size="2",
-                overflow_wrap="anywhere",
-            ),
-            problem="",
-            buttons=[
-                forms.quiet_button("Cancel", on_click=on_keep),
-                rx.button("Replace and publish", type="button", color_scheme="red", on_click=on_replace),
-            ],
+        rx.fragment(
+            "A space has one agents server, and yours is ",
+            rx.text.strong(server_url),
+            ". If you replace it, the agents published from there are withdrawn.",
         ),
+        "Replace and publish",
         is_open=server_url != "",
-        on_close=on_keep,
-        max_width="440px",
+        on_confirm=on_replace,
+        on_cancel=on_keep,
     )

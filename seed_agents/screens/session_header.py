@@ -13,7 +13,7 @@ from seed_agents_ui import forms
 from seed_agents_ui.browser import ORIGIN
 from seed_agents_ui.buttons import icon_button, icon_link
 from seed_agents_ui.commands import MenuCommand, command
-from seed_agents_ui.forms import dialog, problem_note, quiet_button
+from seed_agents_ui.forms import problem_note, question
 from seed_agents_ui.session_badges import setting_badge, setting_field, trigger_badge
 from seed_agents_ui.session_page import session_header
 
@@ -105,15 +105,11 @@ def _export(form: str) -> MenuCommand:
 
 
 def _delete_dialog() -> rx.Component:
-    keep = SessionState.ask_to_delete(False)
-    delete = rx.button("Delete chat", color_scheme="red", on_click=SessionState.delete(SessionState.session))
-    return dialog(
+    return question(
         "Delete this chat?",
         "Its messages are removed for good. The agent and its memory stay.",
-        rx.flex(
-            quiet_button("Cancel", on_click=keep), delete, justify="end", gap="12px", padding="4px 24px 20px"
-        ),
+        "Delete chat",
         is_open=SessionState.asking_to_delete,
-        on_close=keep,
-        max_width="420px",
+        on_confirm=SessionState.delete(SessionState.session),
+        on_cancel=SessionState.ask_to_delete(False),
     )
