@@ -100,7 +100,9 @@ def access_switch(
 
 
 def link_row(url: Any) -> rx.Component:
-    return item(rx.icon("link", size=16), "Link to this agent", url, copy_button(url, label="Copy link"))
+    one_line = {"white_space": "nowrap", "overflow": "hidden", "text_overflow": "ellipsis"}
+    shown = rx.el.span(url, style={"display": "block", "contain": "inline-size", **one_line})
+    return item(rx.icon("link", size=16), "Link to this agent", shown, copy_button(url, label="Copy link"))
 
 
 def invite_list(invites: Any, *, on_answer: Any) -> rx.Component:

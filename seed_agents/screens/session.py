@@ -8,7 +8,6 @@ from seed_agents.screens.composing import session_composer
 from seed_agents.screens.runs import above_composer, with_runs
 from seed_agents.screens.session_header import chat_header
 from seed_agents.screens.session_log import session_log
-from seed_agents.state import routes
 from seed_agents.state.composing import ComposingState
 from seed_agents.state.runs.page import RunsState
 from seed_agents.state.session import SessionState
@@ -54,7 +53,7 @@ def session_screen(
 
 
 def _in_place_of_transcript() -> rx.Component:
-    back = rx.button(rx.el.a("Go to your chats", href=routes.INDEX), variant="soft", as_child=True)
+    back = notices.chats_link()
     problem = SessionState.problem
     return rx.fragment(
         rx.match(

@@ -73,15 +73,12 @@ def team_form(
 
     form = rx.el.form(
         rx.el.h3("New team"),
-        rx.el.div(
-            forms.text_input(
-                "name", aria_label="Team name", placeholder="Name it, and tick its members", required=True
-            ),
-            rx.button("Create & use", type="submit", loading=busy),
-            class_name="sa-inline",
+        forms.text_input(
+            "name", aria_label="Team name", placeholder="Name it, and tick its members", required=True
         ),
         _MemberTicks.create(names=names, prefix=MEMBER_FIELD),
         forms.problem_note(problem),
+        rx.button("Create & use", type="submit", loading=busy, justify_self="end"),
         reset_form(created),
         on_submit=on_create,
         auto_complete="off",

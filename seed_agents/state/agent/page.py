@@ -116,7 +116,7 @@ def _view_of(feed: AgentFeed) -> dict[str, object]:
     if feed.refused:
         return {
             "stage": "refused",
-            "problem": f"{feed.problem.rstrip('.')}. It may be deleted, or not shared with you.",
+            "problem": f"{feed.problem.rstrip('.')}. It was deleted, or is not shared with you.",
         }
     if not feed.loaded:
         return {"stage": "unreachable" if feed.problem else "loading", "problem": feed.problem}
