@@ -34,7 +34,8 @@ def account_menu(
     return rx.popover.root(
         rx.popover.trigger(
             rx.el.button(
-                AccountAvatar.create(account_id=account_id),
+                # Only the browser learns the profile's name, so the button is named by what it holds.
+                rx.flex(AccountAvatar.create(account_id=account_id), role="img", aria_label="Account:"),
                 rx.flex(
                     AccountName.create(account_id=account_id, fallback=name),
                     font_weight="500",
@@ -43,7 +44,6 @@ def account_menu(
                 ),
                 rx.icon("chevrons-up-down", size=14),
                 type="button",
-                aria_label=f"Account: {name}",
                 class_name="sa-account-item",
             )
         ),
