@@ -17,9 +17,10 @@ from seed_agents.protocol.errors import Refusal
 MOST_FROM_ONE_NETWORK = 30
 WINDOW_SECONDS = 3600
 
-_READING = ("Get", "List", "Read")
+_READING = ("Get", "List", "Read", "Search")
 _CHATTING = (
     actions.CreateSession,
+    actions.ForkSession,
     actions.MessageSession,
     actions.StopSession,
     actions.RetrySession,
