@@ -25,7 +25,7 @@ _COUNT = select(func.max(spans.c.seq)).where(spans.c.run_id == runs.c.id).scalar
 _OUTLINES = select(
     *runs.c["id", "agent_id", "kind", "status", "wait", "open_calls", "created_at", "started_at"],
     func.coalesce(_COUNT, 0).label("span_count"),
-)
+).order_by(runs.c.created_at, runs.c.id)
 
 
 def add(tx: Transaction, run_id: str, span: Span) -> None:
