@@ -61,6 +61,7 @@ class Service(ABC):
 
     @contextmanager
     def claim(self) -> Iterator[socket.socket]:
+        check_database_is_named(self.settings)
         with (
             claim_data_dir(self.settings.data_dir, self.lock_name, alone=not self.settings.database_url),
             listen(self.settings.host, self.port, self.port_option) as listener,
@@ -112,7 +113,6 @@ class AgentsServer(Service):
         from seed_agents.server.settings import ServerSettings
 
         load_settings(ServerSettings)
-        check_database_is_named(self.settings)
         yield create_app()
 
     def link(self) -> str:

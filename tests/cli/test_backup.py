@@ -51,7 +51,8 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
                 a.WriteAgentMemoryFile(agent_id=agent_id, path="beds/한.origin", content="Kale")
             )
             (first / "server" / "memory" / agent_id / "link").symlink_to(first / "server" / "secret.key")
-            session_id = await create_session(client, agent_id)
+            # Naming an untitled chat would add to the run's timeline at some later moment.
+            session_id = await create_session(client, agent_id, title="Beds")
             await client.send(message(session_id, "Q1"))
             turn = asyncio.create_task(client.send(message(session_id, "Q2")))
             await gate.wait_async()
@@ -103,8 +104,9 @@ async def test_data_goes_from_sqlite_to_postgres_and_back_and_work_goes_on(tmp_p
     await run("move-to-postgres", "--data-dir", second, "--database-url", url)
     with pytest.raises(LaunchError, match="are in Postgres: give its --database-url"):
         back_up(Settings(data_dir=second), tmp_path / "stale.tar.gz")
-    with ForkedCommand("server", "--port", *free_ports(1), "--data-dir", second) as forgetful:
-        assert "are in Postgres: give its --database-url" in await asyncio.to_thread(forgetful.refusal)
+    for name in ("server", "web"):
+        with ForkedCommand(name, "--port", *free_ports(1), "--data-dir", second) as forgetful:
+            assert "are in Postgres: give its --database-url" in await asyncio.to_thread(forgetful.refusal)
     server = AgentsServer(second, database_url=url)
     assert server.sql("SELECT nextval(pg_get_serial_sequence('channelpost', 'id'))") == [(8,)]
     server.sql("DELETE FROM channelbinding")
