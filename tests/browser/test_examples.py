@@ -91,6 +91,17 @@ def test_the_app_is_built_from_the_wheel(example):
     assert shared.resolve().is_relative_to(example.packages)
 
 
+def test_each_prerendered_page_comes_alive_without_an_error(gallery, example):
+    """React reports a page that the browser would draw otherwise than the build did."""
+    for link in gallery.get_by_role("navigation", name="Components").get_by_role("link").all():
+        path = link.get_attribute("href")
+        gallery.evaluate("sessionStorage.clear()")
+        open_live(gallery, example.url + path)
+    visit(gallery, "Trigger form")
+    zones = gallery.evaluate("new Set(['UTC', ...Intl.supportedValuesOf('timeZone')]).size")
+    expect(gallery.locator("datalist:has([value=UTC])").first.locator("option")).to_have_count(zones)
+
+
 def test_a_chat_of_plain_rows_follows_the_theme(gallery):
     page = gallery
     chat = shown(page, "A chat")

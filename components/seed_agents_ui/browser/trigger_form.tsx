@@ -7,6 +7,19 @@ type Values = Record<string, string>;
 const SCHEDULE = ["schedule", "every", "unit", "days_of_week", "time_of_day", "run_at", "timezone"];
 const PAUSE_MS = 150;
 
+/** Filled in the browser, whose list differs from that of whatever prerendered the page. */
+function TimeZones({ id }: { id: string }) {
+  const [zones, setZones] = useState<string[]>([]);
+  useEffect(() => setZones([...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])]), []);
+  return (
+    <datalist id={id}>
+      {zones.map((zone) => (
+        <option key={zone} value={zone} />
+      ))}
+    </datalist>
+  );
+}
+
 interface Props {
   draft: Values;
   draftKey?: string;
@@ -171,11 +184,7 @@ export function TriggerForm(props: Props) {
           {footer}
         </div>
       )}
-      <datalist id={zones}>
-        {["UTC", ...Intl.supportedValuesOf("timeZone").filter((zone) => zone !== "UTC")].map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
+      <TimeZones id={zones} />
       <datalist id={toolNames}>
         {tools.map((name) => (
           <option key={name} value={name} />
