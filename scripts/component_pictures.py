@@ -22,17 +22,24 @@ PRESSES = {
     "markdown": "",
     "schema_form": "",
 }
+# Where it is not the page's first.
+SPECIMENS = {"composer": "Busy"}
 
 
 def take_pictures(page: Page, url: str) -> None:
     for component, press in PRESSES.items():
-        page.goto(f"{url}/{component.replace('_', '-')}", wait_until="networkidle")
-        first = page.locator("[data-specimen]").first
+        # The socket opens once React has taken over from the prerendered page.
+        with page.expect_websocket():
+            page.goto(f"{url}/{component.replace('_', '-')}", wait_until="commit")
+        page.wait_for_load_state("networkidle")
+        page.wait_for_timeout(500)
+        within = page.get_by_role("region", name=SPECIMENS[component]) if component in SPECIMENS else page
+        specimen = within.locator("[data-specimen]").first
         if press:
-            first.get_by_text(press).click()
+            specimen.get_by_text(press).click()
             page.mouse.move(0, 0)
             page.wait_for_timeout(500)
-        shown = page.get_by_role("dialog") if component.endswith("dialog") else first
+        shown = page.get_by_role("dialog") if component.endswith("dialog") else specimen
         picture = Image.open(BytesIO(shown.screenshot(animations="disabled"))).convert("RGB")
         few_colours = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
         few_colours.save(ROOT / "docs" / "images" / f"{component}.png", optimize=True)
