@@ -6,7 +6,17 @@ import logging
 from collections.abc import Coroutine
 from typing import Any
 
+from sqlalchemy.exc import OperationalError
+
 logger = logging.getLogger(__name__)
+
+
+def log_failure(what: str, error: BaseException) -> None:
+    """For work that is tried again. A database that is down or full is no fault in the code."""
+    if isinstance(error, OperationalError):
+        logger.warning("%s: %s", what, error.orig)
+    else:
+        logger.error("%s.", what, exc_info=error)
 
 
 class Background:

@@ -1,7 +1,6 @@
 """Reads the site's feed for the whole server, and only while something waits for it."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,11 +10,10 @@ from seed_agents.protocol.errors import SeedAgentsError
 from seed_agents.server.activity import delivery
 from seed_agents.server.activity.events import Activity, activity_of
 from seed_agents.server.activity.matching import is_since
+from seed_agents.server.background import log_failure
 from seed_agents.server.store import feed, triggers
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.text import one_line
-
-logger = logging.getLogger(__name__)
 
 PAGE_SIZE = 50
 MOST_PAGES = 200
@@ -49,8 +47,8 @@ class Poller:
                     await self.wanted.wait()
                     continue
                 backoff = 0 if await self._poll(since) else min(2 * backoff + 1, MOST_BACKOFF - 1)
-            except Exception:
-                logger.exception("The activity feed could not be handled.")
+            except Exception as error:
+                log_failure("The activity feed could not be handled", error)
                 backoff = MOST_BACKOFF - 1
             await asyncio.sleep(self._seconds)
             # A trigger made during an outage should show it without waiting for the next try.

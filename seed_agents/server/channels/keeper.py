@@ -1,7 +1,6 @@
 """Keeps connections and couriers in step with the store, which any server process may write."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Coroutine, Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from seed_agents.protocol.errors import Refusal
+from seed_agents.server.background import log_failure
 from seed_agents.server.channels import kakao
 from seed_agents.server.channels.connection import Connection
 from seed_agents.server.channels.courier import Courier
@@ -19,8 +19,6 @@ from seed_agents.server.safety.admission import Admission
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store import bindings, chats
 from seed_agents.server.store.database import Database, Transaction
-
-logger = logging.getLogger(__name__)
 
 NAP_SECONDS = 5
 """How soon an edit of the credentials file is noticed."""
@@ -47,8 +45,8 @@ class Channels:
                     bell.clear()
                     try:
                         await self._sweep(bell)
-                    except Exception:
-                        logger.exception("The chat channels could not be brought up to date.")
+                    except Exception as error:
+                        log_failure("The chat channels could not be brought up to date", error)
                     await bell.nap(self._nap_seconds)
         finally:
             self._connections = {}
@@ -109,8 +107,8 @@ class Channels:
         """The next sweep starts it again if it is still wanted."""
         try:
             await job()
-        except Exception:
-            logger.exception("Work for a chat channel failed.")
+        except Exception as error:
+            log_failure("Work for a chat channel failed", error)
         finally:
             self._tasks.pop(key, None)
 

@@ -1,7 +1,6 @@
 """Forgets records that are kept only to recognise a repeat."""
 
 import asyncio
-import logging
 
 from sqlalchemy import ColumnElement, Table, delete, func, select, tuple_
 
@@ -9,13 +8,12 @@ from seed_agents.protocol.actions import ASSISTANT_REQUEST_ID
 from seed_agents.protocol.envelope import TIMESTAMP_WINDOW_MS
 from seed_agents.protocol.signing import now_ms
 from seed_agents.protocol.times import DAY_MS
+from seed_agents.server.background import log_failure
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.runs import LIVE
 from seed_agents.server.store.safety_tables import spending, used_envelopes
 from seed_agents.server.store.tables import delegations, receipts, runs
 from seed_agents.server.store.trigger_tables import firings
-
-logger = logging.getLogger(__name__)
 
 EVERY_SECONDS = 600
 BATCH = 500
@@ -34,8 +32,8 @@ class Pruner:
         while True:
             try:
                 await self._prune()
-            except Exception:
-                logger.exception("Old records could not be removed.")
+            except Exception as error:
+                log_failure("Old records could not be removed", error)
             await asyncio.sleep(EVERY_SECONDS)
 
     async def _prune(self) -> None:

@@ -4,7 +4,6 @@ Each session says how far it has been read. Any worker may read on: a write coun
 """
 
 import asyncio
-import logging
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -14,13 +13,12 @@ from sqlalchemy import Row, bindparam, func, select, text, update
 
 from seed_agents.protocol import cbor
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.background import log_failure
 from seed_agents.server.search import index
 from seed_agents.server.search.terms import passages_in
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.store.events import is_command
 from seed_agents.server.store.tables import NOT_INDEXED, SESSION_IS_KEPT, events, sessions
-
-logger = logging.getLogger(__name__)
 
 EVERY_SECONDS = 10
 BATCH_EVENTS = 200
@@ -89,8 +87,8 @@ class Indexer:
                     # A long backlog gets half of the time at most.
                     await asyncio.sleep(time.monotonic() - began)
                     began = time.monotonic()
-            except Exception:
-                logger.exception("New messages could not be indexed.")
+            except Exception as error:
+                log_failure("New messages could not be indexed", error)
 
     async def catch_up(self, owners: Collection[str], seconds: float) -> bool:
         """False if the time ran out first."""

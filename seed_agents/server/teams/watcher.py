@@ -1,18 +1,16 @@
 """Tells open pages that a settings file was edited by hand. The server itself needs no telling."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from seed_agents.server.background import log_failure
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.store.database import Database, Transaction
 from seed_agents.server.teams.projects import ACCOUNTS_FOLDER, PROJECT_SETTINGS, SETTINGS
 from seed_agents.server.teams.teams import announce
-
-logger = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 1
 Stamps = set[tuple[str | None, Path, int, int, int]]
@@ -40,9 +38,9 @@ class SettingsWatcher:
                     accounts = {stamp[0] for stamp in now} if None in changed else changed
                     await self._db.write(_tell, [account for account in accounts if account])
                 before = now
-            except Exception:
+            except Exception as error:
                 spent = 0
-                logger.exception("The settings files could not be checked for edits.")
+                log_failure("The settings files could not be checked for edits", error)
             # With very many projects it looks less often, and so never takes more than a twentieth of a core.
             await asyncio.sleep(max(INTERVAL_SECONDS, 20 * spent))
 
