@@ -37,6 +37,7 @@ _STROKED = str.maketrans("øłđħı", "oldhi")
 _MOST_REMEMBERED = 20_000
 _HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
 _MARKUP = re.compile(r"`+|^#{1,6} |(?<![A-Za-z0-9])\*\*([^*\n]+)\*\*", re.MULTILINE)
+_LINK_LABEL = re.compile(r"!?\[([^][\n]+)\](?=\((?:https?|hm)://)")
 _TERM = re.compile(r"\|(.)\|(?=\|(.)|)|([^ |]+)")
 
 
@@ -73,7 +74,8 @@ FOLDING = _Folding()
 
 def readable(text: str) -> str:
     """On one line, with composed characters, and without markdown's commonest marks."""
-    text = _HALF_WIDTH_KANA.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _MARKUP.sub(r"\1", text))
+    text = _LINK_LABEL.sub(r" \1 ", _MARKUP.sub(r"\1", text))
+    text = _HALF_WIDTH_KANA.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 

@@ -47,6 +47,11 @@ def test_terms(text, expected):
     assert terms_of(text) == expected.split()
 
 
+def test_a_link_loses_its_brackets_and_code_keeps_them():
+    text = "See [the guide](https://example.org/a) and calls[0](x)"
+    assert readable(text) == "See the guide (https://example.org/a) and calls[0](x)"
+
+
 @quick
 @given(texts)
 def test_terms_hold_no_index_syntax_and_ignore_composition(text):
