@@ -170,7 +170,9 @@ class AgentsClient:
         except httpx.TimeoutException as error:
             raise Unreachable(f"The agents server at {name} did not answer in time.") from error
         except httpx.RequestError as error:
-            reason = f" ({str(error).rstrip('.')})" if str(error) else ""
+            # anyio's words for a closed port add nothing to ours.
+            detail = str(error).removeprefix("All connection attempts failed").rstrip(".")
+            reason = f" ({detail})" if detail else ""
             raise Unreachable(f"Could not reach the agents server at {name}{reason}.") from error
         # The spent stream points back at the response, which would keep what was sent until a collection.
         response.stream = httpx.ByteStream(b"")
