@@ -152,8 +152,10 @@ def test_the_slash_menu_makes_each_block(chat, box):
         expect(chat.draft).to_have_value(text)
         clear(box)
 
+    chat.page.set_viewport_size({"width": 360, "height": 740})
     box.press_sequentially("/")
     expect(menu).to_contain_text("/team delete")
+    expect(menu).to_be_in_viewport(ratio=1)
     box.press("ArrowUp")
     expect(menu.get_by_role("option", selected=True)).to_contain_text("/team delete")
     box.press_sequentially("att")
