@@ -25,8 +25,8 @@ def _one_of(*choices: str) -> JsonMap:
 DELEGATE = Tool(
     "delegate",
     "Delegate",
-    "Hand a self-contained piece of work to a sub-agent (`brief`) or to a script (`script`), and get its "
-    "result. A sub-agent sees nothing of this chat. Unless it is another agent, it shares your memory."
+    "Hand a self-contained piece of work to a subagent (`brief`) or to a script (`script`), and get its "
+    "result. A subagent sees nothing of this chat. Unless it is another agent, it shares your memory."
     " Calls in the same reply run side "
     "by side. Do small things yourself.",
     object_of(
@@ -36,7 +36,7 @@ DELEGATE = Tool(
         output=field("object", "A JSON Schema of type object, if you need data back and not prose."),
         step=field("string", "The id of the plan step that this does. By default, the one running."),
         tools=field("array", "Allow only these of your callable tools.", items=_TEXT, maxItems=64),
-        systemPrompt=field("string", "Standing instructions for the sub-agent.", maxLength=65_536),
+        systemPrompt=field("string", "Standing instructions for the subagent.", maxLength=65_536),
         includeAgentSystemPrompt=field("boolean", "False drops your own instructions in favour of those."),
         model=field("string", "By default, the one assigned to it, or yours."),
         reasoningLevel=field("string", "Such as low or high, for a model that has levels."),
@@ -57,7 +57,7 @@ PLAN = Tool(
     "Plan",
     "Show the person a checklist for a task of three or more steps. Send every step each time, with the same "
     "ids. Mark a step running before you work on it or delegate it; a delegated step is ticked for you once "
-    "all its sub-agents succeed. Leave no step pending or running when you finish.",
+    "all its subagents succeed. Leave no step pending or running when you finish.",
     object_of(
         "steps",
         title={**_TEXT, "maxLength": 200},

@@ -117,7 +117,7 @@ def update(tx: Transaction, call: Call, action: a.UpdateSession) -> JsonMap:
         values["thoroughness"] = action.thoroughness
     if action.project_id is not None and call.account == call.owner:
         if call.resource.parent_session_id:
-            raise Refusal("A sub-agent's chat stays in the project of the chat that started it.")
+            raise Refusal("A subagent's chat stays in the project of the chat that started it.")
         sessions.move(tx, action.session_id, projects.require(tx, call.account, action.project_id).column)
     if values:
         sessions.change_to(tx, action.session_id, **values)

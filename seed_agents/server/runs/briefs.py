@@ -47,14 +47,14 @@ class Brief:
 def read(tx: Transaction, parent: Row, home: Row | None, spec: JsonMap, team: str | None) -> Brief:
     if "script" in spec or not spec.get("brief", "").strip():
         either = ", or a `script`" if parent.kind == "agent" else ""
-        raise ToolError(f"Give a `brief` that says what the sub-agent should do{either}.")
+        raise ToolError(f"Give a `brief` that says what the subagent should do{either}.")
     if "input" in spec:
-        raise ToolError("`input` is for scripts. Put what the sub-agent needs in the `brief`.")
+        raise ToolError("`input` is for scripts. Put what the subagent needs in the `brief`.")
     if spec.get("await") is False and parent.kind != "agent":
-        raise ToolError("A script's sub-agents end with it, so they cannot be detached.")
+        raise ToolError("A script's subagents end with it, so they cannot be detached.")
     if "output" in spec:
         if spec.get("await") is False:
-            raise ToolError("A detached sub-agent returns nothing. Leave out `output` or `await`.")
+            raise ToolError("A detached subagent returns nothing. Leave out `output` or `await`.")
         _check_output(cbor.encode(spec["output"]))
     agent = agents.of(tx, parent)
     try:

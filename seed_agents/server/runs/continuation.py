@@ -58,7 +58,7 @@ def continue_session(tx: Transaction, run: Row, arguments: JsonMap) -> JsonMap:
 
 def _check(tx: Transaction, session: Row, run: Row, asked: list[JsonMap]) -> None:
     if session.parent_session_id or not asked:
-        raise ToolError("A sub-agent's chat cannot be continued. Finish the task here.")
+        raise ToolError("A subagent's chat cannot be continued. Finish the task here.")
     if run.output or "continuedFrom" in asked[0]["event"].get("meta", {}):
         raise ToolError("The conversation has already moved once for this message. Answer it here.")
     if any(call.get("delegated") for turn in runs.live_in(tx, session.id) for call in turn.open_calls):

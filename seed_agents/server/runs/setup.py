@@ -21,7 +21,7 @@ class Setup:
     system_prompt: str
     session: Row
     delegation: str | None
-    """What the model is told of its sub-agents. None if it can have none."""
+    """What the model is told of its subagents. None if it can have none."""
 
 
 def read_setup(tx: Transaction, endpoints: Endpoints, run: Row) -> Setup:

@@ -1,7 +1,7 @@
 """What a model reads at `~/tools/write/scripts`."""
 
 GUIDE = """\
-The `script` of `delegate` is JavaScript that coordinates tools and sub-agents:
+The `script` of `delegate` is JavaScript that coordinates tools and subagents:
 
 export default async function (input, ctx) {
   const notes = await ctx.step('Research', () => ctx.parallel(input.topics.map(
@@ -15,7 +15,7 @@ export default async function (input, ctx) {
 Await each of these:
 - ctx.call(tool, input, {description}): `read`, `write` or a callable tool. A file's text is in \
 `content`, a web page's in `markdown`. Throws an error with `code` and `retryable`.
-- ctx.delegate({title, brief, agentId?, output?, tools?}): a sub-agent's {text}, or an object that fits the \
+- ctx.delegate({title, brief, agentId?, output?, tools?}): a subagent's {text}, or an object that fits the \
 schema in `output`. Throws if it fails. Start up to 500; they take turns.
 - ctx.parallel(functions), ctx.parallelSettled(functions): like Promise.all and allSettled, for functions.
 - ctx.sleep(ms), with ctx.minutes(n) and ctx.hours(n). Long sleeps cost nothing.
@@ -28,5 +28,5 @@ or null on timeout. With {eventType: 'comment' or 'doc-update', resource, author
 After a wait or a restart the script runs again from the top, and finished calls return what they returned \
 before. If a restart cuts off a call that is not safe to repeat, such as `execute`, it throws with the code \
 `interrupted`, and may have taken effect. There is no Date, Math.random, setTimeout, fetch or import. Values \
-are JSON. Sub-agents still working when the script returns are cancelled. Limits: 2 s of computing between \
+are JSON. Subagents still working when the script returns are cancelled. Limits: 2 s of computing between \
 calls, 64 MiB of memory, about 2,500 calls, a 1 MiB result."""

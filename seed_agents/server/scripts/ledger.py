@@ -25,7 +25,7 @@ from seed_agents.server.tools.context import ToolError
 # Other writers wait for each transaction, so a flood of calls is recorded in several.
 CALLS_AT_A_TIME = 25
 PASSING_STATUSES = (429, 502, 503, 504)
-CHILD_CANCELED = {"code": "canceled", "message": "The sub-agent was canceled."}
+CHILD_CANCELED = {"code": "canceled", "message": "The subagent was canceled."}
 INTERRUPTED = {"code": "interrupted", "message": calls.interrupted(calls.CUT_OFF)["error"], "retryable": True}
 
 

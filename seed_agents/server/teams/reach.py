@@ -42,12 +42,12 @@ class Reach:
     def described(self) -> str:
         """For the model."""
         if self.roster.problem or not (choices := self.choices):
-            return "No sub-agent can be started at present."
+            return "No subagent can be started at present."
         if self.team:
             default = self.roster.choose(None, self.team, choices).name
             opening = f"Team “{self.team.name}” is active. `agentId` is one of these, by default {default}:"
         else:
-            opening = "Without `agentId` the sub-agent is a copy of you. It can also be one of these:"
+            opening = "Without `agentId` the subagent is a copy of you. It can also be one of these:"
         lines = [f"- {each.name}: {each.description or each.title}" for each in choices[:MOST_LISTED]]
         rest = (
             [f"And {len(choices) - MOST_LISTED} more, which the person can name."]

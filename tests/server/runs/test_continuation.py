@@ -129,7 +129,7 @@ async def test_it_is_refused_in_a_child_and_while_children_work(client, model, s
 
     beside, child, later = await results_in(client, session_id)
     assert ["still going" in each.error for each in (beside, later)] == [True, True]
-    assert "sub-agent" in (await results_in(client, child.output["sessionId"]))[0].error
+    assert "subagent" in (await results_in(client, child.output["sessionId"]))[0].error
 
 
 async def test_a_broken_handoff_gets_an_error(client, model, session_id):

@@ -1,4 +1,4 @@
-"""Scripts that start sub-agents."""
+"""Scripts that start subagents."""
 
 from seed_agents.protocol import actions as a
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall

@@ -9,5 +9,5 @@ from seed_agents_ui import run_card
 def show() -> list[rx.Component]:
     return [
         specimen("A chat", "Write to it, then change the accent, the radius or the mode above.", live_chat()),
-        specimen("Work in progress", "Steps, sub-agents and a journal on one card.", run_card(PLANNING)),
+        specimen("Work in progress", "Steps, subagents and a journal on one card.", run_card(PLANNING)),
     ]
