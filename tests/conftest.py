@@ -16,6 +16,8 @@ from tests.support.seed_site import SeedSite
 from tests.support.vault import Vault
 from tests.support.website import Website
 
+_SHORT_BUT_SLOW = {"test_examples.py", "test_tour.py", "test_hosted.py"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run the tests that use a database on Postgres.")
@@ -31,7 +33,7 @@ def pytest_collection_modifyitems(config, items):
     def turn(item):
         if item.path in in_a_browser:
             # The longest files first, so that the workers finish together.
-            return 2, -item.path.stat().st_size, item.path
+            return 2, item.path.name not in _SHORT_BUT_SLOW, -item.path.stat().st_size, item.path
         # The server's tests need no site, which is being built meanwhile.
         return (0,) if item.path.is_relative_to(server_tests) else (1,)
 
