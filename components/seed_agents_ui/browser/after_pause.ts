@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import { onLeaving } from "./leaving";
 
 const PAUSE_MS = 800;
 
@@ -29,13 +30,9 @@ class AfterPause {
 export function useAfterPause() {
   const [pause] = useState(() => new AfterPause());
   useEffect(() => {
-    // Reflex closes its socket as the page unloads, so this must come first.
-    const mounted = new AbortController();
-    for (const type of ["beforeunload", "pagehide", "visibilitychange"]) {
-      addEventListener(type, pause.flush, { capture: true, signal: mounted.signal });
-    }
+    const stop = onLeaving(pause.flush);
     return () => {
-      mounted.abort();
+      stop();
       pause.flush();
     };
   }, [pause]);

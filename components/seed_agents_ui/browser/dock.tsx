@@ -16,6 +16,7 @@ import {
 import { useLocation } from "react-router";
 import { connectPanel } from "./panel_host";
 import { useStored, write } from "./stored";
+import "./leaving";
 
 const OPEN = "sa-dock-open";
 const WIDTH = "sa-dock-width";

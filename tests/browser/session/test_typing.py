@@ -40,7 +40,11 @@ def test_accepting_a_candidate_submits_nothing(chat, account):
 def test_a_title_is_saved_in_a_pause_or_at_a_reload_and_escape_undoes_it(chat, account):
     account.send(a.UpdateSession(session_id=chat.session_id, title="Beds"))
     listed = chat.page.get_by_role("navigation").get_by_role("region", name="Chats").get_by_role("link")
-    chat.open().title.fill("Beds and ")
+    # So that the field arrives after the socket, which also listens for the page's end.
+    chat.page.goto(routes.INDEX)
+    listed.click()
+    expect(chat.title).to_have_value("Beds")
+    chat.title.fill("Beds and ")
     expect(listed).to_have_text("Beds and")
     chat.page.keyboard.type("paths")
     expect(listed).to_have_text("Beds and paths")
