@@ -1,6 +1,7 @@
 """Scripting a model that talks in several sessions at once, and looking at the run trees that result."""
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.frames import RunChanged
 from seed_agents.protocol.runs import FINAL_RUN_STATUSES
 from tests.support.agents_server import log_of, message, watching
@@ -62,7 +63,12 @@ async def session_of(client, session_id):
 
 async def start(client, session_id, text):
     """Returns the id of the root run, once that has parked or ended."""
-    await client.send(message(session_id, text))
+    try:
+        await client.send(message(session_id, text))
+    except Refusal as refusal:
+        # A run can park, go on and fail before the request has seen it at rest.
+        if refusal.status != 502:
+            raise
     return (await client.send(a.ListRuns(session_id=session_id))).runs[0].id
 
 

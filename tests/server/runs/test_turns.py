@@ -53,7 +53,9 @@ async def test_a_reply_streams_and_is_stored(client, model, session_id):
     assert (answer.meta.model, answer.meta.provider, answer.meta.usage.total) == ("scripted", "custom", 19)
     [run] = await runs_of(client, session_id)
     assert (run.status, run.title, run.usage.total, run.root_run_id) == ("succeeded", "Hello", 19, run.id)
-    assert (await client.send(a.GetRun(run_id=run.id))).run == run
+    # Naming the chat adds to the run's cost after its end.
+    later = {"cost": run.cost, "updated_at": run.updated_at}
+    assert (await client.send(a.GetRun(run_id=run.id))).run.model_copy(update=later) == run
 
 
 async def test_characters_split_between_chunks_are_joined(client, model, session_id):
