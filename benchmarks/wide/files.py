@@ -111,7 +111,7 @@ def _downloading(world: World) -> Cost:
 def _opening_text(world: World) -> Cost:
     text = world.prose.lines(world.size.file_bytes // 100)
     world.send(a.WriteAgentMemoryFile(agent_id=_agent(world, "Hoarder"), path=_TEXT, content=text))
-    return tab_of(world).open(_memory_url(world, file=_TEXT), ".sa-memory textarea")
+    return tab_of(world).open(_memory_url(world, file=_TEXT), ".sa-memory .cm-line:has-text('- ')")
 
 
 def _saving_text(world: World) -> Cost:
