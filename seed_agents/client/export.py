@@ -70,8 +70,15 @@ async def _as_json(
 async def _as_markdown(title: str, agent: str, events: AsyncIterable[SessionEvent]) -> AsyncGenerator[str]:
     yield f"# {_plain(title)}\n\nA chat with {_plain(agent)}. Times are in UTC.\n"
     async for event in events:
-        if parts := await asyncio.to_thread(_parts_of, event, agent):
+        is_slow = _needs_the_parser(event)
+        if parts := await asyncio.to_thread(_parts_of, event, agent) if is_slow else _parts_of(event, agent):
             yield "\n" + "\n\n".join(parts) + "\n"
+
+
+def _needs_the_parser(event: SessionEvent) -> bool:
+    """Only that can hold up the event loop. For the rest, a thread would cost more than the work."""
+    said = event.event
+    return isinstance(said, Message) and bool(_TAG_OR_IMAGE.search(f"{said.content}\n{said.reasoning}"))
 
 
 def _parts_of(event: SessionEvent, agent: str) -> list[str]:
