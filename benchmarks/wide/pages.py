@@ -183,7 +183,10 @@ def _ask_palette(tab: Tab) -> Cost:
 
 
 def _open_timeline(tab: Tab) -> Cost:
-    return tab.doing(tab.page.get_by_role("button", name="Timeline").first.click, ".sa-timeline-name")
+    toggle = tab.page.get_by_role("button", name="Timeline").first.click
+    cost = tab.doing(toggle, ".sa-timeline-name")
+    toggle()  # The browser remembers an open one.
+    return cost
 
 
 def _spawn(tab: Tab) -> Cost:
