@@ -89,9 +89,9 @@ class Child:
 
 
 def _run_child(service: Service, reports: Connection) -> None:
-    interrupt_on_sigterm()
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
     with suppress(KeyboardInterrupt, BrokenPipeError):
+        interrupt_on_sigterm()
+        threading.Thread(target=_stop_with_parent, daemon=True).start()
         try:
             service.run(reports.send)
         except LaunchError as error:
