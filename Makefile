@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test test-sqlite test-postgres faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak screenshots wheel lock
+.PHONY: run dev test test-sqlite test-postgres test-slow faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak screenshots wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -17,10 +17,13 @@ test:
 	$(MAKE) --jobs --keep-going test-sqlite test-postgres frontend lint
 
 test-sqlite: $(NPM_TOOLS) browser bytecode
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile -m "not slow" $(ARGS)
 
 test-postgres: $(NPM_TOOLS) bytecode
 	$(BIN)/pytest --quiet --postgres tests/server tests/accounts tests/web/test_frames.py
+
+test-slow: $(NPM_TOOLS) browser frontend
+	$(BIN)/pytest -m slow $(ARGS)
 
 faults: $(INSTALLED)
 	$(BIN)/python -m tests.faults.storm --databases postgres sqlite $(ARGS)

@@ -16,7 +16,7 @@ from tests.support.seed_site import SeedSite
 from tests.support.vault import Vault
 from tests.support.website import Website
 
-_SHORT_BUT_SLOW = {"test_examples.py", "test_tour.py", "test_hosted.py"}
+_SHORT_BUT_SLOW = {"test_examples.py", "test_hosted.py"}
 
 
 def pytest_addoption(parser):

@@ -25,6 +25,7 @@ def world(tmp_path):
     assert "Traceback" not in opened.product.stderr, opened.product.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_every_screen_has_a_stop_and_no_stop_has_a_fault(world, new_page):
     guide = Guide(world, new_page(base_url=world.product.url, **PAGE_OPTIONS))

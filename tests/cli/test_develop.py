@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 import httpx
+import pytest
 from websockets.sync.client import connect
 
 from seed_agents.accounts import paths
 from tests.support.product import Command, free_ports
 
 
+@pytest.mark.slow
 def test_reflex_run_stays_on_loopback_and_can_be_signed_in_to(tmp_path):
     shutil.copy(Path(__file__).parents[2] / "rxconfig.py", tmp_path)
     ports = frontend, backend, server = free_ports(3)
