@@ -12,6 +12,7 @@ from seed_agents.state.session_settings import SessionSettingsState
 from seed_agents_ui import forms
 from seed_agents_ui.browser import ORIGIN
 from seed_agents_ui.buttons import icon_button, icon_link
+from seed_agents_ui.clipboard import copy_text
 from seed_agents_ui.commands import MenuCommand, command
 from seed_agents_ui.forms import problem_note, question
 from seed_agents_ui.session_badges import setting_badge, setting_field, trigger_badge
@@ -84,7 +85,7 @@ def _settings() -> list[rx.Component]:
 def chat_menu(path: Any) -> rx.Component:
     """`path` is the chat's on the site."""
     trigger = icon_button("ellipsis", "Chat menu")
-    copy_url = rx.set_clipboard(ORIGIN + path)
+    copy_url = copy_text(ORIGIN + path)
     delete, can_write = SessionState.ask_to_delete(True), SessionState.heading.can_write
     commands = [
         MenuCommand("link", "Copy URL", "Copy link to chat", copy_url, "url share"),

@@ -1,6 +1,7 @@
 // Sign-in secrets travel by plain POST from here, so they never pass through Reflex state.
 
 import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
+import { copyText } from "./clipboard";
 import { forgetAllFiles } from "./file_store";
 import { Attempt, post } from "./requests";
 
@@ -94,19 +95,12 @@ export function SignInWatch({ action }: { action: string }) {
 }
 
 export function CopyAccountId({ accountId, children }: { accountId: string; children: ReactNode }) {
-  const [label, setLabel] = useState("Copy account id");
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(accountId);
-      setLabel("Copied");
-    } catch {
-      setLabel("Select the id above to copy it");
-    }
-  }
+  const [copied, setCopied] = useState(false);
+  const copy = async () => setCopied(await copyText(accountId));
   return (
     <button type="button" className="sa-account-item" aria-live="polite" onClick={copy}>
       {children}
-      {label}
+      {copied ? "Copied" : "Copy account id"}
     </button>
   );
 }

@@ -1,31 +1,21 @@
 import Check from "lucide-react/dist/esm/icons/check.mjs";
 import Copy from "lucide-react/dist/esm/icons/copy.mjs";
-import Cross from "lucide-react/dist/esm/icons/x.mjs";
 import { useState } from "react";
-
-const OUTCOMES = {
-  copied: { Icon: Check, note: "Copied" },
-  refused: { Icon: Cross, note: "The browser refused to copy" },
-};
+import { COPIED_MS, copyText } from "./clipboard";
 
 export function CopyButton({ text, label }: { text: string; label: string }) {
-  const [outcome, setOutcome] = useState<keyof typeof OUTCOMES>();
-  const { Icon, note } = outcome ? OUTCOMES[outcome] : { Icon: Copy, note: "" };
+  const [copied, setCopied] = useState(false);
+  const Icon = copied ? Check : Copy;
 
   async function copy() {
-    try {
-      await navigator.clipboard.writeText(text);
-      setOutcome("copied");
-    } catch {
-      setOutcome("refused");
-    }
-    setTimeout(() => setOutcome(undefined), 2000);
+    setCopied(await copyText(text));
+    setTimeout(() => setCopied(false), COPIED_MS);
   }
 
   return (
     <button type="button" className="sa-copy" aria-label={label} title={label} onClick={copy}>
       <Icon size={14} />
-      <span role="status">{note}</span>
+      <span role="status">{copied && "Copied"}</span>
     </button>
   );
 }

@@ -37,6 +37,11 @@ def test_the_header_names_copies_and_deletes_the_chat(chat, account, model, agen
 
     choose("Copy URL")
     assert page.evaluate("navigator.clipboard.readText()") == page.url
+    expect(page.locator(".sa-toast")).to_have_text("Copied")
+    page.context.clear_permissions()
+    page.context.grant_permissions([])
+    choose("Copy URL")
+    expect(page.locator(".sa-toast")).to_contain_text("Not copied")
     choose("Delete")
     page.get_by_role("button", name="Cancel").click()
     assert account.send(a.ListSessions()).sessions
