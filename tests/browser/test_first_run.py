@@ -90,7 +90,10 @@ def test_a_running_ollama_is_offered(new_page, account, tmp_path):
             "Ollama"
         ]
         account.run(client.aclose)
-    expect(page.get_by_text("Connection lost")).to_be_visible()
+    notice = page.get_by_text("Connection lost")
+    expect(notice).to_be_visible()
+    box = notice.bounding_box()
+    assert box["y"] + box["height"] <= page.get_by_role("main").bounding_box()["y"]
 
 
 def test_two_windows_make_one_assistant_and_a_deleted_one_stays_deleted(new_page, account, model):
