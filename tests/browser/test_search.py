@@ -12,6 +12,7 @@ from seed_agents.protocol.actions import LONGEST_QUERY, QUERY_TOO_LONG
 from seed_agents.settings import Settings
 from seed_agents.state import routes
 from tests.support.agents_server import create_agent, create_session
+from tests.support.delegation import calling, converse, delegate, finish
 from tests.support.logs import said
 from tests.support.old_server import old_server
 from tests.support.product import closed_url
@@ -34,6 +35,8 @@ async def chat_elsewhere(server, key, model):
 def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, product, server, old, model):
     settings = Settings(data_dir=product.data_dir)
     session_id = account.run(lambda: create_session(account.client, agent_id, title="Garden plan"))
+    converse(model, {"Go": [calling(delegate("Mulch", title="Beds")), "Done."], "Mulch": ["Laid."]})
+    account.run(finish, account.client, account.run(create_session, account.client, agent_id), "Go")
     log = [said("user", OLDEST, meta={"accountId": account.id})]
     log += [
         said("assistant", f"Water the {'beds' if row % 80 else 'kale'} in row {row}.") for row in range(2000)
@@ -65,6 +68,8 @@ def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, prod
     field.fill("parsnip " * LONGEST_QUERY)
     expect(page.get_by_text(QUERY_TOO_LONG)).to_be_visible()
     expect(page.get_by_text("Nothing found")).to_be_hidden()
+    field.fill("mulch")
+    expect(hits).to_contain_text(["Brief from Gardener: Mulch"])
     field.fill("정원")
     expect(hits).to_contain_text([f"You: {OLDEST}"])
     field.press("ArrowDown")

@@ -31,11 +31,13 @@ class SearchHit(WireModel):
     title: str | None = None
     agent_id: str
     agent_name: str
-    kind: Literal["title", "user", "agent"] | str
-    """What matched: the chat's title, a person's message or a reply."""
+    kind: Literal["title", "user", "agent", "brief", "channel"] | str
+    """What matched: the title, a person's message, a reply, a subagent's brief or a channel's message."""
     event_id: str | None = None
     account_id: str | None = None
     """Who signed a person's message."""
+    briefed_by: str | None = None
+    """The name of the agent that wrote a brief, if the caller can open the chat in which it did."""
     created_at: int
     snippet: list[SnippetPiece]
     cursor: SearchCursor

@@ -6,14 +6,15 @@ from sqlalchemy import Row, bindparam, select
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol import cbor
+from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap
-from seed_agents.server.api.access import standing_on
+from seed_agents.server.api.access import SESSION, Level, authorize, standing_on
 from seed_agents.server.api.call import Call, page_size
 from seed_agents.server.search import index
 from seed_agents.server.search.indexer import said_in
 from seed_agents.server.search.query import Phrase, parse
 from seed_agents.server.search.snippets import snippet
-from seed_agents.server.store import agents, collaborators, events, sessions, tables
+from seed_agents.server.store import agents, collaborators, events, runs, sessions, tables
 from seed_agents.server.store.database import Transaction
 
 CATCH_UP_SECONDS = 2
@@ -55,7 +56,7 @@ def _page(
     chats = {each: sessions.get(tx, each) for each in {passage.session_id for passage in found[:size]}}
     their_agents = agents.among(tx, {chat.agent_id for chat in chats.values()})
     names = {agent.id: cbor.decode(agent.outline)["name"] for agent in their_agents}
-    hits = [_hit(tx, passage, chats[passage.session_id], names, phrases) for passage in found[:size]]
+    hits = [_hit(tx, call, passage, chats[passage.session_id], names, phrases) for passage in found[:size]]
     reply = {"hits": [hit.to_wire() for hit in hits], "hasMore": len(found) > size}
     if stopped_at and not reply["hasMore"]:
         reply["stoppedAt"] = a.SearchCursor(created_at=stopped_at[0], origin=stopped_at[1]).to_wire()
@@ -63,7 +64,12 @@ def _page(
 
 
 def _hit(
-    tx: Transaction, passage: Row, chat: Row, agent_names: dict[str, str], phrases: Sequence[Phrase]
+    tx: Transaction,
+    call: Call,
+    passage: Row,
+    chat: Row,
+    agent_names: dict[str, str],
+    phrases: Sequence[Phrase],
 ) -> a.SearchHit:
     record: JsonMap = {"event": {}}
     if passage.seq != index.TITLE_SEQ:
@@ -74,10 +80,30 @@ def _hit(
         title=chat.title,
         agent_id=chat.agent_id,
         agent_name=agent_names[chat.agent_id],
-        kind=kind,
+        **_sender(tx, call, chat, record) if kind == "user" else {"kind": kind},
         event_id=record.get("id"),
-        account_id=record["event"].get("meta", {}).get("accountId") if kind == "user" else None,
         created_at=passage.created_at,
         snippet=snippet(text, phrases),
         cursor=a.SearchCursor(created_at=passage.created_at, origin=passage.origin),
     )
+
+
+def _sender(tx: Transaction, call: Call, chat: Row, record: JsonMap) -> JsonMap:
+    """The log gives the role `user` to all that the model is to answer, whoever wrote it."""
+    message = record["event"]
+    if account_id := message.get("meta", {}).get("accountId"):
+        return {"kind": "user", "account_id": account_id}
+    if not (run := record["seq"] == 1 and chat.run_id and runs.find(tx, chat.run_id)):
+        return {"kind": "channel" if message.get("contextLines") else "user"}
+    if run.origin == "system":
+        # The owner spawned it by hand.
+        return {"kind": "user", "account_id": chat.account}
+    return {"kind": "brief", "briefed_by": _agent_above(tx, call, chat)}
+
+
+def _agent_above(tx: Transaction, call: Call, chat: Row) -> str | None:
+    try:
+        parent = authorize(tx, call.account, Level.READ, SESSION, chat.parent_session_id or "")
+    except Refusal:
+        return None
+    return cbor.decode(agents.of(tx, parent).outline)["name"]

@@ -108,9 +108,15 @@ def _view(feed: ServerFeed, hit: a.SearchHit) -> HitView:
         title=hit.title or UNTITLED_CHAT,
         agent_name=hit.agent_name,
         agent_color=agent_color(hit.agent_id),
-        speaker={"title": "Title", "agent": hit.agent_name}.get(hit.kind, "You" if is_own else "User"),
+        speaker="You" if is_own else _speaker(hit),
         speaker_id="" if is_own else hit.account_id or "",
         is_title=hit.kind == "title",
         at=hit.created_at,
         snippet=[Piece(piece.text, piece.marked) for piece in hit.snippet],
     )
+
+
+def _speaker(hit: a.SearchHit) -> str:
+    brief = f"Brief from {hit.briefed_by}" if hit.briefed_by else "Brief"
+    known = {"title": "Title", "agent": hit.agent_name, "brief": brief, "channel": "From a channel"}
+    return known.get(hit.kind, "User")

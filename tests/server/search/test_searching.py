@@ -6,9 +6,11 @@ import pytest
 
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import AgentsServer, create_agent, create_session, message, refusal
+from tests.support.delegation import calling, converse, delegate, finish
 from tests.support.logs import call, result, said
 from tests.support.model_server import scripted_model
 from tests.support.postgres import shared_postgres
+from tests.support.rosters import spawned
 from tests.support.searching import found, write_log
 from tests.support.sharing import invite, share
 
@@ -102,6 +104,24 @@ async def test_messages_and_titles_are_found_and_nothing_hidden(server, client):
     await client.send(a.UpdateSession(session_id=session_id, title="April beds"))
     assert await found(client, "plans") == []
     assert await found(client, "apr", titles_only=True) == ["[April] beds"]
+
+
+async def test_a_hit_says_who_wrote_a_brief(server, client, model, agent_id, session_id):
+    async def sender_of(query):
+        hits = (await client.send(a.SearchSessions(query=query))).hits
+        [hit] = (each for each in hits if each.kind != "title")
+        return hit.kind, hit.briefed_by, hit.account_id
+
+    converse(model, {"Go": [calling(delegate("Dig")), "Done."], "Dig": ["Dug."], "Weed": ["Clear."]})
+    await finish(client, session_id, "Go")
+    await client.send(a.SetAgentHandle(agent_id=agent_id, handle="gardener"))
+    await spawned(client, "gardener", "Weed")
+    await log(server, session_id, said("user", "Prune", contextLines=["Sent on Slack"]))
+    assert await sender_of("dig") == ("brief", "Gardener", None)
+    assert await sender_of("weed") == ("user", None, client.account_id)
+    assert await sender_of("prune") == ("channel", None, None)
+    await client.send(a.DeleteSession(session_id=session_id))
+    assert await sender_of("dig") == ("brief", None, None)
 
 
 async def test_a_fork_repeats_no_hit_and_what_is_deleted_leaves_the_index(server, client, agent_id):
