@@ -6,9 +6,10 @@ from typing import Any
 import reflex as rx
 
 from seed_agents_ui import forms
-from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.browser import Styled, StyledDiv, module
 from seed_agents_ui.buttons import icon_button
 from seed_agents_ui.parts import local_time
+from seed_agents_ui.rows import Versions
 from seed_agents_ui.session_badges import Badge, setting_badge
 
 _SEND_ON_MODIFIED_ENTER = rx.Var(
@@ -41,6 +42,20 @@ class ForkLink:
 
 class _Styled(StyledDiv):
     _stylesheet = "forks.css"
+
+
+class _Switcher(Styled):
+    library = module("version_switcher.tsx")
+    tag = "VersionSwitcher"
+    _stylesheet = "forks.css"
+    _base_class = "sa-versions"
+
+    versions: rx.Var[Versions]
+
+
+def version_switcher(row: Any) -> rx.Component:
+    """Absent from a row that has no `versions`."""
+    return rx.cond(row.versions, _Switcher.create(versions=row.versions.to(Versions)))
 
 
 def fork_actions(

@@ -36,6 +36,17 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Versions:
+    """The ways in which a conversation goes on from a point. An end has no link beyond it."""
+
+    place: int
+    """From 1."""
+    count: int
+    previous_href: str = ""
+    next_href: str = ""
+
+
+@dataclass(frozen=True)
 class Row:
     kind: Literal["user", "assistant", "system", "error", "tool", "trigger", "activity", "command"] | str
     text: str = ""
@@ -61,6 +72,7 @@ class Row:
     origin: Origin | None = None
     tool: ToolUse | None = None
     trigger: TriggerView | None = None
+    versions: Versions | None = None
 
 
 class _Message(StyledDiv):

@@ -130,6 +130,8 @@ class SessionInfo(Timestamped):
     forked_at_id: str | None = None
     """Our server only: the original's event at which it was forked."""
     fork_count: int | None = None
+    family_id: str | None = None
+    """Our server only: the same in a chat that was forked, in its forks, and in theirs."""
     project_id: str | None = None
     """Our server only: one of the owner's projects. None is the default one."""
     latest_run_id: str | None = None

@@ -9,6 +9,7 @@ from seed_agents.state.session import SessionState, TranscriptState
 from seed_agents.state.transcript.tools import ICONS
 from seed_agents_ui.browser import USES_LOCATION
 from seed_agents_ui.conversation import transcript
+from seed_agents_ui.forks import version_switcher
 from seed_agents_ui.row_info import row_info_dialog
 from seed_agents_ui.rows import Row, transcript_row
 
@@ -56,4 +57,6 @@ def _draw(row: rx.Var[Row], last: rx.Var[bool]) -> rx.Component:
         child_work=child_work,
         actions=row_actions,
     )
-    return rx.fragment(rx.cond((kind == "run") | (kind == "handoff"), work_row(row), usual))
+    return rx.fragment(
+        rx.match(kind, ("run", "handoff", work_row(row)), ("versions", version_switcher(row.to(Row))), usual)
+    )

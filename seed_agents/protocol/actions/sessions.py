@@ -55,6 +55,18 @@ class GetSessionReply(SessionReply):
     """Our server only: what the chat runs on, if an assignment or a default displaces the agent's model."""
 
 
+class Parting(WireModel):
+    """A point in a session's log at which other sessions of its family go another way."""
+
+    after_seq: int
+    session_ids: list[str]
+    """One for each way, oldest first. The session itself stands for its own."""
+
+
+class PartingsReply(Reply):
+    partings: list[Parting]
+
+
 class EventReply(Reply):
     event: SessionEvent
 
@@ -123,6 +135,12 @@ class ForkSession(Action[SessionIdReply]):
     regenerate: bool | None = None
     """Leave the reply out, and have the model make it again."""
     client_request_id: Name | None = None
+
+
+class ListSessionPartings(Action[PartingsReply]):
+    """Our server only, for a session that has a `family_id`."""
+
+    session_id: Name
 
 
 class ListSessions(Action[SessionsReply]):

@@ -11,7 +11,7 @@ from seed_agents.server.api import turns
 from seed_agents.server.api.call import Call
 from seed_agents.server.runs import forks, queue
 from seed_agents.server.safety import visitors
-from seed_agents.server.store import agents, attachments, events, log_copies, sessions
+from seed_agents.server.store import agents, attachments, events, families, log_copies, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.text import headline
 
@@ -48,8 +48,8 @@ def fork(tx: Transaction, call: Call, prepared: tuple[a.ForkSession, list[str]])
     else:
         cut = log_copies.at_message(tx, row, with_it=not goes_on)
 
-    fork_id = forks.create(tx, original, record["id"], visitor).id
-    copied = forks.fill(tx, original, fork_id, cut)
+    created = forks.create(tx, original, record["id"], visitor)
+    fork_id, copied = created.id, forks.fill(tx, original, created, cut)
     wanted = copied.attachment_ids | {each["id"] for each in message.get("attachments", ())}
     visible = attachments.visible_from(tx, original.id)
     files = [each for each in visible if each.id in wanted or each.session_id != original.id]
@@ -63,6 +63,11 @@ def fork(tx: Transaction, call: Call, prepared: tuple[a.ForkSession, list[str]])
     # Last, because a refusal would not take files back.
     attachments.share(tx, call.server.folders, files, sessions.get(tx, fork_id))
     return {"sessionId": fork_id}
+
+
+def list_partings(tx: Transaction, call: Call, _action: a.ListSessionPartings) -> JsonMap:
+    found = families.partings(tx, call.resource, call.visitor(tx))
+    return {"partings": [{"afterSeq": seq, "sessionIds": ids} for seq, ids in found.items()]}
 
 
 def _check(call: Call, action: a.ForkSession, message: JsonMap) -> None:

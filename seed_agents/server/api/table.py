@@ -118,6 +118,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.ListSessions: Handler(
         Access(Level.READ, "agent_id", "parent_session_id", "forked_from_id"), sessions.list_page, brief=True
     ),
+    a.ListSessionPartings: Handler(READ_SESSION, forks.list_partings),
     a.GetSession: Handler(READ_SESSION, sessions.get, then=sessions.inline_embeds),
     a.SearchSessions: Handler(OWN_ACCOUNT, search.find_owners, then=search.search),
     a.GetSessionEvent: Handler(READ_SESSION, sessions.get_event),

@@ -3,12 +3,10 @@
 from sqlalchemy import Row
 
 from seed_agents.server.runs import calls
-from seed_agents.server.store import events, log_copies, sessions
+from seed_agents.server.store import events, families, log_copies, sessions
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import present
-from seed_agents.server.text import headline
 
-_TITLE_END = " (fork)"
 _APART = "/fork"
 _KEPT = (
     *("description", "model_override", "thoroughness", "prompt", "tools"),
@@ -21,13 +19,18 @@ def create(tx: Transaction, original: Row, event_id: str, visitor: str | None) -
     # A visitor's words never meet more tools than they did. Anyone else's fork of them is under a name
     # of the same kind that nobody has, so the visitor does not see it and nothing in it reaches them.
     apart = original.visitor and original.visitor.removesuffix(_APART) + _APART
+    if not original.family_id:
+        sessions.begin_family(tx, original.id)
+    number = families.next_number(tx, original)
     fork = sessions.create_beside(
         tx,
         original,
-        headline((original.title or "New chat").removesuffix(_TITLE_END)) + _TITLE_END,
+        sessions.numbered(original.title or "New chat", number),
         visitor=visitor or apart,
         forked_from_id=original.id,
         forked_at_id=event_id,
+        family_id=original.family_id or original.id,
+        fork_number=number,
         message_at=tx.now,
         message_from="user",
         **{name: getattr(original, name) for name in _KEPT},
@@ -36,14 +39,15 @@ def create(tx: Transaction, original: Row, event_id: str, visitor: str | None) -
     return fork
 
 
-def fill(tx: Transaction, original: Row, fork_id: str, cut: log_copies.Cut) -> log_copies.Copied:
-    copied = log_copies.copy(tx, original, fork_id, cut)
+def fill(tx: Transaction, original: Row, fork: Row, cut: log_copies.Cut) -> log_copies.Copied:
+    copied = log_copies.copy(tx, original, fork.id, cut)
+    families.note_path(tx, original, fork, copied.last_seq)
     for turn, call in copied.open_calls.values():
         result = present(
             type="tool_result", toolCallId=call["id"], name=call["name"], actor=call.get("actor")
         )
         append = events.append if calls.is_logged(call) else events.append_aside
         append(
-            tx, fork_id, turn, result | calls.interrupted("the chat was forked before this call returned.")
+            tx, fork.id, turn, result | calls.interrupted("the chat was forked before this call returned.")
         )
     return copied

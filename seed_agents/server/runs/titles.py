@@ -66,6 +66,5 @@ def _untitled_question(tx: Transaction, session_id: str) -> str | None:
 def _settle(tx: Transaction, session_id: str, title: str | None) -> None:
     session = sessions.find(tx, session_id)
     if session and session.title_source == sessions.TitleSource.MESSAGE:
-        sessions.change_to(
-            tx, session_id, title=title or session.title, title_source=sessions.TitleSource.AGENT
-        )
+        title = sessions.numbered(title or session.title, session.fork_number)
+        sessions.change_to(tx, session_id, title=title, title_source=sessions.TitleSource.AGENT)

@@ -1,6 +1,7 @@
 """Sessions, apart from their events."""
 
 import heapq
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
@@ -18,6 +19,7 @@ from seed_agents.server.live.hub import Notice, change, chat_topics, hint, sessi
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.rows import clamp, present, wire_form
 from seed_agents.server.store.tables import SESSION_IS_KEPT, sessions
+from seed_agents.server.text import headline
 
 
 class TitleSource(StrEnum):
@@ -27,6 +29,7 @@ class TitleSource(StrEnum):
     """The start of the first message, standing in until the model has been asked for a title."""
 
 
+_FORK_NUMBER = re.compile(r"^Fork \d+: ")
 _KEPT = select(sessions).where(SESSION_IS_KEPT)
 _GET = select(sessions).filter_by(id=bindparam("id"))
 _FIND = _GET.where(SESSION_IS_KEPT)
@@ -140,6 +143,10 @@ def count_child(tx: Transaction, session_id: str, by: int) -> None:
     change_to(tx, session_id, child_session_count=(get(tx, session_id).child_session_count or 0) + by or None)
 
 
+def begin_family(tx: Transaction, session_id: str) -> None:
+    _relink(tx, session_id, family_id=session_id, fork_number=0)
+
+
 def count_fork(tx: Transaction, session_id: str, by: int) -> None:
     _relink(tx, session_id, fork_count=(get(tx, session_id).fork_count or 0) + by or None)
 
@@ -171,6 +178,11 @@ def change_to(tx: Transaction, session_id: str, **values: Any) -> Row:
     return session
 
 
+def numbered(title: str, fork_number: int | None) -> str:
+    """A fork's title. The number comes first, because lists cut off the end."""
+    return headline(f"Fork {fork_number}: {_FORK_NUMBER.sub('', title)}") if fork_number else title
+
+
 def describe(tx: Transaction, session_id: str, *, title: str | None, description: str | None) -> Row | None:
     """Apply what a model wrote. A title that a person typed stays."""
     session = find(tx, session_id)
@@ -178,7 +190,7 @@ def describe(tx: Transaction, session_id: str, *, title: str | None, description
         return None
     values = present(description=description)
     if title and session.title_source != TitleSource.PERSON:
-        values |= {"title": title, "title_source": TitleSource.AGENT}
+        values |= {"title": numbered(title, session.fork_number), "title_source": TitleSource.AGENT}
     return change_to(tx, session_id, **values)
 
 

@@ -8,12 +8,20 @@ import reflex as rx
 
 from seed_agents.client import AgentsClient, Disconnected, Refusal, SeedAgentsError, Unreachable
 from seed_agents.client.events import whole_event
-from seed_agents.protocol.actions import GetAgent, GetSession, GetSessionReply, StopSession
+from seed_agents.protocol.actions import (
+    GetAgent,
+    GetSession,
+    GetSessionReply,
+    ListSessionPartings,
+    Parting,
+    StopSession,
+)
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.frames import (
     ACCESS_HINTS,
     AccountChanged,
     EventAppended,
+    Hint,
     PartialAppended,
     SessionChanged,
     Subscribed,
@@ -24,6 +32,7 @@ from seed_agents.state.connections import connect
 from seed_agents.state.handlers import route_id, route_server
 from seed_agents.state.hub import Changes, Hub
 from seed_agents.state.identity import current_sign_in, while_signed_in
+from seed_agents.state.transcript import partings
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.live import LiveTurn
 from seed_agents.state.transcript.log import Log
@@ -52,6 +61,7 @@ class SessionFeed:
         self.problem: SeedAgentsError | None = None
         """While it is `Unreachable` the feed keeps trying. Any other has ended it."""
         self._expected: dict[str, str] = {}
+        self._partings: list[Parting] = []
         self._reading = asyncio.Lock()
         self._batch: asyncio.TimerHandle | None = None
 
@@ -87,7 +97,10 @@ class SessionFeed:
         """Reads the last page, unless that is done."""
         async with self._reading:
             if self.session is None:
-                self._set_session(await self._read_page(PAGE_SIZE))
+                session = await self._read_page(PAGE_SIZE)
+                if session.family_id:
+                    await self._read_partings()
+                self._set_session(session)
                 self.problem = None
                 self.changes.announce()
 
@@ -139,9 +152,25 @@ class SessionFeed:
         self.log.scene.links = Links(self.client.address.url, page.session.agent_id, self.session_id)
         self.log.scene.trigger = page.trigger_context or page.session.started_by_trigger
         self.log.prepend(await asyncio.gather(*map(self._ready_to_show, page.events)))
+        partings.place(self.log, self._partings)
         self.assigned_model = page.assigned_model
         self.has_earlier = bool(page.has_more_before and page.events)
         return page.session
+
+    async def _read_partings(self) -> None:
+        # The chat can be read without them.
+        with suppress(SeedAgentsError):
+            reply = await self.client.send(ListSessionPartings(session_id=self.session_id))
+            self._partings = reply.partings
+            partings.place(self.log, self._partings)
+            self.changes.announce()
+
+    def _changes_family(self, hint: Hint, session: SessionInfo) -> bool:
+        if hint.reason == "session-deleted":
+            return any(hint.session_id in each.session_ids for each in self._partings)
+        # News of a chat's first fork may come before the news that it has a family.
+        family_id = hint.reason == "session-created" and hint.session and hint.session.family_id
+        return family_id == (session.family_id or session.id)
 
     async def _follow_session(self) -> None:
         self.live.end_step()  # A new subscription is sent the reply from its start.
@@ -173,6 +202,8 @@ class SessionFeed:
         await self._read_agent()
         async with aclosing(self.client.watch(self._hint_key())) as frames:
             async for frame in frames:
+                if isinstance(frame, Subscribed) and self.session and self.session.family_id:
+                    await self._read_partings()
                 if not (isinstance(frame, AccountChanged) and self.session):
                     continue
                 hint = frame.value
@@ -183,6 +214,8 @@ class SessionFeed:
                     raise Refusal("This chat was deleted.", 404)
                 if hint.reason in ("agent-updated", *ACCESS_HINTS) and about_agent:
                     await self._read_agent()
+                if self._changes_family(hint, self.session):
+                    await self._read_partings()
                 if hint.reason == ROSTER_CHANGED:
                     await self.catch_up()
                     self.changes.announce()

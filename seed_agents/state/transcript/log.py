@@ -118,9 +118,9 @@ class Log:
         return event
 
     def row_showing(self, event_id: str) -> Row | None:
-        """An event's own row, its call's, or for one that shows nothing the next."""
+        """An event's own row, its call's, or for one that shows nothing the next. A row's key does too."""
         if not (event := self.event(event_id)):
-            return None
+            return self.rows.get(event_id)
         candidates = self.after(event.seq - 1)
         if isinstance(event.event, ToolResult | ToolSpawn):
             earlier, wanted = self.events[self._index(event.seq) :: -1], event.event.tool_call_id

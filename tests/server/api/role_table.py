@@ -219,6 +219,7 @@ ROWS = [
     Row(a.ListSessions, SEE_CHAT, _only("parent_session_id")),
     Row(a.ListSessions, SEE_CHAT, _only("agent_id", "parent_session_id")),
     Row(a.ListSessions, SEE_CHAT, _only("forked_from_id")),
+    Row(a.ListSessionPartings, SEE_CHAT, _with()),
     Row(a.ForkSession, TALK_IN_CHAT, _with(seq=1)),
     Row(a.GetSession, SEE_CHAT),
     Row(a.SearchSessions, ANYONE, _with(query="hello")),

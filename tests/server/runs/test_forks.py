@@ -3,9 +3,12 @@
 import asyncio
 import json
 
+import anyio
+
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import create_session, log_of, message, refusal
 from tests.support.delegation import calling, converse, delegate, ended, finish, move, plan, session_of
+from tests.support.model_script import PATIENCE
 from tests.support.model_server import Gate, HttpError, Reply
 from tests.support.sharing import share
 from tests.support.tool_calls import attach, by_hand, message_with, read, write
@@ -27,6 +30,11 @@ async def forked(client, *arguments, **fields):
 
 def last_heard(model):
     return [each["content"] for each in model.turns[-1].messages[1:]]
+
+
+async def partings_of(client, session_id):
+    reply = await client.send(a.ListSessionPartings(session_id=session_id))
+    return {each.after_seq: each.session_ids for each in reply.partings}
 
 
 async def seq_of(client, session_id, text):
@@ -53,12 +61,12 @@ async def test_a_fork_has_the_log_and_settings_and_leaves_the_original_alone(cli
         await client.send(a.GetSessionEvent(session_id=new.session.id, seq=2))
     ).event.event.content == long
     about = new.session
-    assert (about.title, about.project_id, about.thoroughness) == ("Soil (fork)", project_id, "deep")
+    assert (about.title, about.project_id, about.thoroughness) == ("Fork 1: Soil", project_id, "deep")
     assert (about.forked_from_id, about.forked_at_id, about.copied_seq) == (session_id, new.events[1].id, 2)
     after = await client.send(a.GetSession(session_id=session_id))
     assert (after.events, after.session) == (
         before.events,
-        before.session.model_copy(update={"fork_count": 1}),
+        before.session.model_copy(update={"fork_count": 1, "family_id": session_id}),
     )
     assert (await client.send(a.ListSessions(forked_from_id=session_id))).sessions == [about]
     await client.send(message(about.id, "Shrubs?"))
@@ -69,6 +77,37 @@ async def test_a_fork_has_the_log_and_settings_and_leaves_the_original_alone(cli
     assert (await session_of(client, session_id)).fork_count == 1
     await client.send(a.DeleteSession(session_id=session_id))
     assert (await session_of(client, about.id)).forked_from_id is None
+
+
+async def test_forks_are_numbered_and_each_knows_where_it_parts_from_the_others(client, agent_id):
+    async def again(session_id, seq):
+        return (await forked(client, session_id, seq, regenerate=True)).session.id
+
+    first = await create_session(client, agent_id, title="Soil")
+    for text in ("Soil?", "Trees?"):
+        await client.send(message(first, text))
+    assert await partings_of(client, first) == {}
+    second = await again(first, 4)
+    third = await again(second, 4)
+    early = await again(third, 2)
+    await client.send(message(early, "Shrubs?"))
+    late = await again(early, 4)
+    titles = [(await session_of(client, each)).title for each in (first, second, third, early, late)]
+    assert titles == ["Soil", *(f"Fork {number}: Soil" for number in range(1, 5))]
+
+    assert await partings_of(client, first) == {1: [first, early], 3: [first, second, third]}
+    assert await partings_of(client, third) == {1: [third, early], 3: [first, second, third]}
+    assert await partings_of(client, late) == {1: [first, late], 3: [early, late]}
+    for gone in (first, early):
+        await client.send(a.DeleteSession(session_id=gone))
+    assert await partings_of(client, third) == {1: [third, late], 3: [second, third]}
+    assert await partings_of(client, late) == {1: [second, late]}
+
+    anew = (await forked(client, late, 1, "Clay?")).session.id
+    assert await partings_of(client, anew) == {0: [second, anew]}
+    with anyio.fail_after(PATIENCE):
+        while not (await session_of(client, anew)).title.startswith("Fork 5: "):
+            await asyncio.sleep(0.02)
 
 
 async def test_a_long_log_is_copied_in_order_with_what_only_the_model_sees(client, model, session_id):
@@ -175,7 +214,9 @@ async def test_a_visitors_words_stay_theirs_and_get_no_more_tools(server, client
             assert "public visitor" in new.events[2].event.error
         listing = a.ListSessions(forked_from_id=visit)
         assert [each.id for each in (await visitor.send(listing)).sessions] == [new.session.id]
-        assert len((await client.send(listing)).sessions) == 2
+        [_, owners] = (await client.send(listing)).sessions
+        assert await partings_of(visitor, visit) == {1: [visit, new.session.id]}
+        assert await partings_of(client, visit) == {1: [visit, owners.id, new.session.id]}
 
         await client.send(a.SetVisitorPolicy(agent_id=agent_id, changes={"messagesPerHour": 2}))
         assert (await refusal(visitor, fork(visit, 2))).status == 429

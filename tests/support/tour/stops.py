@@ -3,6 +3,7 @@
 from functools import partial
 
 from seed_agents.accounts import paths
+from seed_agents.protocol.actions import LONGEST_QUERY, QUERY_TOO_LONG
 from seed_agents.state.routes import (
     AGENTS,
     GATEWAY,
@@ -59,6 +60,10 @@ def _lose_the_connection(guide):
         WebSocket.prototype.send = function () { this.close(); };
         dispatchEvent(new Event("offline"));
     }""")
+
+
+def _refuse_the_clipboard(guide):
+    guide.page.evaluate("() => { navigator.clipboard.writeText = () => Promise.reject(new Error()); }")
 
 
 def _see_the_embedded_panel(guide):
@@ -150,6 +155,8 @@ _HOME = [
     Stop("search-empty", SEARCH, "Search your chats"),
     Stop("search", search_url("release"), "Draft the"),
     Stop("search-nothing", search_url("zzz"), "Nothing found"),
+    Stop("search-refused", search_url("release " * LONGEST_QUERY), QUERY_TOO_LONG),
+    Stop("search-brief", search_url("assess"), "Brief from Researcher"),
     Stop("server-unnamed", SERVER, "This link names no server"),
     Stop("not-found", f"{INDEX}/nothing-here", "Page not found"),
 ]
@@ -171,7 +178,7 @@ _CHATS = [
         "{notes}",
         ("chat-markdown", "Announcement"),
         ("chat-edit", "Send in a fork", press("Edit and resend")),
-        ("chat-forks", "(fork)", press("Forks:")),
+        ("chat-forks", "Fork 1: ", press("Forks:")),
         (
             "tool-rows",
             "Staging is healthy",
@@ -185,6 +192,7 @@ _CHATS = [
         ("chat-waiting", "Roll out to production?"),
         ("run-payload", "Remove payload", press("Add payload")),
     ),
+    Stop("chat-versions", "{fork}", "Version 2 / 2"),
     Stop("chat-approval", "{approval}", "Approve this call"),
     Stop("chat-failed", "{failed}", "longer than this model"),
     Stop("chat-moved", "{moved}", "This week’s tickets"),
@@ -287,6 +295,13 @@ _FAILING = [
     _with_a_server_down(
         "agent-move", "{planner}&tab=settings", "Chats do not move", press("Move to…"), hit("Enter")
     ),
+    Stop(
+        "copy-refused",
+        "{plan}",
+        "Not copied",
+        [_refuse_the_clipboard, press("Chat menu"), pick("Copy URL")],
+        apart=True,
+    ),
     Stop("connection-lost", "{plan}", "Connection lost", [_lose_the_connection], apart=True),
 ]
 
@@ -296,6 +311,7 @@ _PANEL = [
     Stop("panel-palette", PANEL, "Enter to open", [_PALETTE]),
     Stop("panel-search", f"{PANEL_SEARCH}?q=release", "Draft the"),
     Stop("panel-chat", "{plan_in_panel}", "nothing new to run"),
+    Stop("panel-versions", "{fork_in_panel}", "Version 2 / 2"),
     Stop("panel-approval", "{approval_in_panel}", "Approve this call"),
     Stop("consent", _CONSENT, "Use your account on this site?"),
     Stop("consent-refused", paths.CONSENT, "That site cannot use your account"),

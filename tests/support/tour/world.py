@@ -101,7 +101,9 @@ class World:
         return agent_id
 
     async def _chat(self, key, agent_id, title):
-        session_id = await create_session(self._client, agent_id, title=title)
+        return self._name(key, agent_id, await create_session(self._client, agent_id, title=title))
+
+    def _name(self, key, agent_id, session_id):
         self.addresses[key] = routes.session_url(self.product.server_url, session_id, agent_id)
         self.addresses[f"{key}_in_panel"] = self.addresses[key].replace(routes.INDEX, routes.PANEL, 1)
         return session_id
@@ -165,7 +167,7 @@ class World:
 
         notes = await self._chat("notes", planner, "Release notes for 2.4")
         await client.send(message(notes, "Draft the release notes for 2.4."))
-        await client.send(a.ForkSession(session_id=notes, seq=1))
+        self._name("fork", planner, (await client.send(a.ForkSession(session_id=notes, seq=1))).session_id)
         search = await self._chat("plan", researcher, "Search for the docs site")
         await finish(client, search, "Which search backend should the docs site use?")
         self.addresses["lost_chat"] = routes.session_url(self.product.server_url, "gone", planner)
