@@ -123,7 +123,10 @@ def forks_badge(*, original_href: Any, count: Any, forks: Any, note: Any, **prop
         )
 
     panel = _Styled.create(
-        rx.cond(original_href, link("corner-left-up", rx.el.span("The original chat"), href=original_href)),
+        rx.cond(
+            original_href,
+            link("corner-left-up", rx.el.span("The chat this was forked from"), href=original_href),
+        ),
         rx.cond(count, rx.cond(note, rx.el.p(note, role="status"), rx.foreach(forks, fork_link))),
         class_name="sa-forks",
     )

@@ -145,6 +145,7 @@ const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent 
     if (lastSent) follow();
   }, [lastSent, follow]);
 
+  const lastSaid = keys.findLastIndex((key) => store.rows.get(key)?.kind !== "versions");
   const tail = [
     ...sending.map(({ id, text }) => ({ key: id, order: 0, kind: "user", text, live: true })),
     ...(activity ? [{ key: "activity", order: 0, kind: "activity", text: activity }] : []),
@@ -179,7 +180,7 @@ const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent 
               <StoredRow
                 key={key}
                 rowKey={key}
-                last={index === keys.length - 1 && !tail.length}
+                last={index === lastSaid && !tail.length}
                 marked={key === answerTo(linkedEvent, outline)?.key}
                 store={store}
                 render={render}

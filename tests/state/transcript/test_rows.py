@@ -6,13 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seed_agents.protocol.actions import Parting
 from seed_agents.protocol.tools import TOOLS
 from seed_agents.protocol.triggers import TriggerContext, TriggerSource
+from seed_agents.state.transcript import partings
 from seed_agents.state.transcript.links import Links
 from seed_agents.state.transcript.log import Log
 from seed_agents.state.transcript.rows import Scene
 from seed_agents.state.transcript.tools import VIEWS
 from seed_agents.state.transcript.tools.view import View, prose
+from seed_agents_ui.rows import Versions
 from tests.support.logs import call, logged, result, said, to_rows
 
 LINKS = Links("http://server", "g", "s")
@@ -33,6 +36,22 @@ def fired(activity, **source):
     ids = dict.fromkeys(("trigger_id", "firing_id", "activity_key", "status"), "x")
     source = TriggerSource(**{"type": "user-mention"} | source)
     return TriggerContext(trigger_name="Mentions", source=source, fired_at=5, activity=activity, **ids)
+
+
+def test_a_switcher_comes_with_its_page_of_the_log_and_empties_when_alone():
+    def shown():
+        return {row.key: row.versions for row in log.rows.values() if row.kind == "versions"}
+
+    log, events = Log(), logged(*[said("user")] * 4)
+    log.scene.links = LINKS
+    early, late = Parting(after_seq=0, session_ids=["s", "b"]), Parting(after_seq=3, session_ids=[*"asc"])
+    log.prepend(events[2:])
+    partings.place(log, [early, late])
+    assert shown() == {"versions-3": Versions(2, 3, *(LINKS.event("versions-3", each) for each in "ac"))}
+    log.prepend(events[:2])
+    partings.place(log, [early])
+    assert shown() == {"versions-3": None, "versions-0": Versions(1, 2, "", LINKS.event("versions-0", "b"))}
+    assert log.row_showing("versions-0").order < log.row_showing("e1").order
 
 
 def test_the_actor_decides_a_rows_kind_before_the_role():
