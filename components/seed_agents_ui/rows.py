@@ -33,6 +33,8 @@ class Origin:
     """Lines about the sender's window that the model was given too."""
     files: Sequence[AttachedFile] = ()
     is_command: bool = False
+    is_brief: bool = False
+    """It is the task that a subagent was given."""
 
 
 @dataclass(frozen=True)
@@ -111,11 +113,13 @@ def _question(row: Any, buttons: rx.Component, account_id: Any) -> rx.Component:
     files = rx.el.div(each(origin.files, _file), class_name="sa-files")
     # One that is still on its way can only be the reader's own.
     sender = rx.cond(row.live, account_id, origin.account_id | "").to(str)
-    avatar = rx.cond(sender, AccountAvatar.create(account_id=sender), rx.icon("user", size=14))
+    unsigned = rx.cond(origin.is_brief, rx.icon("clipboard-list", size=14), rx.icon("user", size=14))
+    avatar = rx.cond(sender, AccountAvatar.create(account_id=sender), unsigned)
     name = AccountName.create(account_id=sender, with_id=True, class_name="sa-sender-name")
     return _Question.create(
         rx.el.div(
             rx.cond((sender != "") & (sender != account_id), name),
+            rx.cond(origin.is_brief, rx.el.span("Brief", class_name="sa-sender-name")),
             rx.cond(origin & (origin.files.length() > 0), files),
             rx.el.div(typed_text(row.text, class_name="sa-bubble"), class_name="sa-said"),
             rx.cond(origin.context, context),

@@ -5,8 +5,16 @@ from collections.abc import AsyncGenerator
 from seed_agents.client.client import AgentsClient
 from seed_agents.protocol.actions import GetSession, GetSessionEvent, GetSessionReply
 from seed_agents.protocol.events import SessionEvent
+from seed_agents.protocol.records import SessionInfo
 
 PAGE_SIZE = 200
+
+
+def is_brief(event: SessionEvent, session: SessionInfo | None) -> bool:
+    """A subagent's chat opens with its task, which is stored as if a person had sent it."""
+    is_subagents = session is not None and bool(session.run_id) and not session.started_by_trigger
+    is_signed = bool(event.event.meta and event.event.meta.account_id)
+    return is_subagents and event.seq == 1 and event.actor == "user" and not is_signed
 
 
 async def whole_event(client: AgentsClient, event: SessionEvent) -> SessionEvent:

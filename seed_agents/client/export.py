@@ -9,12 +9,13 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator, AsyncIterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from markdown_it import MarkdownIt
 
 from seed_agents.client.client import AgentsClient
-from seed_agents.client.events import PAGE_SIZE, events_through
+from seed_agents.client.events import PAGE_SIZE, events_through, is_brief
 from seed_agents.protocol.actions import GetAgent, GetSession
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
 from seed_agents.protocol.model import json_text
@@ -45,7 +46,7 @@ async def export_session(client: AgentsClient, session_id: str, form: Format) ->
     title = session.title or "Chat"
     if form == "json":
         return Export(file_name(title, ".json"), _as_json(session, agent, events))
-    return Export(file_name(title, ".md"), _as_markdown(title, agent, events))
+    return Export(file_name(title, ".md"), _as_markdown(session, title, agent, events))
 
 
 def file_name(title: str, ending: str) -> str:
@@ -67,11 +68,14 @@ async def _as_json(
     yield "\n]}\n"
 
 
-async def _as_markdown(title: str, agent: str, events: AsyncIterable[SessionEvent]) -> AsyncGenerator[str]:
+async def _as_markdown(
+    session: SessionInfo, title: str, agent: str, events: AsyncIterable[SessionEvent]
+) -> AsyncGenerator[str]:
     yield f"# {_plain(title)}\n\nA chat with {_plain(agent)}. Times are in UTC.\n"
     async for event in events:
-        is_slow = _needs_the_parser(event)
-        if parts := await asyncio.to_thread(_parts_of, event, agent) if is_slow else _parts_of(event, agent):
+        speaker = "Brief" if is_brief(event, session) else _plain(_SPEAKERS.get(event.actor, agent))
+        write = partial(_parts_of, event, speaker)
+        if parts := await asyncio.to_thread(write) if _needs_the_parser(event) else write():
             yield "\n" + "\n\n".join(parts) + "\n"
 
 
@@ -81,8 +85,7 @@ def _needs_the_parser(event: SessionEvent) -> bool:
     return isinstance(said, Message) and bool(_TAG_OR_IMAGE.search(f"{said.content}\n{said.reasoning}"))
 
 
-def _parts_of(event: SessionEvent, agent: str) -> list[str]:
-    speaker = _plain(_SPEAKERS.get(event.actor, agent))
+def _parts_of(event: SessionEvent, speaker: str) -> list[str]:
     time = f"{utc_at(event.created_at):%Y-%m-%d %H:%M}"
     match event.event:
         case Message() as message:

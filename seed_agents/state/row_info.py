@@ -33,7 +33,7 @@ class RowInfoState(rx.State):
             result = feed.log.results.get(event.seq)
             whole = await whole_event(feed.client, event), result and await whole_event(feed.client, result)
             # Loading the price list would hold up every tab.
-            return await asyncio.to_thread(row_info, *whole, feed.log.start_of_reply(event), feed.links)
+            return await asyncio.to_thread(row_info, *whole, feed.log.start_of_reply(event), feed.log.scene)
 
         await self._show(RowInfo("Details"), read)
 

@@ -6,7 +6,7 @@ from seed_agents.client import AgentsClient, KeyPair, events, export
 from seed_agents.client.export import export_session, file_name
 from seed_agents.protocol import actions as a
 from tests.support.agents_server import create_session, definition, message
-from tests.support.delegation import calling
+from tests.support.delegation import calling, converse, delegate, finish
 from tests.support.old_server import SESSION, OldServer, old_server
 from tests.support.tool_calls import attach, message_with, read
 
@@ -41,6 +41,14 @@ async def test_no_text_changes_the_outline_of_the_markdown(client, model, agent_
     page = MarkdownIt().render(text)
     assert "<h1>&lt;b&gt;Soil&lt;/b&gt; *A*</h1>" in page and "Attached: [x](y).txt" in page
     assert text.endswith("> Pears.\n")
+
+
+async def test_a_brief_is_not_put_down_to_a_person(client, model, session_id):
+    converse(model, {"Go": [calling(delegate("Dig")), "Done."], "Dig": ["Dug."]})
+    await finish(client, session_id, "Go")
+    [child] = (await client.send(a.ListSessions(parent_session_id=session_id))).sessions
+    assert "\n## Brief · " in await text_of(client, child.id, "markdown")
+    assert "\n## User " in await text_of(client, session_id, "markdown")
 
 
 async def test_html_and_images_in_a_message_stay_text(client, model, session_id):

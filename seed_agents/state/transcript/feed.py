@@ -150,6 +150,7 @@ class SessionFeed:
         action = GetSession(session_id=self.session_id, before_seq=before_seq, limit=limit)
         page = await self.client.send(action)
         self.log.scene.links = Links(self.client.address.url, page.session.agent_id, self.session_id)
+        self.log.scene.session = self.log.scene.session or page.session
         self.log.scene.trigger = page.trigger_context or page.session.started_by_trigger
         self.log.prepend(await asyncio.gather(*map(self._ready_to_show, page.events)))
         partings.place(self.log, self._partings)

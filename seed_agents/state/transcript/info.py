@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from seed_agents.client.events import is_brief
 from seed_agents.protocol.events import Message, SessionEvent, ToolCall, Usage
 from seed_agents.state import costs
 from seed_agents.state.transcript.contents import content_of, downloads
 from seed_agents.state.transcript.fields import as_text, one_line
-from seed_agents.state.transcript.links import Links
+from seed_agents.state.transcript.rows import Scene
 from seed_agents.state.transcript.tools.view import MAX_PART_TEXT
 from seed_agents.state.wording import duration
 from seed_agents_ui.parts import Part
@@ -18,9 +19,10 @@ MAX_TEXT = 70_000
 _ACTORS = {"user": "A person", "agent": "The agent", "system": "The server", "trigger": "A trigger"}
 
 
-def row_info(event: SessionEvent, result: SessionEvent | None, reply: SessionEvent, links: Links) -> RowInfo:
+def row_info(event: SessionEvent, result: SessionEvent | None, reply: SessionEvent, scene: Scene) -> RowInfo:
     """`reply` is the first event of the reply that `event` is part of, or else `event`."""
-    events = [event, result] if result else [event]
+    events, links = [event, result] if result else [event], scene.links
+    sender = "Whoever started this subagent" if is_brief(event, scene.session) else _ACTORS.get(event.actor)
     parts = [_raw(each) for each in events]
     title, description = "Error", "Why a turn ended."
     match event.event:
@@ -36,7 +38,7 @@ def row_info(event: SessionEvent, result: SessionEvent | None, reply: SessionEve
         share_path=links.event(event.id),
         created_at=event.created_at,
         sender_id=(event.actor == "user" and event.event.meta and event.event.meta.account_id) or "",
-        facts=[fact for fact in _facts(event, result, reply) if fact.value],
+        facts=[Fact("From", sender or event.actor), *(it for it in _facts(event, result, reply) if it.value)],
         timeline_key="" if event.actor in ("user", "trigger") else f"turn/{event.seq}",
     )
 
@@ -50,7 +52,6 @@ def _raw(event: SessionEvent) -> Part:
 
 
 def _facts(event: SessionEvent, result: SessionEvent | None, reply: SessionEvent) -> Iterator[Fact]:
-    yield Fact("From", _ACTORS.get(event.actor, event.actor))
     meta = reply.event.meta
     if meta:
         yield Fact("Account", meta.account_id or "", is_id=True)

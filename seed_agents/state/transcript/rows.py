@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from seed_agents.client.events import is_brief
 from seed_agents.hypermedia.markdown import MarkdownLimitError, to_blocks, to_markdown
 from seed_agents.protocol.events import ErrorEvent, Message, SessionEvent, ToolCall, ToolResult
+from seed_agents.protocol.records import SessionInfo
 from seed_agents.protocol.triggers import StartedByTrigger
 from seed_agents.state.file_urls import RASTER_TYPES
 from seed_agents.state.transcript.contents import downloads
@@ -27,6 +29,8 @@ class Scene:
     """What rows show that is not in the log. Tool calls are known by their `seq`."""
 
     links: Links = field(default_factory=Links)
+    session: SessionInfo | None = None
+    """As it was first read, for how it began."""
     trigger: StartedByTrigger | None = None
     settled_seq: int = 0
     """The turns up to this event are over."""
@@ -51,7 +55,7 @@ def row_at(
             trigger = trigger_view(scene.trigger, scene.links)
             return replace(row, kind="trigger", text=prompt_in(text), trigger=trigger)
         case Message() as message if is_from_person(event):
-            return _question(row, message, scene.links)
+            return _question(row, message, scene.links, is_brief(event, scene.session))
         case Message() as message if is_reply(event):
             return _reply(row, message, index, events)
         case Message(content=text) if event.command:
@@ -104,7 +108,7 @@ def _as_typed(message: Message) -> str:
     return text
 
 
-def _question(row: Row, message: Message, links: Links) -> Row:
+def _question(row: Row, message: Message, links: Links, briefs: bool) -> Row:
     files = [
         AttachedFile(
             file.name, file_size(file.size), links.attachment(file.id), file.mime_type in RASTER_TYPES
@@ -118,7 +122,7 @@ def _question(row: Row, message: Message, links: Links) -> Row:
         kind="user",
         text=_as_typed(message),
         message_id=message.client_message_id or "",
-        origin=Origin(sender, "\n".join(message.context_lines or []), files, is_command),
+        origin=Origin(sender, "\n".join(message.context_lines or []), files, is_command, briefs),
     )
 
 

@@ -157,6 +157,7 @@ _HOME = [
     Stop("search-nothing", search_url("zzz"), "Nothing found"),
     Stop("search-refused", search_url("release " * LONGEST_QUERY), QUERY_TOO_LONG),
     Stop("search-brief", search_url("assess"), "Brief from Researcher"),
+    Stop("chat-subagent", search_url("assess"), "Parent chat", [click("Postgres full-text search")]),
     Stop("server-unnamed", SERVER, "This link names no server"),
     Stop("not-found", f"{INDEX}/nothing-here", "Page not found"),
 ]
