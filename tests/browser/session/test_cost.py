@@ -54,7 +54,7 @@ def test_a_fork_pays_only_for_its_own_replies(page, account, product, vendor):
 
     said = panel.locator(".sa-row:is([data-kind=user], [data-kind=assistant])")
     run("Fork chat")
-    expect(panel.get_by_role("textbox", name="Chat title")).to_have_value("Beds (fork)")
+    expect(panel.get_by_role("textbox", name="Chat title")).to_have_value("Fork 1: Beds")
     expect(said).to_have_count(2)
     run("Regenerate the last reply")
     expect(said).to_contain_text(["Soil?", "Loam."])
