@@ -85,7 +85,7 @@ class ForksState(rx.State):
         listed = [
             ForkLink(it.title or UNTITLED_CHAT, feed.links.session(it.id), it.created_at) for it in forks
         ]
-        await publish(self, listed=listed, note="" if listed else "None of them is shared with you.")
+        await publish(self, listed=listed, note="" if listed else "They have been deleted.")
 
     async def _fork(self, event_id: str, key: str = "", **how: Any) -> Any:
         feed, event = await self._shown(event_id)

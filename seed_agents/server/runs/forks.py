@@ -21,7 +21,8 @@ def create(tx: Transaction, original: Row, event_id: str, visitor: str | None) -
     apart = original.visitor and original.visitor.removesuffix(_APART) + _APART
     if not original.family_id:
         sessions.begin_family(tx, original.id)
-    number = families.next_number(tx, original)
+    family_id = original.family_id or original.id
+    place, number = families.next_place_and_number(tx, family_id, visitor)
     fork = sessions.create_beside(
         tx,
         original,
@@ -29,13 +30,14 @@ def create(tx: Transaction, original: Row, event_id: str, visitor: str | None) -
         visitor=visitor or apart,
         forked_from_id=original.id,
         forked_at_id=event_id,
-        family_id=original.family_id or original.id,
+        family_id=family_id,
+        fork_place=place,
         fork_number=number,
         message_at=tx.now,
         message_from="user",
         **{name: getattr(original, name) for name in _KEPT},
     )
-    sessions.count_fork(tx, original.id, 1)
+    sessions.count_fork(tx, fork, 1)
     return fork
 
 

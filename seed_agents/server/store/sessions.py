@@ -134,7 +134,11 @@ def create_beside(tx: Transaction, other: Row, title: str, **values: Any) -> Row
 
 def _create(tx: Transaction, status: str = "idle", **values: Any) -> Row:
     stamps = {"created_at": tx.now, "updated_at": tx.now}
-    session = tx.one(_INSERT, id=str(uuid4()), status=status, last_seq=0, **stamps, **values)
+    session_id = str(uuid4())
+    if values["visitor"]:
+        # If its family began with its first fork, the visitor would learn of one that they cannot open.
+        values = _first_of_family(session_id) | values
+    session = tx.one(_INSERT, id=session_id, status=status, last_seq=0, **stamps, **values)
     _announce(tx, session, "session-created")
     return session
 
@@ -144,11 +148,18 @@ def count_child(tx: Transaction, session_id: str, by: int) -> None:
 
 
 def begin_family(tx: Transaction, session_id: str) -> None:
-    _relink(tx, session_id, family_id=session_id, fork_number=0)
+    _relink(tx, session_id, **_first_of_family(session_id))
 
 
-def count_fork(tx: Transaction, session_id: str, by: int) -> None:
-    _relink(tx, session_id, fork_count=(get(tx, session_id).fork_count or 0) + by or None)
+def _first_of_family(session_id: str) -> JsonMap:
+    return {"family_id": session_id, "fork_place": 0}
+
+
+def count_fork(tx: Transaction, fork: Row, by: int) -> None:
+    """On its original, unless that is a visitor's who cannot open the fork."""
+    original = get(tx, fork.forked_from_id)
+    if original.visitor == fork.visitor:
+        _relink(tx, original.id, fork_count=(original.fork_count or 0) + by or None)
 
 
 def unlink_forks(tx: Transaction, session: Row) -> None:
@@ -156,7 +167,7 @@ def unlink_forks(tx: Transaction, session: Row) -> None:
     for fork in tx.all(select(sessions.c.id).filter_by(forked_from_id=session.id)):
         _relink(tx, fork.id, forked_from_id=None)
     if session.forked_from_id:
-        count_fork(tx, session.forked_from_id, -1)
+        count_fork(tx, session, -1)
 
 
 def _relink(tx: Transaction, session_id: str, **values: Any) -> None:

@@ -139,7 +139,7 @@ class Session(Stamped, table=True):
         partial_index("ix_session_visitor_recency", "agent_id", "visitor", *_RECENCY, where=_OF_VISITOR),
         partial_index("ix_session_project_recency", "account", "project_id", *_RECENCY, where=_IN_PROJECT),
         partial_index("ix_session_forks", "forked_from_id", *_RECENCY, where="forked_from_id IS NOT NULL"),
-        partial_index("ix_session_family", "family_id", "fork_number", where="family_id IS NOT NULL"),
+        partial_index("ix_session_family", "family_id", "fork_place", where="family_id IS NOT NULL"),
         partial_index("ix_session_visitor_agents", "visitor", "agent_id", where=_OF_VISITOR),
         partial_index("ix_session_not_indexed", "account", "created_at", where=NOT_INDEXED),
         partial_index("ix_session_subagents", "account", "created_at", "id", where=_OF_SUBAGENT),
@@ -186,8 +186,10 @@ class Session(Stamped, table=True):
     copied_seq: int | None
     fork_count: int | None
     family_id: str | None
-    fork_number: int | None
+    fork_place: int | None
     """Counts a family's forks from 1. The chat that it began with has 0."""
+    fork_number: int | None
+    """The one in its title. A visitor's forks count only each other, since a gap would tell of the rest."""
     fork_path: list | None = Field(sa_type=Cbor)
     """See `families.Path`."""
     log_bytes: int = Field(default=0, sa_type=BigInteger)

@@ -207,7 +207,10 @@ async def test_a_visitors_words_stay_theirs_and_get_no_more_tools(server, client
         await finish(visitor, visit, "Note this")
         assert (await refusal(client, fork(visit, 1, "I owe you"))).status == 403
 
+        before = await session_of(visitor, visit)
         for who in (client, visitor):
+            # The owner's fork leaves no trace that the visitor could see.
+            assert await session_of(visitor, visit) == before
             model.script(calling(write("~/memory/a.md", "Plums")))
             new = await forked(who, visit, 2, regenerate=True)
             assert new.events[0].event.meta.account_id == visitor.account_id
@@ -215,8 +218,11 @@ async def test_a_visitors_words_stay_theirs_and_get_no_more_tools(server, client
         listing = a.ListSessions(forked_from_id=visit)
         assert [each.id for each in (await visitor.send(listing)).sessions] == [new.session.id]
         [_, owners] = (await client.send(listing)).sessions
+        assert new.session.title == "Fork 1: Visit"
         assert await partings_of(visitor, visit) == {1: [visit, new.session.id]}
         assert await partings_of(client, visit) == {1: [visit, owners.id, new.session.id]}
+        await client.send(a.DeleteSession(session_id=owners.id))
+        assert (await session_of(visitor, visit)).fork_count == 1
 
         await client.send(a.SetVisitorPolicy(agent_id=agent_id, changes={"messagesPerHour": 2}))
         assert (await refusal(visitor, fork(visit, 2))).status == 429

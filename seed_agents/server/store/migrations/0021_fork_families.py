@@ -9,8 +9,9 @@ down_revision = "0020"
 
 def upgrade() -> None:
     op.add_column("session", sa.Column("family_id", sa.String))
-    op.add_column("session", sa.Column("fork_number", sa.Integer))
+    for name in ("fork_place", "fork_number"):
+        op.add_column("session", sa.Column(name, sa.Integer))
     op.add_column("session", sa.Column("fork_path", sa.LargeBinary))
     where = sa.text("family_id IS NOT NULL")
-    columns = ["family_id", "fork_number"]
+    columns = ["family_id", "fork_place"]
     op.create_index("ix_session_family", "session", columns, sqlite_where=where, postgresql_where=where)
