@@ -66,10 +66,11 @@ def _settings() -> list[rx.Component]:
         "cpu",
         "Model",
         shown.model_badge,
+        setting_field("List the models of", picker.provider, lambda name: picker.list_models(True, name)),
         setting_field("Model", picker.model, picker.choose_model),
         setting_field("Reasoning", picker.reasoning, picker.choose_reasoning),
         problem_note(picker.problem),
-        on_open_change=picker.list_models,
+        on_open_change=lambda is_open: picker.list_models(is_open, ""),
     )
     thoroughness = setting_badge(
         "gauge",
@@ -77,7 +78,7 @@ def _settings() -> list[rx.Component]:
         shown.thoroughness_badge,
         setting_field("Thoroughness", shown.thoroughness, picker.choose_thoroughness),
         problem_note(picker.problem),
-        on_open_change=picker.list_models(False),
+        on_open_change=picker.list_models(False, ""),
     )
     return [model, thoroughness]
 

@@ -58,14 +58,18 @@ def settings_of(feed: SessionFeed) -> Settings:
     )
 
 
-@carries("model", "reasoning")
+@carries("provider", "model", "reasoning")
 class SessionSettingsState(rx.State):
+    provider: rx.Field[Setting] = rx.field(default_factory=Setting)
+    """Whose models are listed. One at a time, since each list is a request to a vendor."""
     model: rx.Field[Setting] = rx.field(default_factory=Setting)
     reasoning: rx.Field[Setting] = rx.field(default_factory=Setting)
     problem: rx.Field[str] = rx.field("")
 
     @rx.event(background=True, supersedes=True)
-    async def list_models(self, is_open: bool) -> None:
+    async def list_models(self, is_open: bool, provider: str) -> None:
+        """A blank `provider` is the one that the chat runs on."""
+
         async def show(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
             offered = [
                 _usual_model(agent),
@@ -75,15 +79,19 @@ class SessionSettingsState(rx.State):
             await publish(self, model=_model_setting(session, agent, offered))
             await self._show_reasoning(feed, agent)
             if agent.can_write:
-                provider = agent.definition.model_provider
-                listed = await feed.client.send(ListProviderModels(provider=provider, agent_id=agent.id))
-                offered += [ModelChoice(provider=provider, model=each.id) for each in listed.models]
+                known = await _provider_types(feed, agent)
+                wanted = provider or _model_of(session, agent).provider
+                name = wanted if wanted in known else agent.definition.model_provider
+                choices = [Choice(each, each) for each in known] if len(known) > 1 else []
+                await publish(self, provider=Setting(name, choices))
+                listed = await feed.client.send(ListProviderModels(provider=name, agent_id=agent.id))
+                offered += [ModelChoice(provider=name, model=each.id) for each in listed.models]
                 await publish(self, model=_model_setting(feed.session or session, agent, offered))
 
         if is_open:
             await self._attempt("The provider’s other models could not be listed.", show)
         else:
-            await publish(self, model=Setting(), reasoning=Setting(), problem="")
+            await publish(self, provider=Setting(), model=Setting(), reasoning=Setting(), problem="")
 
     @rx.event(background=True)
     async def choose_model(self, value: str) -> None:
@@ -151,9 +159,14 @@ async def _update(feed: SessionFeed, name: str, value: Any) -> None:
         raise Refusal("This server ignores that setting.")
 
 
-async def _levels(feed: SessionFeed, agent: AgentInfo, choice: ModelChoice) -> tuple[str, ...]:
+async def _provider_types(feed: SessionFeed, agent: AgentInfo) -> dict[str, str]:
+    """By name."""
     providers = (await feed.client.send(ListModelProviders(agent_id=agent.id))).providers
-    kind = next((provider.type for provider in providers if provider.name == choice.provider), "")
+    return {provider.name: provider.type for provider in providers}
+
+
+async def _levels(feed: SessionFeed, agent: AgentInfo, choice: ModelChoice) -> tuple[str, ...]:
+    kind = (await _provider_types(feed, agent)).get(choice.provider, "")
     return reasoning_levels(kind, choice.model)
 
 

@@ -10,7 +10,7 @@ from tests.support.model_server import scripted_model
 
 
 def test_a_writer_sees_the_prompt_and_changes_how_this_chat_runs(page, account):
-    model, other = scripted_model(names=("scripted", "larger")), scripted_model()
+    model, other = scripted_model(names=("scripted", "larger")), scripted_model(names=("local",))
     config = ProviderConfig(type="custom", base_url=other.base_url)
     account.send(a.SetModelProvider(name="Other", provider=config))
     account.send(a.SetSecret(name="key", value=b"unused"))
@@ -19,10 +19,11 @@ def test_a_writer_sees_the_prompt_and_changes_how_this_chat_runs(page, account):
             name="OpenAI", provider=ProviderConfig(type="openai", secret_refs={"apiKey": "key"})
         )
     )
-    enabled = [ModelChoice(provider="Other", model=other.name), ModelChoice(provider="OpenAI", model="gpt-5")]
+    enabled = [ModelChoice(provider="OpenAI", model="gpt-5")]
     agent_id = account.run(lambda: create_agent(account.client, model, enabled_models=enabled))
     chat = ChatPage(page, account, account.run(create_session, account.client, agent_id), agent_id).open()
-    badge, choose = page.get_by_role("button", name="Model:"), page.get_by_role("combobox", name="Model")
+    badge = page.get_by_role("button", name="Model:")
+    choose = page.get_by_role("combobox", name="Model", exact=True)
 
     def stored():
         return account.send(a.GetSession(session_id=chat.session_id)).session
@@ -35,15 +36,18 @@ def test_a_writer_sees_the_prompt_and_changes_how_this_chat_runs(page, account):
     expect(badge).to_have_text("larger")
     expect(page.get_by_role("combobox", name="Reasoning")).to_be_hidden()
     assert stored().model_override == ModelChoice(provider=PROVIDER, model="larger")
+    page.get_by_role("combobox", name="List the models of").select_option("Other")
+    choose.select_option(label="local (Other)")
+    expect(badge).to_have_text("local")
     page.keyboard.press("Escape")
     chat.send("Hello")
     chat.finished("OK.")
-    assert model.turns[-1].body["model"] == "larger"
+    assert other.turns[-1].body["model"] == "local"
 
     page.get_by_role("button", name="System prompt").click()
     assert (
         page.get_by_role("dialog").locator("pre").text_content()
-        == f"{model.turns[-1].messages[0]['content']}\n"
+        == f"{other.turns[-1].messages[0]['content']}\n"
     )
     page.keyboard.press("Escape")
 
