@@ -22,6 +22,8 @@ MOST_SHELVES_AT_ONCE = 8
 MOST_WORK = 40_000
 """Of one search, in passages that had a phrase's words and were checked for their order."""
 WORK_PER_SHELF = 150
+WORK_PER_TERM = 1 / 8
+"""The share by which each term of a query, after its first, makes all of its work dearer."""
 TITLE_SEQ = 0
 TITLE = Phrase(("\N{SECTION SIGN}",), is_open=False, pattern="")
 """In every title's passage. No word has this sign in it."""
@@ -110,7 +112,7 @@ def newest(tx: Transaction, scopes: Scopes, phrases: Sequence[Phrase], before: P
     engine.begin_search(tx)
     query, found = _NEWEST.where(engine.matches), dict[Place, int]()
     deleted, work, stopped_at = [label(each) for each in agents.being_erased(tx)], 0, None
-    for some in _few_at_a_time(tx.all(_SHELVES, owners=list(scopes), at=at)):
+    for some, their_work in _steps(tx, engine, scopes, phrases, at):
         if len(found) == limit and min(found)[0] > some[0].newest:
             break
         if work >= MOST_WORK:
@@ -119,7 +121,7 @@ def newest(tx: Transaction, scopes: Scopes, phrases: Sequence[Phrase], before: P
             break
         # Shelves overlap in time. Those where a search resumes are free, or it might never pass them.
         if some[0].newest + 1 < at:
-            work += len(some) * _work_on(tx, engine, some[0], scopes, phrases)
+            work += their_work
         expression = _expression(engine, some, scopes, phrases)
         if deleted:
             expression += engine.BUT_NOT + _any_of(engine, deleted)
@@ -130,17 +132,29 @@ def newest(tx: Transaction, scopes: Scopes, phrases: Sequence[Phrase], before: P
     return Found(sorted(tx.all(_AMONG, ids=list(found.values())), reverse=True), stopped_at)
 
 
-def _work_on(tx: Transaction, engine: Engine, shelf: Row, scopes: Scopes, phrases: Sequence[Phrase]) -> int:
+def _steps(
+    tx: Transaction, engine: Engine, scopes: Scopes, phrases: Sequence[Phrase], at: int
+) -> Iterator[tuple[Sequence[Row], float]]:
+    """The shelves to ask for together, newest first, and the work that they take."""
+    weight = 1 + WORK_PER_TERM * (sum(len(phrase.terms) for phrase in phrases) - 1)
+    for some in _few_at_a_time(tx.all(_SHELVES, owners=list(scopes), at=at)):
+        checks = _checks_on(tx, engine, some[0], scopes, phrases)
+        # Postgres checks a passage against the terms of every shelf in the expression, not just its own.
+        for step in [[shelf] for shelf in some] if checks > WORK_PER_SHELF else [some]:
+            yield step, weight * len(step) * (WORK_PER_SHELF + checks)
+
+
+def _checks_on(tx: Transaction, engine: Engine, shelf: Row, scopes: Scopes, phrases: Sequence[Phrase]) -> int:
     """GIN holds no positions, so each passage that has a phrase's words in any order must be read."""
     if all(len(phrase.terms) == 1 for phrase in phrases):
-        return WORK_PER_SHELF
+        return 0
     words = {
         Phrase((term,), phrase.is_open and place == len(phrase.terms), ""): None
         for phrase in phrases
         for place, term in enumerate(phrase.terms, 1)
     }
     in_any_order = _expression(engine, [shelf], scopes, list(words))
-    return WORK_PER_SHELF + tx.one(_COUNT.where(engine.matches), expression=in_any_order)[0]
+    return tx.one(_COUNT.where(engine.matches), expression=in_any_order)[0]
 
 
 def _terms_of(passage: Passage) -> list[str]:

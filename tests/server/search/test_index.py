@@ -87,7 +87,7 @@ async def test_a_search_stops_after_its_share_of_work_and_going_on_misses_nothin
     log, _ = await db.write(fill)
     await indexer.Indexer(db).catch_up(["ann"], 60)
     monkeypatch.setattr(index, "WORK_PER_SHELF", 0)
-    monkeypatch.setattr(index, "MOST_WORK", 15)
+    monkeypatch.setattr(index, "MOST_WORK", 30)
 
     async def first_page(query):
         return await db.read(index.newest, {"ann": None}, parse(query), (2**53, 0), 25)
@@ -96,6 +96,18 @@ async def test_a_search_stops_after_its_share_of_work_and_going_on_misses_nothin
     nowhere = await first_page('"the the the the the the"')
     assert nowhere.passages == []
     assert log[0][0] > nowhere.stopped_at[0] > log[-1][0]
+    monkeypatch.setattr(index, "MOST_WORK", 100)
+    shorter, longer = [await first_page(f'"{"the " * words}"') for words in (6, 60)]
+    assert longer.stopped_at > shorter.stopped_at, "A longer phrase costs more for each passage."
+    monkeypatch.setattr(index, "MOST_WORK", 30)
+
+    def shelves_in_each_query(tx, query):
+        asked = []
+        event.listen(tx.connection, "before_execute", lambda _c, _s, _many, values, _o: asked.append(values))
+        index.newest(tx, {"ann": None}, parse(query), (2**53, 0), 25)
+        return {each["expression"].count("xthe") // 6 for each in asked if "limit" in each and "at" in each}
+
+    assert await db.read(shelves_in_each_query, '"the the the the the the"') == {1}
 
     monkeypatch.setattr(index, "WORK_PER_SHELF", 15)
     assert (await first_page("parsnip")).stopped_at
