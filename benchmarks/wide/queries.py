@@ -92,7 +92,7 @@ def queries(tx: Transaction, ids: Seeded) -> dict[str, Query]:
         "runs.newest_roots, of a visitor": partial(
             runs.newest_roots, tx, PAGE, agent_id=ids.agent_id, visitor="nobody"
         ),
-        "runs.live_from, a session": partial(runs.live_from, tx, session_id=ids.session_id),
+        "runs.live_from, a session": partial(runs.live_from, tx, home_session_id=ids.session_id),
         "runs.live_from, a run": partial(runs.live_from, tx, id=ids.run_id),
         "firings.count_of, a minute": partial(firings.count_of, tx, ids.trigger_id, tx.now - 60_000),
         "firings.count_of, a thread": partial(firings.count_of, tx, ids.trigger_id, author="a", thread="b"),

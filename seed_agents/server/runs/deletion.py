@@ -31,7 +31,7 @@ def delete_session(tx: Transaction, session: Row, folders: Folders) -> None:
 
 def delete_agent(tx: Transaction, agent: Row) -> None:
     """If its chats are too many for one transaction, the `Eraser` sees to the rest."""
-    endings.cancel_these(tx, {}, runs.live_under(tx, agent.id))
+    endings.cancel(tx, {}, agent_id=agent.id)
     agents.remove(tx, agent)
     erase_some(tx, agent.id)
     tx.publish(hint(agent.account, SUBAGENTS_CHANGED))

@@ -53,11 +53,7 @@ def cancel(tx: Transaction, replies: Mapping[str, Unfinished], **equal: str) -> 
 
     `replies` are those being streamed, by run id.
     """
-    return cancel_these(tx, replies, runs.live_from(tx, **equal))
-
-
-def cancel_these(tx: Transaction, replies: Mapping[str, Unfinished], doomed: Sequence[Row]) -> bool:
-    """`doomed` has all the live runs below any of its own, parents first."""
+    doomed = runs.live_from(tx, **equal)
     for run in doomed:
         # If the count has moved on, the whole reply was stored just ahead of this transaction.
         if (reply := replies.get(run.id)) and reply.rounds == run.rounds:

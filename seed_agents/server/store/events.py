@@ -16,6 +16,7 @@ from seed_agents.server.store.tables import asides, events, sessions
 
 PLACES_PER_EVENT = 2**24
 """An event's place is its sequence number times this, which leaves room for the asides that follow it."""
+SEARCHED_AT_ONCE = 50
 
 _NEXT_SEQ = (
     update(sessions)
@@ -32,7 +33,7 @@ _IN_RANGE = (
 _WHOLE = select(events.c.record).where(*_IN_RANGE).order_by(events.c.seq)
 _ABRIDGED = select(func.coalesce(events.c.abridged, events.c.record)).where(*_IN_RANGE).order_by(events.c.seq)
 _BETWEEN = {True: _WHOLE.limit(bindparam("most")), False: _ABRIDGED.limit(bindparam("most"))}
-_NEWEST_FIRST = _ABRIDGED.order_by(None).order_by(events.c.seq.desc())
+_LAST_SEQ = select(sessions.c.last_seq).filter_by(id=bindparam("session_id"))
 _FOR_MODEL = (
     select(
         (cast(events.c.seq, BigInteger) * PLACES_PER_EVENT).label("place"),
@@ -125,9 +126,11 @@ def decoded(tx: Transaction, session_id: str, first: int, last: int) -> list[Jso
 
 def newest_holding(tx: Transaction, session_id: str, needle: bytes) -> Iterator[bytes]:
     """The records, abridged if large, in which these bytes occur. The newest comes first."""
-    bounds = {"session_id": session_id, "after": 0, "before": MAX_SEQ}
-    with tx.connection.execute(_NEWEST_FIRST, bounds).scalars() as records:
-        yield from (record for record in records if needle in record)
+    [last_seq] = tx.first(_LAST_SEQ, session_id=session_id) or [0]
+    # In pages, since Postgres would send the whole log before the first row could be looked at.
+    for last in range(last_seq, 0, -SEARCHED_AT_ONCE):
+        page = between(tx, session_id, last - SEARCHED_AT_ONCE, last + 1, whole=False)
+        yield from (record for record in reversed(page) if needle in record)
 
 
 def for_model(tx: Transaction, session_id: str, after: int) -> Iterator[Row]:

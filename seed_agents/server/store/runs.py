@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Row, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import CTE, Row, Select, bindparam, delete, func, insert, select, update
 
-from seed_agents.protocol.runs import FINAL_RUN_STATUSES, RunInfo
+from seed_agents.protocol.runs import RunInfo
 from seed_agents.protocol.teams import SUBAGENTS_CHANGED
 from seed_agents.server.live.hub import Notice, change, hint, members_topic
 from seed_agents.server.store.database import Transaction
@@ -24,7 +24,6 @@ _FIND = _GET.where(RUN_IS_KEPT)
 _INSERT = insert(runs).returning(runs)
 _UPDATE = update(runs).filter_by(id=bindparam("run_id")).returning(runs)
 _EXECUTING = select(runs.c.id, runs.c.segment, runs.c.worker).where(runs.c.status.in_(EXECUTING))
-_FINAL = sorted(FINAL_RUN_STATUSES)
 _IN_SESSION = select(runs).filter_by(session_id=bindparam("session_id")).order_by(runs.c.turn)
 _QUEUE = _IN_SESSION.where(runs.c.status.in_(ACTIVE))
 _LIVE_IN_SESSION = _IN_SESSION.where(runs.c.status.in_(LIVE))
@@ -109,22 +108,23 @@ def ancestors(tx: Transaction, run: Row) -> list[Row]:
 
 def live_from(tx: Transaction, **equal: str) -> Sequence[Row]:
     """The live runs among those whose columns match and all their descendants, parents first."""
-    return _live_among(tx, with_descendants(**equal))
+    ids = _live_looking_down(equal["id"]) if equal.keys() == {"id"} else _live_looking_up(equal)
+    return tx.all(select(runs).where(runs.c.id.in_(ids)).order_by(*runs.c["depth", "turn", "position"]))
 
 
-def live_under(tx: Transaction, agent_id: str) -> Sequence[Row]:
-    """`live_from` for a whole agent. It looks up from the live runs, which are far fewer than the agent's."""
-    live = select(runs.c.id.label("live_id"), runs.c.parent_run_id, runs.c.agent_id)
+def _live_looking_down(run_id: str) -> Select:
+    found = with_descendants(run_id, "status")
+    return select(found.c.id).where(found.c.status.in_(LIVE))
+
+
+def _live_looking_up(equal: dict[str, str]) -> Select:
+    """From the live runs, which are far fewer than all that a chat or an agent has had."""
+    names = ("parent_run_id", *equal)
+    live = select(runs.c.id.label("live_id"), *runs.c[names])
     line = live.where(runs.c.status.in_(LIVE)).cte(recursive=True, nesting=True)
     above = runs.alias()
-    step = select(line.c.live_id, above.c.parent_run_id, above.c.agent_id)
-    line = line.union(step.where(above.c.id == line.c.parent_run_id))
-    return _live_among(tx, select(line.c.live_id).where(line.c.agent_id == agent_id))
-
-
-def _live_among(tx: Transaction, ids: Select) -> Sequence[Row]:
-    live = select(runs).where(runs.c.id.in_(ids), runs.c.status.not_in(_FINAL))
-    return tx.all(live.order_by(runs.c.depth, runs.c.turn, runs.c.position))
+    line = line.union(select(line.c.live_id, *above.c[names]).where(above.c.id == line.c.parent_run_id))
+    return select(line.c.live_id).filter_by(**equal)
 
 
 def busy_visitors(tx: Transaction, agent_id: str) -> list[str]:
@@ -186,7 +186,7 @@ def change_to(tx: Transaction, run_id: str, **values: Any) -> Row:
 
 def make_root(tx: Transaction, run_id: str) -> None:
     """Split a finished run and its descendants from a tree whose upper part is being deleted."""
-    moved = update(runs).where(runs.c.id.in_(with_descendants(id=run_id)))
+    moved = update(runs).where(runs.c.id.in_(select(with_descendants(run_id))))
     tx.execute(moved.values(root_run_id=run_id, depth=runs.c.depth - get(tx, run_id).depth))
     change_to(tx, run_id, parent_run_id=None, parent_tool_call_id=None, plan_step_id=None, step_label=None)
 
@@ -207,7 +207,8 @@ def _announce(tx: Transaction, run: Row, new_status: str | None) -> None:
         tx.publish(hint(run.account, SUBAGENTS_CHANGED))
 
 
-def with_descendants(**equal: str) -> Select:
-    found = select(runs.c.id).filter_by(**equal).cte(recursive=True, nesting=True)
+def with_descendants(run_id: str, *names: str) -> CTE:
+    """Their ids and the columns named. To join these back to the table, Postgres may read all of it."""
+    found = select(*runs.c["id", *names]).filter_by(id=run_id).cte(recursive=True, nesting=True)
     below = runs.alias()
-    return select(found.union(select(below.c.id).where(below.c.parent_run_id == found.c.id)).c.id)
+    return found.union(select(*below.c["id", *names]).where(below.c.parent_run_id == found.c.id))

@@ -9,7 +9,7 @@ from seed_agents.protocol.spans import Span, tool_span
 from seed_agents.server.store.cost_tables import spans
 from seed_agents.server.store.database import Transaction
 from seed_agents.server.store.runs import with_descendants
-from seed_agents.server.store.tables import RUN_IS_KEPT, runs
+from seed_agents.server.store.tables import DELETED_AGENTS
 
 _OF_RUN = spans.c.run_id == bindparam("of_run")
 _NEXT_SEQ = select(func.coalesce(func.max(spans.c.seq), 0) + 1).where(_OF_RUN).scalar_subquery()
@@ -21,11 +21,7 @@ _AFTER = (
     .order_by(spans.c.seq)
     .limit(bindparam("limit"))
 )
-_COUNT = select(func.max(spans.c.seq)).where(spans.c.run_id == runs.c.id).scalar_subquery()
-_OUTLINES = select(
-    *runs.c["id", "agent_id", "kind", "status", "wait", "open_calls", "created_at", "started_at"],
-    func.coalesce(_COUNT, 0).label("span_count"),
-).order_by(runs.c.created_at, runs.c.id)
+_OUTLINE = ("agent_id", "kind", "status", "wait", "open_calls", "created_at", "started_at")
 
 
 def add(tx: Transaction, run_id: str, span: Span) -> None:
@@ -39,7 +35,11 @@ def after(tx: Transaction, run_id: str, seq: int, limit: int) -> list[bytes]:
 
 def outlines(tx: Transaction, run_id: str) -> Sequence[Row]:
     """Of the run and all below it: what `under_way` reads, and `span_count`."""
-    return tx.all(_OUTLINES.where(runs.c.id.in_(with_descendants(id=run_id)), RUN_IS_KEPT))
+    found = with_descendants(run_id, *_OUTLINE)
+    count = select(func.max(spans.c.seq)).where(spans.c.run_id == found.c.id).scalar_subquery()
+    kept = select(found, func.coalesce(count, 0).label("span_count"))
+    kept = kept.where(found.c.agent_id.not_in(DELETED_AGENTS))
+    return tx.all(kept.order_by(found.c.created_at, found.c.id))
 
 
 def under_way(tx: Transaction, run: Row) -> Span | None:

@@ -1,5 +1,8 @@
 """What the store reads must not depend on how much else it holds."""
 
+from contextlib import closing
+from functools import partial
+
 import pytest
 from sqlalchemy import text
 
@@ -9,18 +12,18 @@ from benchmarks.wide.seeding import Size, fill_store
 from seed_agents.database import connect, sqlite_url, upgrade
 from seed_agents.protocol import cbor
 from seed_agents.server.live.hub import Hub
-from seed_agents.server.store import agents, personas
+from seed_agents.server.store import agents, events, personas
 from seed_agents.server.store.database import MIGRATIONS, Database
 from seed_agents.server.store.tables import metadata
 from seed_agents.server.teams.cast import cast_of
+from tests.support.postgres import shared_postgres
 
 SMALL = Size(sessions=60, agents=6, triggers=2, turns=12)
 MAY_GROW = {
     # Their answers do.
     *("agents.owned_by", "personas.agents_of", "sessions.count, for its owner", "triggers.of_agent"),
-    # They go through what is being deleted or stopped.
-    *("firings.live_without_a_chat", "triggers.remove"),
-    *("runs.remove_at_home", "runs.live_from, a session"),
+    # They go through what is being deleted.
+    *("firings.live_without_a_chat", "triggers.remove", "runs.remove_at_home"),
     # Old firings are pruned.
     "firings.count_of, a thread",
 }
@@ -87,3 +90,19 @@ async def test_agents_from_before_outlines_get_theirs(tmp_path):
     assert cbor.decode((await db.read(agents.find, "one")).outline) == {"name": "Cook", "systemPrompt": []}
     assert "cook" in (await db.read(cast_of, "someone")).by_name
     db.close()
+
+
+async def test_a_long_chat_is_read_only_as_far_as_needed_on_postgres(monkeypatch):
+    monkeypatch.setattr(events, "SEARCHED_AT_ONCE", 7)
+
+    def check(tx, ids):
+        holding = partial(events.newest_holding, tx, ids.session_id, b"assistant")
+        assert [cbor.decode(each)["seq"] for each in holding()] == list(range(200, 0, -2))
+        # With so few rows, a scan is the cheapest way even to one of them.
+        tx.execute(text("SET LOCAL enable_seqscan = off"))
+        assert work_of(tx, holding) < 20
+
+    url = shared_postgres().new_database().replace("postgresql:", "postgresql+psycopg:")
+    with closing(Database(url, Hub())) as db:
+        size = Size(sessions=2, agents=2, triggers=1, turns=100)
+        await db.read(check, await db.write(fill_store, "someone", "scripted", size, 1))
