@@ -33,6 +33,8 @@ class HitView:
     at: int
     """Unix milliseconds."""
     snippet: list[Piece]
+    is_repeat: bool = False
+    """It is left out of a list, in which a message stands for its chat already."""
 
 
 class _Field(Styled):
@@ -84,4 +86,5 @@ def _hit(hit: Any) -> rx.Component:
         hit.speaker_id, AccountName.create(account_id=hit.speaker_id, with_id=True), hit.speaker
     )
     said = rx.el.span(rx.el.bdi(speaker, ": "), snippet(hit.snippet), class_name="sa-hit-text")
-    return rx.el.li(rx.link(head, rx.cond(~hit.is_title, said), href=hit.href, underline="none"), key=hit.key)
+    link = rx.link(head, rx.cond(~hit.is_title, said), href=hit.href, underline="none")
+    return rx.cond(~hit.is_repeat, rx.el.li(link, key=hit.key))

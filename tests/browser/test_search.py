@@ -35,7 +35,7 @@ async def chat_elsewhere(server, key, model):
 def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, product, server, old, model):
     settings = Settings(data_dir=product.data_dir)
     session_id = account.run(lambda: create_session(account.client, agent_id, title="Garden plan"))
-    converse(model, {"Go": [calling(delegate("Mulch", title="Beds")), "Done."], "Mulch": ["Laid."]})
+    converse(model, {"Go": [calling(delegate("Mulch", title="Mulching")), "Done."], "Mulch": ["Laid."]})
     account.run(finish, account.client, account.run(create_session, account.client, agent_id), "Go")
     log = [said("user", OLDEST, meta={"accountId": account.id})]
     log += [
@@ -69,7 +69,8 @@ def test_a_search_spans_servers_and_leads_far_back(page, account, agent_id, prod
     expect(page.get_by_text(QUERY_TOO_LONG)).to_be_visible()
     expect(page.get_by_text("Nothing found")).to_be_hidden()
     field.fill("mulch")
-    expect(hits).to_contain_text(["Brief from Gardener: Mulch"])
+    # Its title has the word too, and takes no row of its own.
+    expect(hits).to_have_text([re.compile("Mulching.*Brief from Gardener: Mulch")])
     hits.click()
     brief = page.locator(".sa-row[data-kind=user]")
     expect(brief.locator(".sa-sender-name")).to_have_text("Brief")

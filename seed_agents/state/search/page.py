@@ -1,5 +1,7 @@
 """The search page. Its query is the `q` of its address."""
 
+from dataclasses import replace
+
 import reflex as rx
 
 from seed_agents.state.carrying import carries
@@ -62,6 +64,19 @@ class SearchState(rx.State):
         if is_full := found.has_more and len(hits) >= MOST_SHOWN:
             notes = [*notes, f"These are the newest {len(hits)} results. Add a word to reach older ones."]
         has_more = found.has_more and not is_full
-        assign(self, query=query, hits=hits, notes=notes, stops=found.stops, has_more=has_more)
+        assign(
+            self,
+            query=query,
+            hits=_with_repeats_marked(hits),
+            notes=notes,
+            stops=found.stops,
+            has_more=has_more,
+        )
         assign(self, refused=found.refused)
         self._rest = found.rest
+
+
+def _with_repeats_marked(hits: list[HitView]) -> list[HitView]:
+    """A title is made from the first message, so most chats would be listed once more for it."""
+    chats = {hit.href.partition("#")[0] for hit in hits if not hit.is_title}
+    return [replace(hit, is_repeat=hit.is_title and hit.href in chats) for hit in hits]
