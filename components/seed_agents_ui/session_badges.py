@@ -8,6 +8,7 @@ import reflex as rx
 
 from seed_agents_ui import forms
 from seed_agents_ui.browser import StyledDiv
+from seed_agents_ui.commands import command
 from seed_agents_ui.forms import Choice
 from seed_agents_ui.trigger_card import TriggerView, trigger_card
 
@@ -32,7 +33,9 @@ class _Styled(StyledDiv):
     _stylesheet = "session_badges.css"
 
 
-def _popover(icon: str, name: str, badge: Any, *content: rx.Component, **props: Any) -> rx.Component:
+def _popover(
+    icon: str, name: str, badge: Any, *content: rx.Component, command_name: str = "", **props: Any
+) -> rx.Component:
     described = f"{name}: {badge.text}"
     button = rx.el.button(
         rx.icon(icon, size=14),
@@ -42,6 +45,7 @@ def _popover(icon: str, name: str, badge: Any, *content: rx.Component, **props: 
         title=described,
         data_overridden=badge.overridden,
         class_name="sa-badge",
+        **command(command_name, "This chat", "change switch") if command_name else {},
     )
     return rx.popover.root(
         rx.popover.trigger(button),
@@ -73,7 +77,10 @@ def setting_field(label: str, setting: rx.Var[Setting] | Setting, on_change: Any
 def setting_badge(
     icon: str, name: str, badge: rx.Var[Badge] | Badge, *fields: rx.Component, **props: Any
 ) -> rx.Component:
-    """Shows only its icon where the header is narrow. Takes a popover's `on_open_change`."""
+    """Shows only its icon where the header is narrow.
+
+    Takes a popover's `on_open_change`, and a `command_name` for the palette.
+    """
     shown: Any = rx.Var.create(badge).to(Badge)
     return rx.cond(shown.text, _popover(icon, name, shown, *fields, **props))
 

@@ -13,7 +13,7 @@ from seed_agents_ui import forms
 from seed_agents_ui.browser import ORIGIN
 from seed_agents_ui.buttons import icon_button, icon_link
 from seed_agents_ui.clipboard import copy_text
-from seed_agents_ui.commands import MenuCommand, command
+from seed_agents_ui.commands import MenuCommand, command, unseen_command
 from seed_agents_ui.forms import problem_note, question
 from seed_agents_ui.session_badges import setting_badge, setting_field, trigger_badge
 from seed_agents_ui.session_page import session_header
@@ -34,12 +34,16 @@ def chat_header() -> rx.Component:
         **forms.opens(RowInfoState.show_prompt),
         **command("Show system prompt", "This chat"),
     )
+    cost = unseen_command(
+        "circle-dollar-sign", "Cost of this agent", "This chat", "price usage tokens", href=heading.cost_href
+    )
     return titled_header(
         trigger_badge(heading.trigger),
         context_badge(),
         *_settings(),
         prompt,
         rx.cond(heading.can_chat, new_chat),
+        rx.cond(heading.cost_href, cost),
         chat_menu(rx.Var("(location.pathname + location.search)").to(str)),
         back_href=heading.agent_href,
     )
@@ -71,6 +75,7 @@ def _settings() -> list[rx.Component]:
         setting_field("Reasoning", picker.reasoning, picker.choose_reasoning),
         problem_note(picker.problem),
         on_open_change=lambda is_open: picker.list_models(is_open, ""),
+        command_name="Model of this chat",
     )
     thoroughness = setting_badge(
         "gauge",
@@ -79,6 +84,7 @@ def _settings() -> list[rx.Component]:
         setting_field("Thoroughness", shown.thoroughness, picker.choose_thoroughness),
         problem_note(picker.problem),
         on_open_change=picker.list_models(False, ""),
+        command_name="Thoroughness of this chat",
     )
     return [model, thoroughness]
 

@@ -14,7 +14,7 @@ import reflex as rx
 
 from seed_agents.client import AgentsClient, Refusal, Unreachable
 from seed_agents.protocol.actions import DeleteSession, RetrySession, UpdateSession
-from seed_agents.protocol.health import FORKS
+from seed_agents.protocol.health import COSTS, FORKS
 from seed_agents.state import file_urls, routes
 from seed_agents.state.carrying import awaited, carries
 from seed_agents.state.connections import connect
@@ -48,6 +48,7 @@ class Heading:
     title: str = ""
     agent_name: str = ""
     agent_href: str = routes.INDEX
+    cost_href: str = ""
     parent_href: str = ""
     account_id: str = ""
     can_chat: bool = True
@@ -229,11 +230,14 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
         view |= _view_of_problem(feed.problem, loaded=session is not None)
     if session:
         trigger, original = feed.log.scene.trigger, session.forked_from_id
+        server_url = feed.client.address.url
+        has_costs = agent and agent.can_write and COSTS in (feed.extensions or ())
         view["progress"] = Progress(session.id, status_of(session), replied_at(session))
         view["heading"] = Heading(
             title=session.title or "",
             agent_name=agent.definition.name if agent else "",
-            agent_href=routes.agent_url(feed.client.address.url, session.agent_id),
+            agent_href=routes.agent_url(server_url, session.agent_id),
+            cost_href=routes.agent_url(server_url, session.agent_id, tab="cost") if has_costs else "",
             parent_href=feed.links.session(session.parent_session_id or ""),
             account_id=feed.client.account_id,
             can_chat=not agent or agent.can_chat,
@@ -241,7 +245,7 @@ def _view_of(feed: SessionFeed) -> dict[str, Any]:
             why_no_forks=why_no_forks(feed),
             original_href=feed.links.event(session.forked_at_id or "", original) if original else "",
             fork_count=session.fork_count or 0,
-            export_href=file_urls.chat_url(feed.client.address.url, session.id),
+            export_href=file_urls.chat_url(server_url, session.id),
             trigger=trigger_view(trigger, feed.links) if trigger else TriggerView(),
         )
     return view | {"busy": feed.busy, "settings": settings_of(feed)}

@@ -114,8 +114,7 @@ export function Results({ mode, query, listId, keys, isEager, onActive, onClose,
   const count = rows.length === 1 ? "1 result." : `${rows.length} results.`;
   const note = isWaiting
     ? "Searching…"
-    : found?.note ||
-      (rows.some(({ group }) => group !== "Search") ? "" : "Nothing matches. Try fewer words.");
+    : found?.note || (rows.some(({ group }) => group !== "Search") ? "" : "Nothing matches.");
   return (
     <>
       <div

@@ -28,7 +28,10 @@ def test_a_writer_sees_the_prompt_and_changes_how_this_chat_runs(page, account):
     def stored():
         return account.send(a.GetSession(session_id=chat.session_id)).session
 
-    badge.click()
+    expect(badge).to_be_visible()
+    page.keyboard.press("Control+k")
+    page.keyboard.type("switch model")
+    page.get_by_role("option", name="Model of this chat").click()
     choose.select_option(label="gpt-5 (OpenAI)")
     page.get_by_role("combobox", name="Reasoning").select_option("high")
     expect(badge).to_have_text("gpt-5 · high")
