@@ -106,7 +106,8 @@ def _parts_of(event: SessionEvent, speaker: str) -> list[str]:
 def _message(message: Message) -> list[str]:
     files = ", ".join(_plain(file.name) for file in message.attachments or ())
     parts = [
-        message.reasoning and f"Reasoning:\n\n{_quoted(message.reasoning)}\n\nReply:",
+        message.reasoning and f"Reasoning:\n\n{_quoted(message.reasoning)}",
+        message.reasoning and message.content.strip() and "Reply:",
         message.content.strip() and _quoted(message.content),
         files and f"Attached: {files}",
         message.context_lines and "Context:\n\n" + _fenced("\n".join(message.context_lines)),

@@ -31,16 +31,18 @@ async def test_json_has_every_event_once_and_whole(client, model, session_id, mo
 async def test_no_text_changes_the_outline_of_the_markdown(client, model, agent_id):
     session_id = await create_session(client, agent_id, title="<b>Soil</b> *A*")
     await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="a.md", content="````\n# Fake"))
-    model.script(calling(read("~/memory/a.md")), "Clay.\r## User\n```py\nopen", "Pears.")
+    model.script(
+        calling(read("~/memory/a.md"), reasoning="Look first."), "Clay.\r## User\n```py\nopen", "Pears."
+    )
     await client.send(message_with(session_id, await attach(client, session_id, "[x](y).txt", b"x")))
     await client.send(message(session_id, "Trees?"))
     text = await text_of(client, session_id, "markdown")
     tokens = MarkdownIt().parse(text)
     outline = [each.tag for each in tokens if each.type == "heading_open" and not each.level]
-    assert outline == ["h1", "h2", "h3", "h3", "h2", "h2", "h2"]
+    assert outline == ["h1", "h2", "h2", "h3", "h3", "h2", "h2", "h2"]
     page = MarkdownIt().render(text)
     assert "<h1>&lt;b&gt;Soil&lt;/b&gt; *A*</h1>" in page and "Attached: [x](y).txt" in page
-    assert text.endswith("> Pears.\n")
+    assert "> Look first.\n\n### " in text and text.endswith("> Pears.\n")
 
 
 async def test_a_brief_is_not_put_down_to_a_person(client, model, session_id):
