@@ -53,7 +53,7 @@ def settings_of(feed: SessionFeed) -> Settings:
     hint = f"How much work it may hand on. {_THOROUGHNESS.get(level, '')}"
     return Settings(
         Badge(dotted(model.model, model.reasoning_level), bool(session.model_override)),
-        Badge(level.title(), bool(session.thoroughness)),
+        Badge(level.title(), level != usual),
         Setting(session.thoroughness or "", options, obstacle or hint, locked=bool(obstacle)),
     )
 

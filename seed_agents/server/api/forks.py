@@ -100,6 +100,6 @@ def _ask_again(tx: Transaction, fork_id: str, turn: int) -> None:
     """A channel's, a trigger's or another agent's turn has rules that only its own run carries."""
     asked = log_copies.opening_of(tx, fork_id, turn)
     if not asked or "accountId" not in asked[0]["event"].get("meta", {}):
-        raise Refusal("This reply was not to a person's message here. Fork the chat and ask for it again.")
+        raise Refusal("It answers a trigger, a channel or another agent. Fork the chat and ask again.")
     title, seqs = headline(asked[0]["event"]["content"]), [each["seq"] for each in asked]
     queue.enqueue(tx, sessions.get(tx, fork_id), {}, turn=turn, title=title, input=seqs)

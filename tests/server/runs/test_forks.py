@@ -239,7 +239,7 @@ async def test_what_cannot_be_forked_is_refused_and_leaves_nothing(client, model
         "that you sent": fork(session_id, reply, "Undone."),
         "a command": fork(session_id, 1, "/agent list"),
         "needs some text": fork(session_id, 1, " "),
-        "not to a person": fork(child_id, 2, regenerate=True),
+        "or another agent": fork(child_id, 2, regenerate=True),
     }
     for words, action in refused.items():
         assert words in (await refusal(client, action)).message
