@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from json import detect_encoding, dumps
 from typing import Annotated, Literal
 
-from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from nacl.exceptions import CryptoError
 from nacl.secret import Aead
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -100,6 +99,8 @@ def write_key_file(key: KeyPair) -> str:
 
 
 def _decrypt(sealed: bytes, cost: _Argon2, password: str) -> bytes:
+    from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+
     if not password:
         raise Protected("This key file is protected. Enter its password.")
     secret = Argon2id(

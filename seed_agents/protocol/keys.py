@@ -1,12 +1,14 @@
-"""Ed25519 keys, and the two ways an account is written: principal bytes and `z6Mk…` text."""
+"""Ed25519 keys, and the two ways an account is written: principal bytes and `z6Mk…` text.
+
+They are libsodium's, which verifies in half of OpenSSL's time and takes a sixth of its memory.
+"""
 
 import os
 from functools import cached_property, lru_cache
 
 import base58
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from nacl.exceptions import CryptoError
-from nacl.signing import VerifyKey
+from nacl.signing import SigningKey, VerifyKey
 
 from seed_agents.protocol.errors import Malformed
 
@@ -20,8 +22,8 @@ class KeyPair:
         if len(seed) != _KEY_BYTES:
             raise Malformed(f"A key is {_KEY_BYTES} bytes long, but this one has {len(seed)}.")
         self.seed = seed
-        self._private = Ed25519PrivateKey.from_private_bytes(seed)
-        self.principal = _ED25519_PREFIX + self._private.public_key().public_bytes_raw()
+        self._private = SigningKey(seed)
+        self.principal = _ED25519_PREFIX + bytes(self._private.verify_key)
 
     @classmethod
     def generate(cls) -> "KeyPair":
@@ -32,7 +34,7 @@ class KeyPair:
         return account_id_of(self.principal)
 
     def sign(self, data: bytes) -> bytes:
-        return self._private.sign(data)
+        return self._private.sign(data).signature
 
     def __repr__(self) -> str:
         return f"KeyPair({self.account_id})"
@@ -62,7 +64,6 @@ def principal_of(account_id: str) -> bytes:
 
 def verify(principal: bytes, signature: bytes, data: bytes) -> bool:
     try:
-        # libsodium takes half of OpenSSL's time.
         VerifyKey(principal[len(_ED25519_PREFIX) :]).verify(data, signature)
     except CryptoError:
         return False
