@@ -6,12 +6,13 @@ import sys
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 _OWN_MAPPING_FROM_BYTES = 1024 * 1024
+_OPTIONAL_MODULES = ("httpx._main", "mako.ext.pygmentplugin", "uvicorn.supervisors.watchfilesreload")
+"""Libraries load these if they can: httpx's command line, a highlighter for Alembic, uvicorn's reloader."""
 
 
 def spare_memory() -> None:
     """Call it before loading the app or starting threads."""
-    # httpx's command line and the highlighter of Alembic's templates load pygments. Both are optional.
-    for unused in ("httpx._main", "mako.ext.pygmentplugin"):
+    for unused in _OPTIONAL_MODULES:
         sys.modules.setdefault(unused, None)  # type: ignore
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt

@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 
 from seed_agents.database import sqlite_url
 from seed_agents.server.settings import ServerSettings
-from seed_agents.server.store.database import spare_disk_syncs
+from seed_agents.server.store.database import tune_sqlite
 
 # The default is a hash of the workflow's source, and a run started under another hash is never resumed.
 WORKFLOW_VERSION = "1"
@@ -51,7 +51,7 @@ class Engine:
             pool = create_engine(url, connect_args={"isolation_level": "IMMEDIATE", "timeout": 30})
             with pool.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            spare_disk_syncs(pool)
+            tune_sqlite(pool)
         else:
             pool = None
         dbos = DBOS(

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from seed_agents.server.sandbox import watchdog
 from seed_agents.server.sandbox.console import Console
 from seed_agents.server.sandbox.jail import GUEST_ID, PYTHON, WORKSPACE, Jail
 from seed_agents.server.sandbox.job import Job, Runtime
@@ -84,6 +83,8 @@ class Jailed:
         return self.jail.stand_in
 
     async def run(self, job: Job, console: Console) -> int:
+        from seed_agents.server.sandbox import watchdog
+
         with ExitStack() as pipes:
             process, closed = self._start(job, console, pipes)
             guard = asyncio.create_task(watchdog.watch(process.pid, job.workspace, self.limits, console))

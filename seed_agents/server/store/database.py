@@ -38,14 +38,17 @@ _OPENINGS = {
     ("postgresql", "write"): f"SELECT pg_advisory_xact_lock({WRITER}, 0)",
 }
 """What begins a transaction, so that it sees one state of the database throughout."""
+_SQLITE_TUNING = """
+    -- Sync at checkpoints, not at each commit. Only a power cut can lose a commit then.
+    PRAGMA synchronous = NORMAL;
+    -- In KiB, for each connection. The system's cache holds the same pages for all of them.
+    PRAGMA cache_size = -256;
+"""
 
 
-def spare_disk_syncs(engine: Engine) -> None:
-    """Have SQLite sync at checkpoints, not at each commit. Only a power cut can lose a commit then."""
+def tune_sqlite(engine: Engine) -> None:
     if engine.name == "sqlite":
-        event.listen(
-            engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = NORMAL")
-        )
+        event.listen(engine, "connect", lambda connection, _: connection.executescript(_SQLITE_TUNING))
         engine.dispose()
 
 
@@ -121,7 +124,7 @@ class Database:
         self.vet = vet
         # Parameters hold people's messages, which do not belong in a logged error.
         self._engine = open_database(url, MIGRATIONS, hide_parameters=True)
-        spare_disk_syncs(self._engine)
+        tune_sqlite(self._engine)
         self.hub = hub
         self._loop = asyncio.get_running_loop()
         self._readers = ThreadPoolExecutor(READERS, "store-reader")

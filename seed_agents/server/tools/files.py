@@ -154,10 +154,10 @@ def _read_memory(memory: Memory, path: str, offset: int) -> JsonMap:
 def contents_of(file: BinaryIO, address: str | None, name: str, size: int, offset: int) -> JsonMap:
     """A picture is shown to the model from `address`, if it has one."""
     named = f"{name} ({count(size, 'byte')})"
-    if address and is_image(file):
-        return {"summary": f"{named} is an image.", "encoding": "binary", "image": address}
     if page := page_of_file(file, size, offset):
         return {"summary": f"Read {named}.", **page}
+    if address and is_image(file):
+        return {"summary": f"{named} is an image.", "encoding": "binary", "image": address}
     return {"summary": f"{named} is not text. Code can open it once it is in memory.", "encoding": "binary"}
 
 

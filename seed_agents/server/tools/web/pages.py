@@ -9,7 +9,6 @@ from pathlib import Path
 
 from anyio import run_process
 from cachetools import TTLCache
-from w3lib.encoding import html_to_unicode
 
 from seed_agents.net import Policy
 from seed_agents.protocol.model import JsonMap
@@ -57,6 +56,8 @@ async def read(context: ToolContext, _rest: str, arguments: JsonMap) -> JsonMap:
 
 
 async def _get(policy: Policy, url: str) -> _Page:
+    from w3lib.encoding import html_to_unicode
+
     async with fetch(policy, url, FETCH_SECONDS) as reply:
         kind = reply.media_type
         if kind and not (kind.startswith("text/") or kind.endswith(_TEXT_ENDINGS)):
