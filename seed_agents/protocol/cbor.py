@@ -107,7 +107,7 @@ def _canonical(value: Any, depth: int) -> Any:
                 if not (kind in _WRITTEN_AS_THEY_ARE or (kind is str and item.isascii())):
                     ordered[key] = _canonical(item, depth + 1)
             return ordered
-        return {well_formed(key): _canonical(value[key], depth + 1) for key in sorted(value, key=_key_order)}
+        return {well_formed(key): _canonical(value[key], depth + 1) for key in sorted(value, key=key_order)}
     if isinstance(value, list | tuple):
         return [_canonical(item, depth + 1) for item in value]
     raise Malformed(f"A {type(value).__name__} cannot be written as DAG-CBOR.")
@@ -120,7 +120,7 @@ def _all_ascii(keys: dict[Any, Any]) -> bool:
         return False
 
 
-def _key_order(key: Any) -> tuple[int, bytes]:
+def key_order(key: Any) -> tuple[int, bytes]:
     encoded = well_formed(_text_key(key)).encode()
     return len(encoded), encoded
 

@@ -6,6 +6,7 @@ from typing import Any
 from seed_agents.protocol import cbor, keys
 
 _BLANK_SIGNATURE = bytes(64)
+_BLANK_ENTRY = cbor.encode("sig") + cbor.encode(_BLANK_SIGNATURE)
 
 
 def now_ms() -> int:
@@ -13,10 +14,13 @@ def now_ms() -> int:
 
 
 def sign_map(fields: dict[str, Any], key: keys.KeyPair) -> bytes:
-    # The values are encoded once and spliced into both passes, since they may hold a whole file.
-    parts = {name: cbor.Encoded(cbor.encode(value)) for name, value in fields.items()}
-    unsigned = {**parts, "signer": key.principal, "sig": _BLANK_SIGNATURE}
-    return cbor.encode({**unsigned, "sig": key.sign(cbor.encode(unsigned))})
+    # The fields may hold a whole file, so they are encoded once and the signature is put in its place.
+    unsigned = cbor.encode({**fields, "signer": key.principal, "sig": _BLANK_SIGNATURE})
+    earlier = {name: value for name, value in fields.items() if cbor.key_order(name) < cbor.key_order("sig")}
+    # A field that comes before it could hold the same bytes.
+    end = unsigned.index(_BLANK_ENTRY, len(cbor.encode(earlier))) + len(_BLANK_ENTRY)
+    view = memoryview(unsigned)
+    return b"".join((view[: end - len(_BLANK_SIGNATURE)], key.sign(unsigned), view[end:]))
 
 
 def has_valid_signature(signed: dict[str, Any]) -> bool:

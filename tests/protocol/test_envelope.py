@@ -9,7 +9,7 @@ from seed_agents.protocol.cid import Cid
 from seed_agents.protocol.envelope import Signer, open_envelope, seal
 from seed_agents.protocol.errors import Malformed, Refusal
 from seed_agents.protocol.keys import KeyPair
-from seed_agents.protocol.signing import now_ms, sign_map
+from seed_agents.protocol.signing import has_valid_signature, now_ms, sign_map
 from tests.support.sdk import run_sdk
 
 ACCOUNT = KeyPair(b"\x01" * 32)
@@ -111,6 +111,13 @@ def test_a_capability_must_grant_the_whole_account(change, message):
     assert read_capability(sign_map(fields, ACCOUNT)).account_id == ACCOUNT.account_id
     with pytest.raises(Malformed, match=message):
         read_capability(sign_map(fields | change, ACCOUNT))
+
+
+@pytest.mark.parametrize("name", ["id", "sif", "sih", "action"])
+def test_a_field_that_looks_like_the_blank_signature_is_left_alone(name):
+    fields = {name: {"sig": bytes(64)}}
+    signed = cbor.decode(sign_map(fields, ACCOUNT))
+    assert has_valid_signature(signed) and signed[name] == fields[name]
 
 
 def test_a_capability_cannot_be_moved_to_another_key():
