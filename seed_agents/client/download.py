@@ -35,6 +35,9 @@ class Download:
             start += len(chunk)
             yield chunk
 
+    async def whole(self) -> bytes:
+        return b"".join([chunk async for chunk in self.chunks()])
+
     async def _read(self, offset: int, length: int) -> bytes:
         file = await _read_range(self._client, self._agent_id, self.path, offset, length)
         if version_of(file) != self.version or not file.data:

@@ -1,10 +1,11 @@
 """Moving an agent to another server."""
 
 from collections.abc import Callable
+from itertools import count
 
 from seed_agents.client.blueprint import add_tool, add_trigger, memory_files, new_agent, read_blueprint
 from seed_agents.client.client import AgentsClient
-from seed_agents.client.download import download
+from seed_agents.client.many_files import downloads, writing
 from seed_agents.client.upload import upload
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.errors import Refusal, SeedAgentsError
@@ -32,11 +33,15 @@ async def move_agent(
     ask_first = (await source.send(a.GetAgent(agent_id=agent_id))).agent.ask_first
     async with new_agent(target, definition, ask_first) as copy_id:
         files = await memory_files(source, agent_id)
-        for number, file in enumerate(files, 1):
-            on_progress(f"Copying file {number} of {len(files)}")
-            place = a.MemoryTarget(agent_id=copy_id, path=file.path)
-            content = await download(source, agent_id, file.path)
-            await upload(target, place, content.size, content.chunks())
+        numbers = count(1)
+        async with writing(target, copy_id) as write:
+            async for path, file in downloads(source, agent_id, [each.path for each in files]):
+                on_progress(f"Copying file {next(numbers)} of {len(files)}")
+                if file.size <= a.BATCH_BYTES:
+                    await write(path, await file.whole())
+                else:
+                    place = a.MemoryTarget(agent_id=copy_id, path=path)
+                    await upload(target, place, file.size, file.chunks())
         on_progress("Copying tools and triggers")
         # Read after the files, which can take long, so that a change made meanwhile comes along.
         blueprint = await read_blueprint(source, agent_id)

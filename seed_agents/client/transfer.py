@@ -6,7 +6,7 @@ imported = await import_agent(other, read_agent_file(export.content), model_prov
 
 import asyncio
 from base64 import b64encode
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -20,15 +20,12 @@ from seed_agents.client.blueprint import (
     add_tool,
     add_trigger,
     memory_files,
-    naming,
     new_agent,
     read_blueprint,
 )
 from seed_agents.client.client import AgentsClient
-from seed_agents.client.download import download
 from seed_agents.client.export import file_name
-from seed_agents.client.upload import CHUNK_BYTES, upload
-from seed_agents.protocol.actions import MemoryTarget, WriteAgentMemoryFile
+from seed_agents.client.many_files import downloads, writing
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.model import JsonMap, json_text
 
@@ -80,9 +77,9 @@ async def import_agent(
             refused.append(refusal.message)
 
     async with new_agent(client, file.definition.model_copy(update=definition), file.ask_first) as agent_id:
-        for stored in file.memory:
-            async with naming(f"The memory file “{stored.path}”"):
-                await _write(client, MemoryTarget(agent_id=agent_id, path=stored.path), stored.content())
+        async with writing(client, agent_id) as write:
+            for stored in file.memory:
+                await write(stored.path, stored.content())
         for tool in file.tools:
             await if_possible(add_tool(client, agent_id, tool))
         for trigger in file.triggers:
@@ -111,11 +108,10 @@ async def _read_memory(client: AgentsClient, agent_id: str) -> dict[str, bytes]:
     room = agent_file.MAX_MEMORY_BYTES
     if len(entries) > agent_file.MAX_MEMORY_FILES or sum(entry.size for entry in entries) > room:
         raise Refusal(_TOO_MUCH_MEMORY, 413)
-    for entry in entries:
-        file = await download(client, agent_id, entry.path)
+    async for path, file in downloads(client, agent_id, [entry.path for entry in entries]):
         if (room := room - file.size) < 0:
             raise Refusal(_TOO_MUCH_MEMORY, 413)
-        memory[entry.path] = b"".join([chunk async for chunk in file.chunks()])
+        memory[path] = await file.whole()
     return memory
 
 
@@ -150,14 +146,3 @@ def _stored(path: str, content: bytes) -> JsonMap:
         return {"path": path, "text": content.decode()}
     except UnicodeDecodeError:
         return {"path": path, "base64": b64encode(content).decode()}
-
-
-async def _write(client: AgentsClient, target: MemoryTarget, content: bytes) -> None:
-    async def whole() -> AsyncGenerator[bytes]:
-        yield content
-
-    # An upload takes three requests, and most files fit in one.
-    if len(content) <= CHUNK_BYTES:
-        await client.send(WriteAgentMemoryFile(agent_id=target.agent_id, path=target.path, content=content))
-    else:
-        await upload(client, target, len(content), whole())

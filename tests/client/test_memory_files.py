@@ -7,6 +7,7 @@ import pytest
 
 from seed_agents.client import AgentsClient, Refusal
 from seed_agents.client.download import CHUNK_BYTES, download
+from seed_agents.client.many_files import downloads, writing
 from seed_agents.client.upload import upload
 from seed_agents.client.versions import current_version
 from seed_agents.protocol import actions as a
@@ -81,6 +82,21 @@ async def test_a_file_and_any_range_of_it_come_back_exactly(anywhere):
         assert (await download(*anywhere, "a/b")).size == len(data)
     for start, end in [(0, 1), (CHUNK_BYTES - 1, CHUNK_BYTES + 1), (len(LARGE) - 1, 2**40), (2**40, None)]:
         assert await get(*anywhere, start, end) == LARGE[start:end]
+
+
+async def test_many_files_come_back_exactly(anywhere):
+    files = {"a": b"", "b": b"\xef\xbb\xbfMarked", "c": LARGE, "d": b"\0", "e": b"last"}
+    async with writing(*anywhere) as write:
+        for path, content in files.items():
+            await write(path, content)
+    assert {path: await file.whole() async for path, file in downloads(*anywhere, list(files))} == files
+
+
+async def test_a_refused_batch_names_the_file_at_fault(client, agent_id):
+    with pytest.raises(Refusal, match="The memory file “a/b” was refused"):
+        async with writing(client, agent_id) as write:
+            for path in ("a", "a/b", "c"):
+                await write(path, b"x")
 
 
 async def test_a_write_for_another_version_stores_nothing(anywhere):

@@ -1,3 +1,6 @@
+import json
+from collections import Counter
+
 import pytest
 
 from seed_agents.client import Refusal, agent_file
@@ -67,12 +70,15 @@ async def test_what_a_server_refuses_undoes_the_import_unless_skipped(target):  
     assert not (agent.definition.key_names or agent.definition.mcp_servers or agent.definition.metadata)
 
 
-async def test_a_small_memory_file_takes_one_request(client, agent_id, monkeypatch):
-    sizes, sent, send = {"small.md": 5, "large.md": CHUNK_BYTES + 1}, [], client.send
-    file = read_agent_file((await export_agent(client, agent_id)).content)
-    file.memory = [agent_file.StoredFile(path=path, text="x" * size) for path, size in sizes.items()]
-    monkeypatch.setattr(client, "send", lambda action: sent.append(type(action)) or send(action))
-    imported = await import_agent(client, file)
-    assert (sent.count(a.WriteAgentMemoryFile), sent.count(a.BeginFileUpload)) == (1, 1)
-    entries = (await send(a.ListAgentMemory(agent_id=imported.agent_id))).entries
-    assert {entry.path: entry.size for entry in entries} == sizes
+async def test_small_memory_files_share_requests(client, monkeypatch):
+    sizes = {f"a/{number:03}": number % 7 for number in range(a.BATCH_FILES + 50)}
+    sizes |= {"b": a.BATCH_BYTES // 2, "c": a.BATCH_BYTES // 2, "d": CHUNK_BYTES + 1, "e": 0}
+    memory = [{"path": path, "text": f"{path}\0".ljust(size, ".")[:size]} for path, size in sizes.items()]
+    sent, send = Counter(), client.send
+    monkeypatch.setattr(client, "send", lambda action: sent.update([type(action)]) or send(action))
+    imported = await import_agent(client, read_agent_file(file_with(memory=memory)))
+    assert (sent[a.WriteAgentMemoryFiles], sent[a.WriteAgentMemoryFile], sent[a.BeginFileUpload]) == (2, 2, 1)
+    exported = await export_agent(client, imported.agent_id, with_memory=True)
+    assert json.loads(exported.content)["memory"] == memory
+    assert sent[a.ReadAgentMemoryFiles] == 4
+    assert sent[a.ReadAgentMemoryFile] <= 3

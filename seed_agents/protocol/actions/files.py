@@ -1,8 +1,8 @@
 """Memory, attachments and uploads."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import NonNegativeInt, field_validator
+from pydantic import Field, NonNegativeInt, field_validator
 
 from seed_agents.protocol.actions.agents import AgentIdReply
 from seed_agents.protocol.actions.base import Action, Name, Reply
@@ -13,6 +13,8 @@ from seed_agents.protocol.records import MemoryEntry, MemoryFile, MemoryTotals
 
 NO_FILE = "none"
 """The version of a file that does not exist. As an `if_version`, it allows only a new file."""
+BATCH_FILES = 200
+BATCH_BYTES = 1024 * 1024
 
 
 class MemoryListReply(AgentIdReply):
@@ -25,6 +27,10 @@ class MemoryListReply(AgentIdReply):
 
 class MemoryFileReply(AgentIdReply):
     file: MemoryFile
+
+
+class MemoryFilesReply(AgentIdReply):
+    files: Annotated[list[MemoryFile], Field(min_length=1)]
 
 
 class MemoryEntryReply(AgentIdReply):
@@ -74,6 +80,11 @@ class CommittedReply(Reply):
     attachment: Attachment | None = None
 
 
+class NewFile(WireModel):
+    path: str
+    content: bytes
+
+
 class MemoryTarget(WireModel):
     kind: Literal["memory"] = "memory"
     agent_id: Name
@@ -118,6 +129,20 @@ class WriteAgentMemoryFile(Action[MemoryEntryReply]):
         if isinstance(content, str) and content.startswith("\ufeff"):
             return well_formed(content).encode()
         return content
+
+
+class ReadAgentMemoryFiles(Action[MemoryFilesReply]):
+    """The reply ends with the file that brings it to `BATCH_BYTES`, of which it may hold only the start."""
+
+    agent_id: Name
+    paths: Annotated[list[str], Field(min_length=1, max_length=BATCH_FILES)]
+
+
+class WriteAgentMemoryFiles(Action[AgentIdReply]):
+    """In order. If one is refused, those before it may have been written."""
+
+    agent_id: Name
+    files: Annotated[list[NewFile], Field(min_length=1, max_length=BATCH_FILES)]
 
 
 class DeleteAgentMemoryFile(Action[DeletedFileReply]):

@@ -35,7 +35,7 @@ async def list_folder(call: Call, action: a.ListAgentMemoryDir) -> JsonMap:
 async def read(call: Call, action: a.ReadAgentMemoryFile) -> JsonMap:
     return {
         "agentId": action.agent_id,
-        "file": await asyncio.to_thread(_file, call, action),
+        "file": await asyncio.to_thread(_file, call, action.path, action.offset, action.length),
     }
 
 
@@ -44,6 +44,15 @@ async def write(call: Call, action: a.WriteAgentMemoryFile) -> JsonMap:
         "agentId": action.agent_id,
         "entry": await files.save(_context(call), action.path, action.content, action.if_version),
     }
+
+
+async def read_many(call: Call, action: a.ReadAgentMemoryFiles) -> JsonMap:
+    return {"agentId": action.agent_id, "files": await asyncio.to_thread(_files, call, action.paths)}
+
+
+async def write_many(call: Call, action: a.WriteAgentMemoryFiles) -> JsonMap:
+    await files.save_all(_context(call), [(each.path, each.content) for each in action.files])
+    return {"agentId": action.agent_id}
 
 
 async def delete(call: Call, action: a.DeleteAgentMemoryFile) -> JsonMap:
@@ -90,20 +99,29 @@ def _folder(memory: Memory, path: str) -> JsonMap:
     return listing
 
 
-def _file(call: Call, action: a.ReadAgentMemoryFile) -> JsonMap:
-    with _context(call).memory.open(action.path) as (entry, file):
-        start = min(action.offset or 0, entry["size"])
+def _files(call: Call, paths: list[str]) -> list[JsonMap]:
+    found, room = [], a.BATCH_BYTES
+    for path in paths:
+        found.append(_file(call, path, 0, room))
+        if not (room := room - len(found[-1]["data"])):
+            break
+    return found
+
+
+def _file(call: Call, path: str, offset: int | None, most: int | None) -> JsonMap:
+    with _context(call).memory.open(path) as (entry, file):
+        start = min(offset or 0, entry["size"])
         length = entry["size"] - start
-        if action.length is not None:
-            length = min(length, action.length)
+        if most is not None:
+            length = min(length, most)
         if length > MAX_READ_BYTES:
             limit = f"{MAX_READ_BYTES >> 20} MiB that one reply holds"
-            raise Refusal(f"{action.path} is larger than the {limit}. Read it in ranges.", 413)
+            raise Refusal(f"{path} is larger than the {limit}. Read it in ranges.", 413)
         call.claim_reply(length)
         file.seek(start)
         data = file.read(length)
     del entry["type"]
-    if action.offset is not None or action.length is not None:
+    if offset is not None or most is not None:
         return entry | {"encoding": "binary", "data": data, "offset": start}
     entry["size"] = len(data)
     with suppress(UnicodeDecodeError):

@@ -172,6 +172,8 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.ListAgentMemoryDir: Handler(READ_AGENT, _unchanged, then=memory.list_folder),
     a.ReadAgentMemoryFile: Handler(READ_AGENT, _unchanged, then=memory.read),
     a.WriteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.write),
+    a.ReadAgentMemoryFiles: Handler(READ_AGENT, _unchanged, then=memory.read_many),
+    a.WriteAgentMemoryFiles: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.write_many),
     a.DeleteAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.delete),
     a.DownloadAgentMemoryFile: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.download),
     a.UploadAgentMemoryFileToIpfs: Handler(WRITE_AGENT, _unchanged, writes=True, then=memory.publish),

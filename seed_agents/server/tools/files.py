@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -10,6 +10,7 @@ from typing import BinaryIO
 from sqlalchemy import Row
 
 from seed_agents.protocol.model import JsonMap
+from seed_agents.server.safety.storage import BYTES_PER_ENTRY
 from seed_agents.server.store import attachments
 from seed_agents.server.store.rows import present
 from seed_agents.server.text import count
@@ -55,6 +56,24 @@ async def save(
 ) -> JsonMap:
     data = content.encode() if isinstance(content, str) else content
     return await _write(context, path, lambda draft: draft.write_bytes(data), if_version)
+
+
+async def save_all(context: ToolContext, new: Sequence[tuple[str, bytes]]) -> None:
+    """Paths with their contents. They take one thread and one hint."""
+
+    def store() -> None:
+        for path, content in new:
+            with context.server.folders.draft() as draft:
+                draft.write_bytes(content)
+                context.memory.move_in(draft, path)
+
+    # Storage adds what one entry takes by itself.
+    size = sum(len(content) + BYTES_PER_ENTRY for _, content in new) - BYTES_PER_ENTRY
+    await context.server.storage.require(context.agent.account, size)
+    try:
+        await asyncio.to_thread(store)
+    finally:
+        context.memory_changed()
 
 
 async def delete(context: ToolContext, path: str) -> bool:

@@ -135,6 +135,10 @@ async def _file(world):
     return {"path": "notes.md"}
 
 
+async def _files(world):
+    return {"paths": [(await _file(world))["path"]]}
+
+
 async def _attachment(world):
     return {"attachment_id": (await attach(world.owner, world.session_id, "a.txt", b"Pears")).id}
 
@@ -250,6 +254,8 @@ ROWS = [
     Row(a.ListAgentMemoryDir, SEE_AGENT),
     Row(a.ReadAgentMemoryFile, SEE_AGENT, _file),
     Row(a.WriteAgentMemoryFile, EDIT_AGENT, _with(path="notes.md", content="Plums")),
+    Row(a.ReadAgentMemoryFiles, SEE_AGENT, _files),
+    Row(a.WriteAgentMemoryFiles, EDIT_AGENT, _with(files=[a.NewFile(path="notes.md", content=b"Plums")])),
     Row(a.UploadAgentMemoryFileToIpfs, EDIT_AGENT, _file),
     Row(a.DeleteAgentMemoryFile, EDIT_AGENT, _file),
     Row(a.DownloadAgentMemoryFile, EDIT_AGENT, lambda world: {"url": world.site.add(Page("<p>Pears</p>"))}),

@@ -139,6 +139,14 @@ async def test_a_full_account_is_refused_until_it_makes_room(client, agent_id, s
     assert (await refusal(client, a.ForkSession(session_id=session_id, seq=1))).status == 507
 
 
+async def test_each_file_of_a_batch_takes_room(client, agent_id):
+    await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="a.bin", content=bytes(7 * MIB // 2)))
+    empty = [a.NewFile(path=str(number), content=b"") for number in range(a.BATCH_FILES)]
+    assert (await refusal(client, a.WriteAgentMemoryFiles(agent_id=agent_id, files=empty))).status == 507
+    await client.send(a.WriteAgentMemoryFiles(agent_id=agent_id, files=empty[:100]))
+    assert len((await client.send(a.ListAgentMemory(agent_id=agent_id))).entries) == 101
+
+
 async def test_a_full_accounts_triggers_wait_until_it_makes_room(server, client, agent_id):
     hook = await Trigger.create(client, agent_id, continuation={"kind": "wake", "signal": "go"})
     await client.send(a.WriteAgentMemoryFile(agent_id=agent_id, path="a.bin", content=bytes(4 * MIB - 9000)))
