@@ -12,7 +12,7 @@ from tests.support.account import Account
 from tests.support.agents_server import create_agent, create_session
 from tests.support.chat_page import ChatPage
 from tests.support.chromium import launch_for_tests
-from tests.support.product import Product, environment_for
+from tests.support.product import ForkedProduct, environment_for
 from tests.support.sharing import share
 
 expect.set_options(timeout=15_000)
@@ -23,7 +23,7 @@ def product(tmp_path_factory, site, seed_site, chatgpt, vault):
     settings = site.server_settings | seed_site.server_settings | chatgpt.server_settings()
     settings["vault_url"] = vault.url
     env = environment_for(settings)
-    with Product(tmp_path_factory.mktemp("product") / "data", env=env) as running:
+    with ForkedProduct(tmp_path_factory.mktemp("product") / "data", env=env) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr
 

@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 from seed_agents.client import AgentsClient
 from seed_agents.state import routes
 from tests.support.agents_server import create_agent
-from tests.support.product import Product
+from tests.support.product import ForkedProduct
 from tests.support.sharing import share
 
 
 def test_only_an_admitted_account_is_offered_a_new_agent(tmp_path, new_page, account, new_account, model):
     outsider = new_account()
-    with Product(tmp_path / "data", env={"SEED_AGENTS_ADMIT": account.id}) as site:
+    with ForkedProduct(tmp_path / "data", env={"SEED_AGENTS_ADMIT": account.id}) as site:
         page = new_page(outsider, base_url=site.url)
         offers = page.get_by_role("button", name=re.compile("^(Create|New) agent$"))
         page.goto(routes.INDEX)

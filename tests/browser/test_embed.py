@@ -14,7 +14,7 @@ from seed_agents.protocol import actions as a
 from seed_agents.state import routes
 from tests.support.chromium import launch_for_tests
 from tests.support.host_site import HostSite
-from tests.support.product import Product, environment_for
+from tests.support.product import ForkedProduct, environment_for
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def listed():
 def product(tmp_path_factory, listed, seed_site):
     env = environment_for(seed_site.server_settings)
     origins = ["--embed-origins", f" {listed.url.upper()}/ "]
-    with Product(tmp_path_factory.mktemp("embed") / "data", *origins, env=env) as running:
+    with ForkedProduct(tmp_path_factory.mktemp("embed") / "data", *origins, env=env) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from seed_agents.state import routes
 from tests.support.agents_server import create_agent
-from tests.support.product import Product, closed_url, environment_for
+from tests.support.product import ForkedProduct, closed_url, environment_for
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +13,7 @@ def product(tmp_path_factory, seed_site, server):
     """It may reach `server`, which takes the place of one with a public address."""
     settings = seed_site.server_settings | {"allowed_hosts": server.url.removeprefix("http://")}
     env = environment_for(settings)
-    with Product(tmp_path_factory.mktemp("spaces") / "data", env=env) as running:
+    with ForkedProduct(tmp_path_factory.mktemp("spaces") / "data", env=env) as running:
         yield running
     assert "Traceback" not in running.stderr, running.stderr
 

@@ -19,24 +19,26 @@ PROVIDER = "Scripted"
 
 
 class AgentsServer:
-    """`settings` are those of `ServerSettings`. It can be started again, at the same URL."""
+    """`settings` are those of `ServerSettings`. It can be started again, at the same URL.
+
+    `adjust` is called in the server's process before it starts, so it must be importable.
+    """
 
     on_postgres = False
     """Set by pytest's `--postgres`."""
 
-    def __init__(self, data_dir, **settings):
+    def __init__(self, data_dir, adjust=None, **settings):
         if self.on_postgres:
             settings.setdefault("database_url", database_for(data_dir))
         self.data_dir = data_dir
         self.database_url = settings.get("database_url")
         [self.port] = free_ports(1)
         self.url = f"http://127.0.0.1:{self.port}"
-        self._env = environment_for(settings)
+        self._env, self._adjust = environment_for(settings), adjust
 
     def start(self):
-        self.command = ForkedCommand(
-            "server", "--port", self.port, "--data-dir", self.data_dir, env=self._env
-        )
+        arguments = "server", "--port", self.port, "--data-dir", self.data_dir
+        self.command = ForkedCommand(*arguments, env=self._env, adjust=self._adjust)
         self.command.read_link()
 
     def stop(self):

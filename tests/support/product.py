@@ -16,7 +16,7 @@ from tempfile import NamedTemporaryFile
 
 import psutil
 
-from tests.support.forked import Forked
+from tests.support.forked import Forked, fork_the_server
 
 SEED_AGENTS = Path(sys.executable).with_name("seed-agents")
 # Below those that the system hands to any socket that names no port.
@@ -141,8 +141,8 @@ class Command:
 
 
 class ForkedCommand(Command):
-    def _start(self, arguments, env):
-        return Forked(arguments, env, self._stderr)
+    def _start(self, arguments, env, adjust=None):
+        return Forked(arguments, env, self._stderr, adjust)
 
 
 def launch_options(data_dir, ports=None):
@@ -164,3 +164,10 @@ class Product(Command):
         except BaseException:
             self.stop()
             raise
+
+
+class ForkedProduct(Product):
+    """For tests that are not about starting and stopping."""
+
+    def _start(self, arguments, env):
+        return Forked(arguments, env, self._stderr, fork_the_server)

@@ -1,15 +1,14 @@
 """Our server with Anthropic's address moved to the stand-in, as only a vendor's own models have prices."""
 
-import os
-import sys
 from dataclasses import replace
+from functools import partial
 
 from seed_agents.protocol import actions as a
+from seed_agents.protocol.providers import PROVIDER_TYPES
 from seed_agents.protocol.records import ProviderConfig
 from tests.support.agents_server import PROVIDER, AgentsServer, definition
 from tests.support.model_server import shared_server
 from tests.support.model_wires import anthropic_messages
-from tests.support.product import Command
 
 _PREFIX, _MODEL = "/m0", "claude-sonnet-4-5"
 
@@ -27,18 +26,10 @@ async def create_priced_agent(client):
 
 
 class VendorServer(AgentsServer):
-    def start(self):
-        self.command = Command(
-            *("server", "--port", self.port, "--data-dir", self.data_dir),
-            env=self._env | {"STAND_IN_URL": shared_server().url + _PREFIX + anthropic_messages.ROOT},
-            program=(sys.executable, "-m", __name__),
-        )
-        self.command.read_link()
+    def __init__(self, data_dir, **settings):
+        url = shared_server().url + _PREFIX + anthropic_messages.ROOT
+        super().__init__(data_dir, partial(_move_anthropic, url), **settings)
 
 
-if __name__ == "__main__":
-    from seed_agents.cli import main
-    from seed_agents.protocol.providers import PROVIDER_TYPES
-
-    PROVIDER_TYPES["anthropic"] = replace(PROVIDER_TYPES["anthropic"], base_url=os.environ["STAND_IN_URL"])
-    main()
+def _move_anthropic(url):
+    PROVIDER_TYPES["anthropic"] = replace(PROVIDER_TYPES["anthropic"], base_url=url)

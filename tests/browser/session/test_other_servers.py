@@ -13,7 +13,7 @@ from tests.support.agents_server import definition
 from tests.support.chat_page import ChatPage
 from tests.support.logs import call, logged, said
 from tests.support.old_server import SESSION, OldServer, old_server
-from tests.support.product import Product
+from tests.support.product import ForkedProduct
 from tests.support.tools_tab import ToolsTab
 
 ACTIVITY = {"type": "comment", "commentId": {"id": "hm://z6Mk/c1"}}
@@ -63,7 +63,7 @@ def peer_and_site(tmp_path_factory):
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(old_server(StuckServer())) as peer,
     ):
-        with Product(
+        with ForkedProduct(
             tmp_path_factory.mktemp("other") / "data", env={"SEED_AGENT_SERVER_URL": peer.url}
         ) as site:
             yield peer, site

@@ -2,51 +2,43 @@
 
 import asyncio
 import os
-import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import psutil
 import pytest
 
+from seed_agents import room
+from seed_agents.cli import connections
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer, seal
 from seed_agents.protocol.errors import Refusal
 from seed_agents.protocol.keys import KeyPair
+from seed_agents.server.api import http
 from seed_agents.server.api.http import CBOR
 from seed_agents.server.folders import Folders
+from seed_agents.server.runs import engine
 from seed_agents.server.safety.rates import STRANGERS_KEYS_AN_HOUR
 from tests.support.agents_server import AgentsServer, message
 from tests.support.model_server import Gate, Reply
-from tests.support.product import Command
 from tests.support.tool_calls import read
 
 CONNECTIONS = 12
 OWNER = KeyPair.generate()
 HEALTH = b"GET /api/health HTTP/1.1\r\nHost: localhost\r\n\r\n"
-_LOWERED = f"""
-from seed_agents import room
-from seed_agents.cli import connections, main
-from seed_agents.server.api import http
-from seed_agents.server.runs import engine
-
-connections.MOST_CONNECTIONS = {CONNECTIONS}
-connections.HEAD_SECONDS = connections.UNREAD_SECONDS = 2
-http.BODY_SECONDS, room.PIECE_SECONDS = 1.5, 0.3
-engine.FORGET_AFTER_SECONDS = 0.2
-main()
-"""
 
 
-class ImpatientServer(AgentsServer):
-    def start(self):
-        arguments = "server", "--port", self.port, "--data-dir", self.data_dir
-        self.command = Command(*arguments, env=self._env, program=(sys.executable, "-c", _LOWERED))
-        self.command.read_link()
+def lower_the_limits():
+    connections.MOST_CONNECTIONS = CONNECTIONS
+    connections.HEAD_SECONDS = connections.UNREAD_SECONDS = 2
+    http.BODY_SECONDS, room.PIECE_SECONDS = 1.5, 0.3
+    engine.FORGET_AFTER_SECONDS = 0.2
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with ImpatientServer(tmp_path_factory.mktemp("impatient"), admit=OWNER.account_id) as running:
+    with AgentsServer(
+        tmp_path_factory.mktemp("impatient"), lower_the_limits, admit=OWNER.account_id
+    ) as running:
         yield running
     assert "Traceback" not in running.command.stderr, running.command.stderr
 
