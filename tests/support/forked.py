@@ -42,7 +42,7 @@ class Forked:
 
 
 def fork_the_server():
-    """For `adjust`: the supervisor's agents server is a fork too. Its site still starts with nothing loaded."""
+    """For `adjust`: the supervisor's agents server is a fork too. Its site still loads afresh."""
     plain = supervisor.Child
 
     def child(service):
