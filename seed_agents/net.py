@@ -15,17 +15,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
-import httpcore
-import httpx
+import httpcore2
+import httpx2
 
 from seed_agents.settings import is_loopback
-
-if TYPE_CHECKING:
-    import httpx2
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -38,7 +34,7 @@ _Error = TypeVar("_Error", bound=BaseException)
 
 
 class AddressError(Exception):
-    """A host cannot be used. A client reports this as its library's `ConnectError`, with the same text."""
+    """A host cannot be used. A client reports this as a `ConnectError`, with the same text."""
 
 
 class AddressRefused(AddressError):
@@ -79,21 +75,21 @@ PUBLIC = Policy()
 ANYWHERE = Policy(allow_private=True)
 
 
-def http_client(policy: Policy, *, limits: httpx.Limits | None = None, **options: Any) -> httpx.AsyncClient:
-    """An httpx client held to `policy`. `options` are the client's own, such as `timeout`."""
-    client = httpx.AsyncClient(transport=_Transport(httpx, httpcore, policy, limits), **options)  # type: ignore
+def http_client(policy: Policy, *, limits: httpx2.Limits | None = None, **options: Any) -> httpx2.AsyncClient:
+    """An httpx2 client held to `policy`. `options` are the client's own, such as `timeout`."""
+    client = httpx2.AsyncClient(transport=GuardedTransport(policy, limits), **options)
     client.headers["Accept-Encoding"] = "gzip"
     return client
 
 
-async def body_of(response: httpx.Response, max_bytes: int) -> AsyncIterator[bytes]:
-    """A streamed body, unpacked. Raises `TooLarge` past `max_bytes`, or an `httpx.RequestError`."""
+async def body_of(response: httpx2.Response, max_bytes: int) -> AsyncIterator[bytes]:
+    """A streamed body, unpacked. Raises `TooLarge` past `max_bytes`, or an `httpx2.RequestError`."""
     if int(response.headers.get("content-length", 0)) > max_bytes:
         raise TooLarge
     coding = response.headers.get("content-encoding", "").strip().lower()
     if coding in ("br", "zstd"):
-        raise httpx.DecodingError(f"it came compressed with {coding}, which was not asked for.")
-    # httpx would unpack each piece whole, however large it grew.
+        raise httpx2.DecodingError(f"it came compressed with {coding}, which was not asked for.")
+    # httpx2 would unpack each piece whole, however large it grew.
     unpacker = zlib.decompressobj(_GZIP_OR_ZLIB) if coding in ("gzip", "x-gzip", "deflate") else None
     async for piece in response.aiter_raw():
         for chunk in _unpack(unpacker, piece) if unpacker else [piece]:
@@ -104,25 +100,17 @@ async def body_of(response: httpx.Response, max_bytes: int) -> AsyncIterator[byt
         if unpacker and unpacker.unused_data:
             return
     if unpacker and not unpacker.eof:
-        raise httpx.DecodingError("it ended early")
-
-
-def httpx2_transport(policy: Policy, limits: "httpx2.Limits | None") -> "httpx2.AsyncBaseTransport":
-    """A guarded connection pool for httpx2, the separate package that model and MCP SDKs take."""
-    import httpcore2
-    import httpx2
-
-    return _Transport(httpx2, httpcore2, policy, limits)  # type: ignore
+        raise httpx2.DecodingError("it ended early")
 
 
 @cache
 def ssl_context() -> ssl.SSLContext:
     """Shared, because loading the trusted roots takes tens of milliseconds. Follows `SSL_CERT_FILE`."""
-    return httpx.create_ssl_context()
+    return httpx2.create_ssl_context()
 
 
 def causes_of(error: BaseException | None) -> Iterator[BaseException]:
-    """httpcore keeps a cause as its argument. `__context__` is no use: it may be an earlier attempt."""
+    """httpcore2 keeps a cause as its argument. `__context__` is no use: it may be an earlier attempt."""
     while error:
         if isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
@@ -142,13 +130,13 @@ def _unpack(unpacker: "zlib._Decompress", piece: bytes) -> Iterator[bytes]:
             piece = b"" if unpacker.eof else unpacker.unconsumed_tail
             yield chunk
     except zlib.error as error:
-        raise httpx.DecodingError(str(error)) from None
+        raise httpx2.DecodingError(str(error)) from None
 
 
 def _as_dialled(allowed_host: str) -> str:
     written = re.sub(r"\.(?=(:\d+)?$)", "", allowed_host.strip().lower())
-    with suppress(httpx.InvalidURL):
-        return written if written.isascii() else httpx.URL(f"//{written}").netloc.decode()
+    with suppress(httpx2.InvalidURL):
+        return written if written.isascii() else httpx2.URL(f"//{written}").netloc.decode()
     return written
 
 
@@ -169,42 +157,43 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 class _CheckedBackend:
-    """An httpcore network backend that dials only what the policy returns."""
+    """A network backend that dials only what the policy returns."""
 
-    def __init__(self, core: ModuleType, policy: Policy) -> None:
-        self._core, self._policy, self._backend = core, policy, core.AnyIOBackend()
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._backend: Any = httpcore2.AnyIOBackend()
 
     async def connect_tcp(self, host: str, port: int, timeout: float | None = None, **options: Any) -> Any:  # noqa: ASYNC109
         try:
             async with asyncio.timeout(timeout):
                 *others, last = await self._policy.resolve(host, port)
                 for address in others:
-                    with suppress(self._core.ConnectError, self._core.ConnectTimeout):
+                    with suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
                         return await self._backend.connect_tcp(
                             address, port, _SECONDS_BEFORE_NEXT_ADDRESS, **options
                         )
                 return await self._backend.connect_tcp(last, port, **options)
         except AddressError as error:
-            raise self._core.ConnectError(error) from error
+            raise httpcore2.ConnectError(error) from error
         except TimeoutError as error:
-            raise self._core.ConnectTimeout(f"{host} did not accept a connection in time.") from error
+            raise httpcore2.ConnectTimeout(f"{host} did not accept a connection in time.") from error
 
 
-class _Transport:
-    """A transport for either library: they share an interface, but no classes."""
+class GuardedTransport(httpx2.AsyncBaseTransport):
+    """A connection pool held to `policy`."""
 
-    def __init__(self, http: ModuleType, core: ModuleType, policy: Policy, limits: Any) -> None:
-        self._http, self._policy = http, policy
-        self._options = {"verify": ssl_context()} | ({"limits": limits} if limits else {})
+    def __init__(self, policy: Policy, limits: httpx2.Limits | None = None) -> None:
+        self._policy = policy
+        self._options: dict[str, Any] = {"verify": ssl_context()} | ({"limits": limits} if limits else {})
         self._proxies = getproxies()
-        self._through_proxy: dict[str, Any] = {}
-        self._direct = http.AsyncHTTPTransport(**self._options)
-        # Neither library takes a backend as an option. Fail loudly if the attribute ever moves.
+        self._through_proxy: dict[str, httpx2.AsyncHTTPTransport] = {}
+        self._direct = httpx2.AsyncHTTPTransport(**self._options)
+        # It takes no backend as an option. Fail loudly if the attribute ever moves.
         if not hasattr(self._direct._pool, "_network_backend"):
-            raise RuntimeError(f"This version of {core.__name__} cannot be guarded.")
-        self._direct._pool._network_backend = _CheckedBackend(core, policy)
+            raise RuntimeError("This version of httpcore2 cannot be guarded.")
+        self._direct._pool._network_backend = _CheckedBackend(policy)  # type: ignore
 
-    async def handle_async_request(self, request: Any) -> Any:
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         url = request.url
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
@@ -215,18 +204,12 @@ class _Transport:
             try:
                 await self._policy.resolve(host, port)
             except AddressError as error:
-                raise self._http.ConnectError(str(error)) from error
+                raise httpx2.ConnectError(str(error)) from error
         if proxy not in self._through_proxy:
             address = proxy if "://" in proxy else f"http://{proxy}"
-            self._through_proxy[proxy] = self._http.AsyncHTTPTransport(proxy=address, **self._options)
+            self._through_proxy[proxy] = httpx2.AsyncHTTPTransport(proxy=address, **self._options)
         return await self._through_proxy[proxy].handle_async_request(request)
 
     async def aclose(self) -> None:
         for transport in (self._direct, *self._through_proxy.values()):
             await transport.aclose()
-
-    async def __aenter__(self) -> "_Transport":
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()

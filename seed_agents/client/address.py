@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-import httpx
+import httpx2
 
 from seed_agents.protocol.errors import Malformed
 from seed_agents.settings import is_loopback
@@ -24,9 +24,9 @@ class ServerAddress:
     def parse(cls, text: str) -> "ServerAddress":
         problem = Malformed("A server's address is a URL that starts with http:// or https://.")
         try:
-            url = httpx.URL(text.strip())
+            url = httpx2.URL(text.strip())
             host = url.host
-        except (httpx.InvalidURL, UnicodeError):
+        except (httpx2.InvalidURL, UnicodeError):
             raise problem from None
         if url.scheme not in ("http", "https") or not host:
             raise problem
@@ -34,7 +34,7 @@ class ServerAddress:
             raise Malformed("A server's address cannot hold a user name or password.")
         path = url.raw_path.decode().partition("?")[0].rstrip("/")
         base = f"{url.scheme}://{url.netloc.decode()}{'' if path == '/agents' else path}"
-        # Measured once escaped, which can make it too long for httpx to read again.
+        # Measured once escaped, which can make it too long for httpx2 to read again.
         if len(base) > MAX_URL_CHARACTERS:
             raise Malformed(f"A server's address can have at most {MAX_URL_CHARACTERS:,} characters.")
         return cls(base)
@@ -50,12 +50,12 @@ class ServerAddress:
 
     @property
     def host_and_port(self) -> tuple[str, int]:
-        url = httpx.URL(self.url)
+        url = httpx2.URL(self.url)
         return url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
 
     @property
     def is_local(self) -> bool:
-        return is_loopback(httpx.URL(self.url).host)
+        return is_loopback(httpx2.URL(self.url).host)
 
     @property
     def can_carry_secrets(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
-import httpx
+import httpx2
 from pydantic_core import from_json
 
 from seed_agents import net
@@ -27,14 +27,14 @@ MAX_REPLY_BYTES = 64 << 20
 MAX_FILE_REPLY_BYTES = 256 << 20
 _MAX_HEALTH_BYTES = 1 << 20
 _CBOR = "application/cbor"
-_TIMEOUT = httpx.Timeout(60, connect=10)
-_HELD_TIMEOUT = httpx.Timeout(60, connect=10, read=None)
-_HEALTH_TIMEOUT = httpx.Timeout(5)
+_TIMEOUT = httpx2.Timeout(60, connect=10)
+_HELD_TIMEOUT = httpx2.Timeout(60, connect=10, read=None)
+_HEALTH_TIMEOUT = httpx2.Timeout(5)
 
 
-def connection_pool(policy: net.Policy = net.ANYWHERE) -> httpx.AsyncClient:
+def connection_pool(policy: net.Policy = net.ANYWHERE) -> httpx2.AsyncClient:
     # Each running turn holds a connection, so a cap on them would make Stop wait behind the turns.
-    return net.http_client(policy, limits=httpx.Limits(max_keepalive_connections=8))
+    return net.http_client(policy, limits=httpx2.Limits(max_keepalive_connections=8))
 
 
 class AgentsClient:
@@ -46,7 +46,7 @@ class AgentsClient:
         signer: Signer | KeyPair,
         *,
         policy: net.Policy = net.ANYWHERE,
-        http: httpx.AsyncClient | None = None,
+        http: httpx2.AsyncClient | None = None,
     ) -> None:
         """Clients can share one `http` made by `connection_pool`; closing it is then the caller's job."""
         self.address = ServerAddress.parse(url)
@@ -146,7 +146,7 @@ class AgentsClient:
         match reply:
             case {"_": "Error", "message": str(message)}:
                 raise Refusal(message, status, reply.get("code"))
-            case {"_": str()} if httpx.codes.is_success(status):
+            case {"_": str()} if httpx2.codes.is_success(status):
                 return action.read_reply(reply)
             case _:
                 raise self._not_an_agents_server(status)
@@ -167,15 +167,15 @@ class AgentsClient:
             raise Refusal(
                 f"{name} answered with more than the limit of {max_bytes >> 20} MiB.", 502
             ) from None
-        except httpx.TimeoutException as error:
+        except httpx2.TimeoutException as error:
             raise Unreachable(f"The agents server at {name} did not answer in time.") from error
-        except httpx.RequestError as error:
+        except httpx2.RequestError as error:
             # anyio's words for a closed port add nothing to ours.
             detail = str(error).removeprefix("All connection attempts failed").rstrip(".")
             reason = f" ({detail})" if detail else ""
             raise Unreachable(f"Could not reach the agents server at {name}{reason}.") from error
         # The spent stream points back at the response, which would keep what was sent until a collection.
-        response.stream = httpx.ByteStream(b"")
+        response.stream = httpx2.ByteStream(b"")
         return response.status_code, body
 
     def _not_an_agents_server(self, status: int) -> Unreachable:

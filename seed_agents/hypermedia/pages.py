@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
-import httpx
+import httpx2
 
 from seed_agents.net import Policy, http_client
 from seed_agents.protocol.ids import HmId
@@ -18,7 +18,7 @@ async def address_behind(url: str, policy: Policy) -> HmId | None:
     """None if the page is not Seed's or does not answer. A gateway's link takes no request."""
     if found := HmId.find(url):
         return found
-    with suppress(ValueError, TimeoutError, httpx.HTTPError, httpx.InvalidURL):
+    with suppress(ValueError, TimeoutError, httpx2.HTTPError, httpx2.InvalidURL):
         parts = urlsplit(url.strip())
         path, colon, view = parts.path.partition("/:")
         named = HmId.parse(await _named_by(f"{parts.scheme}://{parts.netloc}{path}", policy))

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, Literal, Self, TypeVar
 
-import httpx
+import httpx2
 
 from seed_agents.hypermedia import records as r
 from seed_agents.hypermedia.blobs import Blob
@@ -38,12 +38,12 @@ class Site:
         self.url = url.rstrip("/")
         self.ipfs_url = (ipfs_url or url).rstrip("/")
         self.policy = policy
-        self._http = http_client(policy, timeout=httpx.Timeout(30, connect=5))
+        self._http = http_client(policy, timeout=httpx2.Timeout(30, connect=5))
 
     @classmethod
     def configured(cls, settings: Settings) -> Self:
         """The operator named these hosts, so they may be private. Where they redirect to may not."""
-        urls = [httpx.URL(url) for url in (settings.hm_server_url, settings.ipfs_server_url) if url]
+        urls = [httpx2.URL(url) for url in (settings.hm_server_url, settings.ipfs_server_url) if url]
         hosts = frozenset(url.netloc.decode() for url in urls)
         return cls(
             settings.hm_server_url,
@@ -89,7 +89,7 @@ class Site:
             return address
         if self._guide_account and address.account == GUIDE_DOMAIN:
             return replace(address, account=self._guide_account)
-        if address.account == httpx.URL(self.url).host:
+        if address.account == httpx2.URL(self.url).host:
             found = await self._json("GET", "/hm/api/config")
         else:
             found = await self._call("GetDomain", domain=address.account, forceCheck=True)
@@ -167,7 +167,7 @@ class Site:
             await self._post("PublishBlobs", {"blobs": [{"cid": str(b.cid), "data": b.data} for b in batch]})
 
     @asynccontextmanager
-    async def file(self, cid: str) -> AsyncIterator[httpx.Response]:
+    async def file(self, cid: str) -> AsyncIterator[httpx2.Response]:
         """The gateway's response, with its body still to be read."""
         try:
             async with self._http.stream(
@@ -181,7 +181,7 @@ class Site:
                     )
                 response.raise_for_status()
                 yield response
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise _unreachable(self.ipfs_url, error) from None
 
     async def aclose(self) -> None:
@@ -223,7 +223,7 @@ class Site:
                     body += chunk
         except TooLarge:
             raise Refusal(f"{self.url} answered with more than {MAX_REPLY_BYTES >> 20} MiB.", 502) from None
-        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError) as error:
             raise _unreachable(self.url, error) from None
         try:
             value = json.loads(body)
@@ -272,9 +272,9 @@ def _chain(visited: list[HmId], separator: str = " → ") -> str:
 
 
 def _unreachable(url: str, error: Exception) -> Unreachable:
-    if isinstance(error, httpx.HTTPStatusError):
+    if isinstance(error, httpx2.HTTPStatusError):
         reason = f"HTTP {error.response.status_code}"
-    elif isinstance(error, httpx.TimeoutException | TimeoutError):
+    elif isinstance(error, httpx2.TimeoutException | TimeoutError):
         reason = "no answer in time"
     else:
         reason = str(error).rstrip(".") or "the connection was closed"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 
 from seed_agents.hypermedia.records import Document
 from seed_agents.protocol.errors import Malformed
@@ -53,11 +53,11 @@ def home_of(pasted: str) -> HmId:
     if found := HmId.find(text):
         return HmId(found.account)
     try:
-        url = httpx.URL(text)
+        url = httpx2.URL(text)
         # A gateway's link with a mistyped account must not be taken for the gateway's own space.
         if url.scheme in ("http", "https") and "." in url.host and not url.path.startswith("/hm/z"):
             return HmId(url.raw_host.decode())
-    except (httpx.InvalidURL, UnicodeError):
+    except (httpx2.InvalidURL, UnicodeError):
         pass
     raise Malformed("A space is named by its account id, an hm:// address, or the URL of one of its pages.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakValueDictionary
 
-import httpx
+import httpx2
 import reflex as rx
 
 from seed_agents import net
@@ -132,7 +132,7 @@ _connections = cache(connection_pool)
 
 def named_policy(settings: Settings, *own_urls: str | None) -> net.Policy:
     """Where the addresses that other servers and documents name may lead: even on loopback, nowhere new."""
-    own = [httpx.URL(url).netloc.decode() for url in own_urls if url]
+    own = [httpx2.URL(url).netloc.decode() for url in own_urls if url]
     return net.Policy(frozenset([*own, *settings.allowed_hosts.replace(",", " ").split()]))
 
 

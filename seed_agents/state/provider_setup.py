@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 
 from seed_agents import net
 from seed_agents.client import AgentsClient, Refusal
@@ -75,7 +75,7 @@ async def ollama_models(server: Server) -> list[str]:
     """Empty unless Ollama runs beside the embedded server, on a machine that is the visitor's own."""
     if server.is_embedded and WebSettings().on_loopback:
         async with net.http_client(net.ANYWHERE, timeout=1) as http:
-            with suppress(httpx.HTTPError, ValueError, LookupError, TypeError):
+            with suppress(httpx2.HTTPError, ValueError, LookupError, TypeError):
                 listing = (await http.get(f"{ollama_base_url()}/models")).json()
                 return [str(model["id"]) for model in listing["data"]]
     return []

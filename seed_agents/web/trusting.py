@@ -1,6 +1,6 @@
 """A server for one machine trusts every account, and a hosted site would let anyone make one there."""
 
-import httpx
+import httpx2
 
 from seed_agents.state.connections import site_servers
 
@@ -11,8 +11,8 @@ def trusting_server_problem(*, must_answer: bool) -> str | None:
         try:
             # Only such a server turns other sites' pages away.
             as_a_stranger = {"origin": "https://stranger.invalid"}
-            is_safe = httpx.get(address.health_url, headers=as_a_stranger, trust_env=False).is_success
-        except httpx.HTTPError:
+            is_safe = httpx2.get(address.health_url, headers=as_a_stranger, trust_env=False).is_success
+        except httpx2.HTTPError:
             is_safe = not must_answer
         if not is_safe:
             return (

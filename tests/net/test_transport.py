@@ -2,10 +2,7 @@
 
 import datetime
 import ssl
-import subprocess
-import sys
 
-import httpx
 import httpx2
 import pytest
 from cryptography import x509
@@ -14,17 +11,6 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from seed_agents import net
 from tests.support.own_network import serving
-
-CONNECT_ERRORS = (httpx.ConnectError, httpx2.ConnectError)
-
-
-def httpx2_client(policy, **options):
-    return httpx2.AsyncClient(transport=net.httpx2_transport(policy, None), **options)
-
-
-@pytest.fixture(params=[net.http_client, httpx2_client])
-def client(request):
-    return request.param
 
 
 @pytest.mark.parametrize(
@@ -59,38 +45,38 @@ def test_an_empty_list_of_hosts_allows_none():
     assert not any(net.Policy(frozenset({""})).trusts(host, 80) for host in ("", "."))
 
 
-async def test_an_unknown_host_is_named(client):
-    async with client(net.ANYWHERE) as http:
-        with pytest.raises(CONNECT_ERRORS, match=r"Could not find the host missing\.test"):
+async def test_an_unknown_host_is_named():
+    async with net.http_client(net.ANYWHERE) as http:
+        with pytest.raises(httpx2.ConnectError, match=r"Could not find the host missing\.test"):
             await http.get("http://missing.test/")
 
 
 @pytest.mark.parametrize("host", ["site.test", "127.0.0.1"])
-async def test_a_refused_host_is_never_dialled(client, host):
-    async with serving() as (port, received), client(net.PUBLIC) as http:
-        with pytest.raises(CONNECT_ERRORS, match="private or local"):
+async def test_a_refused_host_is_never_dialled(host):
+    async with serving() as (port, received), net.http_client(net.PUBLIC) as http:
+        with pytest.raises(httpx2.ConnectError, match="private or local"):
             await http.get(f"http://{host}:{port}/")
     assert received == []
 
 
-async def test_a_redirect_is_checked_too(client):
+async def test_a_redirect_is_checked_too():
     async with (
         serving() as (inner, inner_received),
         serving(f"302 Found\r\nLocation: http://other.test:{inner}/") as (outer, outer_received),
-        client(net.Policy(frozenset({"site.test"})), follow_redirects=True) as http,
+        net.http_client(net.Policy(frozenset({"site.test"})), follow_redirects=True) as http,
     ):
-        with pytest.raises(CONNECT_ERRORS, match=r"other\.test is a private"):
+        with pytest.raises(httpx2.ConnectError, match=r"other\.test is a private"):
             await http.get(f"http://site.test:{outer}/")
     assert (len(outer_received), inner_received) == (1, [])
 
 
-async def test_the_next_address_is_tried_when_one_is_closed(client, names):
+async def test_the_next_address_is_tried_when_one_is_closed(names):
     names["site.test"] = ["127.0.0.2", "127.0.0.1"]
-    async with serving() as (port, _), client(net.ANYWHERE) as http:
+    async with serving() as (port, _), net.http_client(net.ANYWHERE) as http:
         assert (await http.get(f"http://site.test:{port}/")).status_code == 200
 
 
-async def test_tls_goes_by_name_after_a_single_lookup(client, names, tmp_path, monkeypatch):
+async def test_tls_goes_by_name_after_a_single_lookup(names, tmp_path, monkeypatch):
     key, now = Ed25519PrivateKey.generate(), datetime.datetime.now(datetime.UTC)
     subject, day = x509.Name.from_rfc4514_string("CN=site.test"), datetime.timedelta(days=1)
     certificate = (
@@ -105,28 +91,21 @@ async def test_tls_goes_by_name_after_a_single_lookup(client, names, tmp_path, m
     tls.load_cert_chain(path)
     monkeypatch.setattr(net, "ssl_context", lambda: ssl.create_default_context(cafile=path))
 
-    async with serving(tls=tls) as (port, received), client(net.ANYWHERE) as http:
+    async with serving(tls=tls) as (port, received), net.http_client(net.ANYWHERE) as http:
         await http.get(f"https://site.test:{port}/")
         assert names.looked_up == ["site.test"]
         assert f"Host: site.test:{port}" in received[0]
-        with pytest.raises(CONNECT_ERRORS, match="Hostname mismatch"):
+        with pytest.raises(httpx2.ConnectError, match="Hostname mismatch"):
             await http.get(f"https://other.test:{port}/")
 
 
-async def test_a_proxy_gets_only_permitted_hosts_and_never_loopback(client, monkeypatch):
+async def test_a_proxy_gets_only_permitted_hosts_and_never_loopback(monkeypatch):
     async with serving() as (proxy, proxied), serving() as (port, direct):
         monkeypatch.setattr(net, "getproxies", lambda: {"http": f"127.0.0.1:{proxy}"})
-        async with client(net.Policy(frozenset({"only-the-proxy-knows.test", "127.0.0.1"}))) as http:
+        async with net.http_client(net.Policy(frozenset({"only-the-proxy-knows.test", "127.0.0.1"}))) as http:
             await http.get("http://only-the-proxy-knows.test/page")
             await http.get(f"http://127.0.0.1:{port}/")
-            with pytest.raises(CONNECT_ERRORS, match="private or local"):
+            with pytest.raises(httpx2.ConnectError, match="private or local"):
                 await http.get("http://site.test/")
     assert [head.split()[1] for head in proxied] == ["http://only-the-proxy-knows.test/page"]
     assert len(direct) == 1
-
-
-def test_httpx_users_do_not_import_httpx2():
-    script = "import sys; from seed_agents import net; net.http_client(net.PUBLIC); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "httpx" in modules
-    assert "httpx2" not in modules

@@ -28,7 +28,7 @@ from tests.support.model_server import Reply, ToolCall
 NOT_LOADED_AT_START = {
     *("aiohttp", "alembic", "anthropic", "ddgs", "discord", "google.genai", "mcp", "openai", "PIL"),
     *("psycopg", "pydantic_ai", "pygments", "reflex", "rich", "slack_sdk", "telegram", "trafilatura"),
-    *("cryptography", "psutil", "w3lib", "watchfiles.main"),
+    *("cryptography", "psutil", "w3lib", "httpx", "watchfiles.main"),
 }
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import httpx
+import httpx2
 from sqlalchemy import Row
 
 from seed_agents.net import ANYWHERE, http_client
@@ -132,7 +132,7 @@ async def _post(url: str, body: JsonMap, by: int) -> bool:
                 if reply.status_code != 429:
                     return reply.is_success and reply.json().get("status") == "SUCCESS"
                 wait = max(float(reply.headers.get("Retry-After", 1)), 1)
-            except (httpx.HTTPError, httpx.InvalidURL, ValueError):
+            except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
                 return False
             if now_ms() + wait * 1000 >= by:
                 return False

@@ -10,7 +10,7 @@ from base64 import urlsafe_b64decode
 from contextlib import suppress
 from typing import Any
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ConfigDict, Field
 
 from seed_agents import net
@@ -93,7 +93,7 @@ class Grants:
                 response = await http.post(
                     self._url, data=form | {"resource": PROVIDER_TYPES["openai"].base_url}
                 )
-        except (httpx.HTTPError, net.AddressError):
+        except (httpx2.HTTPError, net.AddressError):
             message = "Could not reach OpenAI's sign-in service. Check the server's network connection."
             raise ModelFailure(message, True) from None
         with suppress(ValueError, LookupError, TypeError):

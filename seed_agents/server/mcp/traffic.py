@@ -23,7 +23,7 @@ class Traffic(httpx2.AsyncBaseTransport):
     def __init__(self, policy: net.Policy, on_broken: Callable[[], None] = lambda: None) -> None:
         self.refusal: httpx2.Response | None = None
         """The answer to the latest message, unless that was a success."""
-        self._guarded = net.httpx2_transport(policy, _LIMITS)
+        self._guarded = net.GuardedTransport(policy, _LIMITS)
         self._on_broken = on_broken
         self._has_posted = False
 

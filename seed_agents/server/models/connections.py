@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx2
 
-from seed_agents.net import Policy, httpx2_transport
+from seed_agents.net import GuardedTransport, Policy
 from seed_agents.server.models.bursts import Bursts
 from seed_agents.server.models.diagnosis import not_a_model_api, without_key
 from seed_agents.server.models.endpoint import Endpoint
@@ -50,7 +50,7 @@ async def close_connections() -> None:
 def _pool(policy: Policy) -> httpx2.AsyncBaseTransport:
     key = asyncio.get_running_loop(), policy
     if key not in _pools:
-        _pools[key] = httpx2_transport(policy, _LIMITS)
+        _pools[key] = GuardedTransport(policy, _LIMITS)
     return _pools[key]
 
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from httpx import URL, InvalidURL
+from httpx2 import URL, InvalidURL
 
 from seed_agents.protocol.errors import Malformed
 

@@ -1,6 +1,6 @@
 """Adding an agent to the signed-in account's space, and taking it out."""
 
-import httpx
+import httpx2
 
 from seed_agents import net
 from seed_agents.accounts import SignIn, shared_sign_ins
@@ -92,7 +92,7 @@ async def _check_reachable(server: ServerAddress) -> None:
     settings = shared_sign_ins().settings
     advice = "Move the agent to a server with a public address first."
     # The operator may allow loopback for other ends, but it means nothing to the readers of a remote site.
-    if server.is_local and not is_loopback(httpx.URL(settings.hm_server_url).host):
+    if server.is_local and not is_loopback(httpx2.URL(settings.hm_server_url).host):
         raise Refusal(f"Visitors could not reach {server.name}, which is on this computer. {advice}")
     try:
         await named_policy(settings).resolve(*server.host_and_port)

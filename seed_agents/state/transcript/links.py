@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from httpx import URL, InvalidURL
+from httpx2 import URL, InvalidURL
 
 from seed_agents.state import file_urls, routes
 

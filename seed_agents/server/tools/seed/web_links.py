@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-import httpx
+import httpx2
 
 from seed_agents.hypermedia.pages import address_behind
 from seed_agents.hypermedia.site import Site
@@ -32,7 +32,7 @@ async def read(context: ToolContext, rest: str, arguments: JsonMap) -> JsonMap:
         if _is_ours(context, url) or (isinstance(problem, Refusal) and problem.status not in (404, 502)):
             raise
         # Our site may never have heard of what another one holds.
-        with suppress(Unreachable, httpx.InvalidURL):
+        with suppress(Unreachable, httpx2.InvalidURL):
             async with Site(_origin(url), context.server.web_policy) as theirs:
                 return await read_from(context, theirs, address, arguments)
         raise

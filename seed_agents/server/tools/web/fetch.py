@@ -6,7 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 from email.message import Message
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from seed_agents.net import Policy, TooLarge, body_of, http_client
 from seed_agents.server.tools.context import ToolError
@@ -18,14 +18,14 @@ _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; SeedAgents)"}
 
 
 class HttpFailure(ToolError):
-    def __init__(self, response: httpx.Response) -> None:
-        answer = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+    def __init__(self, response: httpx2.Response) -> None:
+        answer = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
         super().__init__(f"{response.url.host} answered with HTTP {answer}.", 502)
         self.answered = response.status_code
 
 
 class Fetched:
-    def __init__(self, response: httpx.Response) -> None:
+    def __init__(self, response: httpx2.Response) -> None:
         self._response = response
         self.url = str(response.url)
         self.content_type = response.headers.get("content-type", "")
@@ -67,16 +67,16 @@ async def fetch(policy: Policy, url: str, seconds: float) -> AsyncIterator[Fetch
             if not response.is_success:
                 raise HttpFailure(response)
             yield Fetched(response)
-    except (TimeoutError, httpx.TimeoutException):
+    except (TimeoutError, httpx2.TimeoutException):
         raise ToolError(f"{url[:200]} took too long to answer.", 502) from None
-    except (httpx.InvalidURL, UnicodeError) as error:
+    except (httpx2.InvalidURL, UnicodeError) as error:
         raise ToolError(f"That is not a valid URL: {error}") from None
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         raise ToolError(f"Could not fetch {url[:200]}: {str(error) or 'it hung up.'}", 502) from None
 
 
-async def _follow(client: httpx.AsyncClient, url: str) -> httpx.Response:
-    """httpx's own following reads each redirect's body whole."""
+async def _follow(client: httpx2.AsyncClient, url: str) -> httpx2.Response:
+    """httpx2's own following reads each redirect's body whole."""
     request = client.build_request("GET", url)
     for _ in range(MAX_REDIRECTS + 1):
         target = request.url

@@ -4,7 +4,7 @@ import asyncio
 import re
 from typing import Any
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ValidationError
 
 from seed_agents.net import ANYWHERE
@@ -64,7 +64,7 @@ async def _searxng(instance: str, arguments: JsonMap) -> _Hits:
         time_range=arguments.get("timeRange"),
         language=language and language.replace("_", "-"),
     )
-    url = f"{instance.rstrip('/').removesuffix('/search')}/search?{httpx.QueryParams(parameters)}"
+    url = f"{instance.rstrip('/').removesuffix('/search')}/search?{httpx2.QueryParams(parameters)}"
     try:
         # The operator chose this address, so it may be a private one.
         async with fetch(ANYWHERE, url, SEARCH_SECONDS) as reply:
