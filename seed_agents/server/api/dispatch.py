@@ -1,6 +1,7 @@
 """Takes an authenticated action through its entry in the handler table."""
 
 import asyncio
+from collections.abc import Callable
 from hashlib import sha256
 from inspect import iscoroutinefunction
 from typing import Any
@@ -28,7 +29,7 @@ async def dispatch(call: Call) -> JsonMap:
     action = parse_action(envelope.action)
     if server.storage.most_bytes and type(action) in TAKING_ROOM:
         await _require_room(handler, call, action)
-    request = await _prepared(handler, action)
+    request = await _prepared(handler.prepare, action) if handler.prepare else action
     read = server.db.glance if handler.brief else server.db.read
     transact = server.db.write if handler.writes else read
     outcome = await transact(_once, handler, call, action, request)
@@ -57,10 +58,8 @@ def _check_access(tx: Transaction, handler: Handler, call: Call, action: Action[
         call.server.admission.require(call.account, call.owner)
 
 
-async def _prepared(handler: Handler, action: Action[Any]) -> Any:
-    if iscoroutinefunction(handler.prepare):
-        return await handler.prepare(action)
-    return await asyncio.to_thread(handler.prepare, action) if handler.prepare else action
+async def _prepared(prepare: Callable[[Any], Any], action: Action[Any]) -> Any:
+    return await (prepare(action) if iscoroutinefunction(prepare) else asyncio.to_thread(prepare, action))
 
 
 def _once(tx: Transaction, handler: Handler, call: Call, action: Action[Any], request: Any) -> Any:

@@ -125,7 +125,7 @@ HANDLERS: dict[type[a.Action[Any]], Handler] = {
     a.UpdateSession: Handler(WRITE_SESSION, sessions.update, writes=True),
     a.DeleteSession: Handler(WRITE_SESSION, sessions.delete, writes=True, then=attachments.erase),
     a.MessageSession: Handler(
-        CHAT_IN_SESSION, turns.message, writes=True, prepare=turns.with_contents, then=turns.hold
+        CHAT_IN_SESSION, turns.message, writes=True, prepare=turns.prepare, then=turns.hold
     ),
     a.RunCommand: Handler(Access(Level.OWN, "session_id"), commands.run, writes=True, then=commands.reply),
     a.RetrySession: Handler(CHAT_IN_SESSION, turns.retry, writes=True, then=turns.hold),

@@ -1,6 +1,6 @@
 """Actions that start, stop and list runs."""
 
-from asyncio import CancelledError
+from asyncio import CancelledError, to_thread
 from contextlib import suppress
 
 from sqlalchemy import Row
@@ -29,6 +29,13 @@ def with_contents(action: a.MessageSession) -> tuple[a.MessageSession, list[str]
     """What the model reads of each text part: its blocks, if it has any."""
     texts = [part for part in action.content if isinstance(part, a.TextPart)]
     return action, [to_markdown(part.blocks or []) for part in texts]
+
+
+async def prepare(action: a.MessageSession) -> tuple[a.MessageSession, list[str]]:
+    """Only blocks take long enough to be worth a thread."""
+    if any(isinstance(part, a.TextPart) and part.blocks for part in action.content):
+        return await to_thread(with_contents, action)
+    return with_contents(action)
 
 
 def message(tx: Transaction, call: Call, prepared: tuple[a.MessageSession, list[str]]) -> JsonMap:

@@ -82,7 +82,7 @@ def unfinished_reply(heard: replies.Reply) -> Unfinished | None:
 
 
 async def _get_reply(server: Server, live: LiveTurn, bills: list[Bill]) -> Reply:
-    setup = await server.db.read(read_setup, server.endpoints, live.run)
+    setup = await server.db.glance(read_setup, server.endpoints, live.run)
     await warm_up(setup.endpoint.type)
     from seed_agents.server.runs import history
 
