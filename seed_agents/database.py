@@ -47,7 +47,8 @@ def connect(url: str, schema: str = "public", **engine_options: Any) -> Engine:
         event.listen(engine, "connect", partial(_configure_postgres, schema))
         event.listen(engine, "before_cursor_execute", _without_nul, retval=True)
     else:
-        engine = create_engine(url, **engine_options)
+        # The last connection used has its statements prepared and its pages cached.
+        engine = create_engine(url, pool_use_lifo=True, **engine_options)
         event.listen(engine, "connect", _configure_sqlite)
     return engine
 

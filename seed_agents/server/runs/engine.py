@@ -48,7 +48,8 @@ class Engine:
         # On SQLite a file of its own keeps the engine from queueing for the store's write lock.
         if url is None:
             url = sqlite_url(self._settings.server_dir / "engine.db")
-            pool = create_engine(url, connect_args={"isolation_level": "IMMEDIATE", "timeout": 30})
+            arguments = {"isolation_level": "IMMEDIATE", "timeout": 30}
+            pool = create_engine(url, connect_args=arguments, pool_use_lifo=True)
             with pool.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             tune_sqlite(pool)

@@ -35,6 +35,8 @@ def partial_index(name: str, *columns: str, where: str) -> Index:
 
 
 class Table(SQLModel):
+    # These classes only declare columns, so nothing needs their validators.
+    model_config = {"defer_build": True}
     metadata = MetaData()
 
 
