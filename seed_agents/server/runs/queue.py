@@ -31,7 +31,8 @@ def submit(tx: Transaction, session_id: str, messages: Sequence[JsonMap], **valu
     turn, title = session.last_seq + 1, headline(messages[0]["content"])
     for message in messages:
         events.append(tx, session_id, turn, message)
-    stand_in = {} if session.title else {"title": title, "title_source": sessions.TitleSource.MESSAGE}
+    numbered = sessions.numbered(title, session.fork_number)
+    stand_in = {} if session.title else {"title": numbered, "title_source": sessions.TitleSource.MESSAGE}
     asked = list(range(turn, turn + len(messages)))
     return enqueue(tx, session, stand_in, turn=turn, input=asked, **{"title": title} | values)
 

@@ -79,7 +79,7 @@ async def test_a_fork_has_the_log_and_settings_and_leaves_the_original_alone(cli
     assert (await session_of(client, about.id)).forked_from_id is None
 
 
-async def test_forks_are_numbered_and_each_knows_where_it_parts_from_the_others(client, agent_id):
+async def test_forks_are_numbered_and_each_knows_where_it_parts_from_the_others(client, model, agent_id):
     async def again(session_id, seq):
         return (await forked(client, session_id, seq, regenerate=True)).session.id
 
@@ -103,10 +103,14 @@ async def test_forks_are_numbered_and_each_knows_where_it_parts_from_the_others(
     assert await partings_of(client, third) == {1: [third, late], 3: [second, third]}
     assert await partings_of(client, late) == {1: [second, late]}
 
-    anew = (await forked(client, late, 1, "Clay?")).session.id
+    gate = Gate()
+    model.script(Reply("Heavy.", gate=gate))
+    anew = (await client.send(fork(late, 1, "Clay?"))).session_id
     assert await partings_of(client, anew) == {0: [second, anew]}
+    assert (await session_of(client, anew)).title == "Fork 5: Clay?"
+    gate.release()
     with anyio.fail_after(PATIENCE):
-        while not (await session_of(client, anew)).title.startswith("Fork 5: "):
+        while (await session_of(client, anew)).title != "Fork 5: Scripted title":
             await asyncio.sleep(0.02)
 
 
