@@ -5,6 +5,8 @@ import type { Place } from "./place";
 const AT_END_PX = 4;
 const UP_KEYS = ["ArrowUp", "PageUp", "Home"];
 const DOWN_KEYS = ["ArrowDown", "PageDown", "End", " "];
+/** What one of these opens should push the end down, and not the control up. */
+const UNFOLDS = "details:not([open]) > summary, button[aria-expanded=false]";
 
 export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Place) {
   const last = useRef<{ top: number; range: number }>(undefined);
@@ -69,11 +71,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, place: Pla
     view.addEventListener("keydown", (event) => heading(ofKey(event.key)), options);
     view.addEventListener("touchstart", (event) => (touchY = yOf(event)), options);
     view.addEventListener("touchmove", (event) => heading(Math.trunc((touchY - yOf(event)) / 8)), options);
-    view.addEventListener(
-      "click",
-      (event) => leaveIf((event.target as Element).closest("details:not([open]) > summary")),
-      options,
-    );
+    view.addEventListener("click", (event) => leaveIf((event.target as Element).closest(UNFOLDS)), options);
     document.addEventListener(
       "selectionchange",
       () => {

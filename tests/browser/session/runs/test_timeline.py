@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from seed_agents.state import routes
+from tests.support.chat_page import paragraphs
 from tests.support.delegation import calling, converse, delegate
 from tests.support.model_server import Gate, HttpError, Reply, ToolCall
 from tests.support.run_page import scripted
@@ -69,3 +70,18 @@ def test_a_timeline_grows_folds_and_comes_back_and_the_agent_adds_it_up(
     page.get_by_role("button", name="Last 7 days").click()
     table = page.get_by_role("table", name="Last 7 days, by model")
     expect(table.get_by_role("cell")).to_have_text(["7", "133", "unknown"])
+
+
+def test_a_drawer_opens_below_its_button_at_the_end_of_a_chat(chat, model, frozen):
+    converse(model, {"Plant": [paragraphs(30), calling(delegate("Dig")), "Planted."], "Dig": ["Dug."]})
+    chat.open().send("Plant")
+    chat.finished("Paragraph 29")
+    chat.send("Go on")
+    chat.finished("Planted.")
+    expect(frozen.pill).to_have_text("Done")
+    chat.settle()
+    button = frozen.button("Timeline")
+    y = button.bounding_box()["y"]
+    expect(frozen.open("Timeline")).to_contain_text("Waiting for children")
+    chat.settle()
+    assert button.bounding_box()["y"] == y
