@@ -51,6 +51,13 @@ class TranscriptPatch:
     """The answer to `on_find`, once its row has been sent."""
 
 
+@rx.serializer
+def _without_absent_parts(patch: TranscriptPatch) -> dict:
+    """Each kind of row has a part of its own, for which the other kinds should not pay."""
+    rows = [{name: value for name, value in vars(row).items() if value is not None} for row in patch.rows]
+    return vars(patch) | {"rows": rows}
+
+
 class _Transcript(Styled):
     library = module("transcript.tsx")
     lib_dependencies: list[str] = ["virtua@0.54.2", MARKED, LUCIDE_LIBRARY]
@@ -64,6 +71,7 @@ class _Transcript(Styled):
     activity: rx.Var[str]
     patch: rx.Var[TranscriptPatch]
     render_row: rx.Var[Any]
+    redraw_on: rx.Var[Sequence[Any]]
     linked_event: rx.Var[str]
     on_find: rx.EventHandler[passthrough_event_spec(str)]
     on_earlier: rx.EventHandler[passthrough_event_spec(float)]
@@ -78,6 +86,7 @@ def transcript(
     tool_views: ToolViews | None = None,
     icons: Iterable[str] = USUAL_ICONS,
     render_row: Callable[[rx.Var[Row], rx.Var[bool]], rx.Component] | None = None,
+    redraw_on: Sequence[Any] | None = None,
     conversation: rx.Var[str] | str = "",
     patch: rx.Var[TranscriptPatch] | TranscriptPatch | None = None,
     linked_event: rx.Var[str] | str | None = None,
@@ -99,7 +108,8 @@ def transcript(
     after each patch of earlier rows until one has `found`.
 
     `render_row(row, last)` replaces `transcript_row`, to which it can leave the kinds it does not draw.
-    It runs again only when its row changes, so a part that reads a state belongs in an `rx.memo`.
+    It runs again only when its row or a var in `redraw_on` changes, so a part that reads any other state
+    belongs in an `rx.memo`.
     """
     if (rows is None) == (patch is None):
         raise TypeError("transcript() takes either `rows` or `patch`.")
@@ -112,6 +122,7 @@ def transcript(
         activity=activity,
         conversation=conversation,
         patch=patch,
+        redraw_on=redraw_on,
         linked_event=linked_event,
         render_row=render_prop(draw, row=Row, last=bool),
         on_earlier=on_earlier,

@@ -20,6 +20,7 @@ _LINKED_EVENT = rx.Var(
 
 
 def session_log(conversation: rx.Var[str]) -> rx.Component:
+    heading = SessionState.heading
     log = transcript(
         conversation=conversation,
         patch=TranscriptState.patch,
@@ -28,6 +29,8 @@ def session_log(conversation: rx.Var[str]) -> rx.Component:
         on_resync=SessionState.resync,
         on_find=SessionState.find,
         render_row=_draw,
+        # These may be known only after the first rows, and a role can change.
+        redraw_on=[heading.can_chat, heading.why_no_forks, heading.account_id],
     )
     is_open = RowInfoState.conversation == conversation
     return rx.fragment(

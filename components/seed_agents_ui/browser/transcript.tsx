@@ -49,6 +49,7 @@ interface Props extends Callbacks, ComponentProps<"div"> {
   activity?: string;
   patch?: Patch;
   renderRow: RenderRow;
+  redrawOn?: unknown[];
   linkedEvent?: string;
 }
 
@@ -98,12 +99,13 @@ interface ListProps {
   place: Place;
   conversation: string;
   render: RefObject<RenderRow>;
+  reads: string;
   callbacks: RefObject<Callbacks>;
   empty: ReactNode;
   linkedEvent: string;
 }
 
-const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent }: ListProps) => {
+const List = memo(({ place, conversation, render, reads, callbacks, empty, linkedEvent }: ListProps) => {
   const { store, opened } = place;
   const list = useRef<VirtualizerHandle>(null);
   const scroller = useRef<HTMLDivElement>(null);
@@ -184,6 +186,7 @@ const List = memo(({ place, conversation, render, callbacks, empty, linkedEvent 
                 marked={key === answerTo(linkedEvent, outline)?.key}
                 store={store}
                 render={render}
+                reads={reads}
                 opened={opened}
               />
             )}
@@ -221,6 +224,7 @@ function Conversation({
   activity = "",
   patch,
   renderRow,
+  redrawOn = [],
   linkedEvent = "",
   onEarlier,
   onResync,
@@ -257,6 +261,7 @@ function Conversation({
         place={place}
         conversation={conversation}
         render={render}
+        reads={JSON.stringify(redrawOn)}
         callbacks={callbacks}
         empty={empty}
         linkedEvent={linkedEvent}

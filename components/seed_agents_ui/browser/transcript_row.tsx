@@ -20,6 +20,8 @@ interface Props {
   marked: boolean;
   store: RowStore;
   render: RefObject<RenderRow>;
+  /** What else `render` reads. Only `memo` looks at it. */
+  reads: string;
   opened: Map<string, boolean[]>;
 }
 

@@ -14,11 +14,15 @@ def test_a_reader_watches_without_controls_until_made_a_writer(
     account, agent_id, session_id, model, account_as, new_page
 ):
     reader = account_as("reader")
+    account.send(message(session_id, "Hello"))
     page = new_page(reader)
     chat = ChatPage(page, reader, session_id, agent_id).open()
     expect(page.get_by_text("You can read this chat, but not write in it.")).to_be_visible()
     expect(chat.box).to_have_count(0)
     expect(chat.title).not_to_be_editable()
+    expect(chat.answer).to_have_text("OK.")
+    regenerate = chat.replies.first.get_by_role("button", name="Regenerate")
+    expect(regenerate).to_have_count(0)
     page.get_by_role("button", name="Chat menu").click()
     expect(page.get_by_role("menuitem")).to_have_text(["Copy URL", "Export as Markdown", "Export as JSON"])
     page.keyboard.press("Escape")
@@ -38,5 +42,6 @@ def test_a_reader_watches_without_controls_until_made_a_writer(
     account.send(a.InviteAgentCollaborator(agent_id=agent_id, account_id=reader.id, role="writer"))
     expect(chat.box).to_be_visible()
     expect(chat.title).to_be_editable()
+    expect(regenerate).to_be_enabled()
     expect(card.waits.get_by_role("button").first).to_be_visible()
     expect(card.root.get_by_role("button", name="Cancel").first).to_be_visible()
