@@ -26,6 +26,7 @@ _THOROUGHNESS = {
     "deep": "Up to 16 children a run, 5 levels deep.",
 }
 _READ_ONLY = "Only the agent’s owner and writers can change this."
+_ONLY_LISTS = "Nothing changes until you choose a model."
 _TOO_OLD = "This server is too old to set thoroughness. Its limits are fixed."
 _PROVIDER_AND_MODEL = TypeAdapter(tuple[str, str])
 
@@ -83,7 +84,7 @@ class SessionSettingsState(rx.State):
                 wanted = provider or _model_of(session, agent).provider
                 name = wanted if wanted in known else agent.definition.model_provider
                 choices = [Choice(each, each) for each in known] if len(known) > 1 else []
-                await publish(self, provider=Setting(name, choices))
+                await publish(self, provider=Setting(name, choices, _ONLY_LISTS))
                 listed = await feed.client.send(ListProviderModels(provider=name, agent_id=agent.id))
                 offered += [ModelChoice(provider=name, model=each.id) for each in listed.models]
                 await publish(self, model=_model_setting(feed.session or session, agent, offered))

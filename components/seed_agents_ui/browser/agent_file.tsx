@@ -10,7 +10,6 @@ interface Entry {
 
 interface Preview {
   name: string;
-  model: string;
   groups: { title: string; entries: Entry[] }[];
   notes: string[];
 }
@@ -169,7 +168,6 @@ export function ImportForm(props: ImportProps) {
                 required
               />
             </label>
-            <div className="sa-hint">It ran on {chosen.preview.model}. Choose its model here.</div>
           </div>
           {props.children}
           <button type="submit" className="sa-account-button" disabled={!props.provider}>

@@ -37,8 +37,8 @@ def import_screen() -> rx.Component:
         too_large=TOO_LARGE,
     )
     about = (
-        f"Choose a file of up to {MAX_FILE_BYTES >> 20} MiB, as Export saves it from an agent’s Settings "
-        "tab. Nothing is set up until you have seen what it holds. Its prompt and code will act for you."
+        f"Choose a file that was exported from an agent’s Settings tab, of up to {MAX_FILE_BYTES >> 20} MiB. "
+        "Nothing is set up until you have seen what it holds. Its prompt and code will act for you."
     )
     return rx.fragment(
         page_header(page_title("Import an agent")),

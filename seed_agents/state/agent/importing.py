@@ -53,6 +53,7 @@ def described(file: AgentFile) -> dict[str, Any]:
     grants = "All of them" if definition.tools is None else ", ".join(definition.tools) or "None"
     basics = [
         _entry("System prompt", "", prompt_markdown(definition.system_prompt)),
+        _entry("Model it ran on", definition.model),
         _entry("Tools it may use", grants),
     ]
     if asks:
@@ -69,7 +70,6 @@ def described(file: AgentFile) -> dict[str, Any]:
     }
     return {
         "name": definition.name,
-        "model": visible(definition.model),
         "groups": [{"title": title, "entries": entries} for title, entries in groups.items() if entries],
         "notes": [*map(visible, not_carried_over(file))],
     }

@@ -40,6 +40,7 @@ def test_an_exported_agent_is_shown_and_then_imported(page, new_page, account, n
     expect(page.get_by_role("alert")).to_contain_text("not an exported agent")
     choose(json.dumps(fields, indent=2).replace("\n", "\r\n").encode("utf-8-sig"))
     expect(page.get_by_role("region", name="Triggers")).to_contain_text("When its webhook is called")
+    expect(page.get_by_role("region", name="Definition")).to_contain_text(model.name)
     page.get_by_text("beds.md").click()
     expect(page.get_by_text("<b>Clay</b>")).to_be_visible()
     assert "Gardener" not in [each.definition.name for each in other.send(a.ListAgents()).agents]

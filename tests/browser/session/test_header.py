@@ -40,6 +40,8 @@ def test_a_writer_sees_the_prompt_and_changes_how_this_chat_runs(page, account):
     expect(page.get_by_role("combobox", name="Reasoning")).to_be_hidden()
     assert stored().model_override == ModelChoice(provider=PROVIDER, model="larger")
     page.get_by_role("combobox", name="List the models of").select_option("Other")
+    expect(page.get_by_text("Nothing changes until you choose a model.")).to_be_visible()
+    expect(badge).to_have_text("larger")
     choose.select_option(label="local (Other)")
     expect(badge).to_have_text("local")
     page.keyboard.press("Escape")
