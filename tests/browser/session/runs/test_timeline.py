@@ -82,6 +82,6 @@ def test_a_drawer_opens_below_its_button_at_the_end_of_a_chat(chat, model, froze
     chat.settle()
     button = frozen.button("Timeline")
     y = button.bounding_box()["y"]
-    expect(frozen.open("Timeline")).to_contain_text("Waiting for children")
+    expect(frozen.open("Timeline").get_by_role("link", name="Dig")).to_be_visible()
     chat.settle()
     assert button.bounding_box()["y"] == y
