@@ -8,12 +8,11 @@ from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator
 
 from seed_agents.client.client import AgentsClient
+from seed_agents.client.upload import CHUNK_BYTES
 from seed_agents.client.versions import version_of
 from seed_agents.protocol.actions import ReadAgentMemoryFile
 from seed_agents.protocol.errors import Changed
 from seed_agents.protocol.records import MemoryFile
-
-CHUNK_BYTES = 1024 * 1024
 
 
 class Download:

@@ -19,8 +19,9 @@ from seed_agents.protocol.actions import (
 )
 from seed_agents.protocol.errors import SeedAgentsError
 
-# Each chunk is signed on the event loop, and copied a few times on its way out.
-CHUNK_BYTES = 1024 * 1024
+# Each chunk is signed on the event loop, and copied a few times on its way out. With its envelope it stays
+# under 1 MiB, from which the allocator would map fresh pages for every copy.
+CHUNK_BYTES = 1_000_000
 
 
 async def upload(

@@ -6,9 +6,9 @@ import random
 import pytest
 
 from seed_agents.client import AgentsClient, Refusal
-from seed_agents.client.download import CHUNK_BYTES, download
+from seed_agents.client.download import download
 from seed_agents.client.many_files import downloads, writing
-from seed_agents.client.upload import upload
+from seed_agents.client.upload import CHUNK_BYTES, upload
 from seed_agents.client.versions import current_version
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.keys import KeyPair

@@ -6,7 +6,6 @@ import pytest
 from seed_agents.client import Refusal, agent_file
 from seed_agents.client.agent_file import read_agent_file
 from seed_agents.client.transfer import export_agent, import_agent, not_carried_over
-from seed_agents.client.upload import CHUNK_BYTES
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.triggers import TriggerInput, TriggerSource
 from tests.client.test_agent_file import BARE, SECRET, file_with
@@ -72,7 +71,7 @@ async def test_what_a_server_refuses_undoes_the_import_unless_skipped(target):  
 
 async def test_small_memory_files_share_requests(client, monkeypatch):
     sizes = {f"a/{number:03}": number % 7 for number in range(a.BATCH_FILES + 50)}
-    sizes |= {"b": a.BATCH_BYTES // 2, "c": a.BATCH_BYTES // 2, "d": CHUNK_BYTES + 1, "e": 0}
+    sizes |= {"b": a.BATCH_BYTES // 2, "c": a.BATCH_BYTES // 2, "d": a.BATCH_BYTES + 1, "e": 0}
     memory = [{"path": path, "text": f"{path}\0".ljust(size, ".")[:size]} for path, size in sizes.items()]
     sent, send = Counter(), client.send
     monkeypatch.setattr(client, "send", lambda action: sent.update([type(action)]) or send(action))
