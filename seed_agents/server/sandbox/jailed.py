@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from seed_agents.server.sandbox.console import Console
 from seed_agents.server.sandbox.jail import GUEST_ID, PYTHON, WORKSPACE, Jail
@@ -139,8 +140,12 @@ class Jailed:
 
 
 def _file_in_memory(content: bytes, cleanup: ExitStack) -> int:
-    """Arguments have a size limit, and a temporary file would outlive a crash."""
-    file = cleanup.enter_context(os.fdopen(os.memfd_create("sandbox"), "wb"))
+    """Arguments have a size limit, and a file with a name would outlive a crash."""
+    if hasattr(os, "memfd_create"):
+        file = cleanup.enter_context(os.fdopen(os.memfd_create("sandbox"), "wb"))
+    else:
+        # A Python that was built to run on old systems, such as conda's.
+        file = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
     file.write(content)
     file.seek(0)
     return file.fileno()

@@ -55,6 +55,11 @@ async def test_the_host_is_out_of_sight(jailed, tmp_path, monkeypatch):
     assert (await jailed.run(packages)).stdout in ("[]\n", "")
 
 
+async def test_code_runs_on_a_python_without_memfd(jailed, monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    assert await jailed.output("print(6 * 7)") == "42\n"
+
+
 async def test_a_hidden_folder_among_the_programs_is_empty(bench_with):
     folder = next(Path("/usr/share").glob("*/*")).parent
     assert await bench_with().output(f"ls -A {folder}", "shell")
