@@ -12,13 +12,7 @@ from seed_agents.cli import main, supervisor
 from seed_agents.cli.services import AgentsServer
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        *("alembic.runtime.environment", "alembic.script", "psycopg", "uvloop"),
-        *("seed_agents.cli.commands", "seed_agents.cli.http_server", "seed_agents.server.app"),
-        *("seed_agents.server.models.vendors.compatible", "seed_agents.server.runs.history", __name__),
-    ]
-)
+_FORKS.set_forkserver_preload(["tests.support.warm"])
 
 
 class Forked:
