@@ -242,7 +242,8 @@ async def test_a_slow_subscriber_holds_a_bounded_backlog():
 
 
 async def test_a_subscriber_that_stops_reading_is_dropped_and_resumes(client, model, agent_id, opened):
-    model.default = Reply("x" * (MAX_WAITING_CHARACTERS // 4), chunk=100_000)
+    # Each takes six characters of a frame, so there is that much less text to scan and to index.
+    model.default = Reply("\x01" * (MAX_WAITING_CHARACTERS // 4 // 6), chunk=100_000 // 6)
     async with opened(f"agents/{agent_id}", max_queue=1) as socket:
         for _ in range(14):
             await client.send(message(last := await create_session(client, agent_id, title="Long"), "Hello"))
