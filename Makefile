@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM_TOOLS := node_modules/.installed
 
-.PHONY: run dev test test-sqlite test-postgres test-slow faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak screenshots wheel lock
+.PHONY: run dev test checks test-sqlite test-postgres test-slow faults fuzz lint bytecode frontend browser bench bench-server bench-start bench-browser bench-wide bench-queries soak screenshots wheel lock
 
 run: $(INSTALLED)
 	@$(BIN)/seed-agents $(ARGS)
@@ -14,7 +14,9 @@ dev: $(INSTALLED)
 
 # All at once, and on more workers than two cores would suggest, since a test waits for much of its time.
 test:
-	$(MAKE) --jobs --keep-going test-sqlite test-postgres frontend lint
+	$(MAKE) --jobs --keep-going checks
+
+checks: test-sqlite test-postgres frontend lint
 
 test-sqlite: $(NPM_TOOLS) browser bytecode
 	$(BIN)/pytest -n 3 --dist loadfile -m "not slow" $(ARGS)
@@ -35,7 +37,7 @@ fuzz: $(INSTALLED)
 lint: $(INSTALLED) $(NPM_TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	PYRIGHT_PYTHON_IGNORE_WARNINGS=1 $(BIN)/pyright
+	PYRIGHT_PYTHON_IGNORE_WARNINGS=1 NODE_OPTIONS=--max-semi-space-size=128 $(BIN)/pyright
 	$(BIN)/lint-imports --no-logo
 	npm run check --if-present
 
@@ -48,7 +50,8 @@ frontend: bytecode
 	@$(BIN)/python -c 'from seed_agents.web.frontend.build import compiled_frontend as built; built().__enter__()'
 
 browser: $(INSTALLED)
-	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
+	@command -v chromium >/dev/null || command -v chromium-headless-shell >/dev/null || \
+		$(BIN)/playwright install --only-shell chromium
 
 bench: bench-server bench-start bench-browser bench-wide
 

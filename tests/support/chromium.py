@@ -2,6 +2,7 @@
 
 import shutil
 
+_PROGRAMS = "chromium", "chromium-headless-shell"
 ONLY_LOOPBACK = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
@@ -26,13 +27,14 @@ _DISABLED_FEATURES = [
 ]
 
 
-def launch(playwright, *flags, program="chromium"):
-    """Without `program` on PATH, it is the headless shell that Playwright downloads."""
+def launch(playwright, *flags, programs=_PROGRAMS):
+    """With none of `programs` on PATH, it is the headless shell that Playwright downloads."""
     flags = [*ONLY_LOOPBACK, f"--disable-features={','.join(_DISABLED_FEATURES)}", *flags]
-    return playwright.chromium.launch(executable_path=shutil.which(program), args=flags)
+    program = next(filter(None, map(shutil.which, programs)), None)
+    return playwright.chromium.launch(executable_path=program, args=flags)
 
 
 def launch_for_tests(playwright, *flags):
     """The headless shell is the same engine without the windows around it, which cost a third of the CPU."""
-    shell = "chromium-headless-shell"
-    return launch(playwright, *flags, program=shell if shutil.which(shell) else "chromium")
+    # A test's page closes before V8's optimising compilers have earned what they cost.
+    return launch(playwright, "--js-flags=--no-opt --no-maglev", *flags, programs=reversed(_PROGRAMS))
