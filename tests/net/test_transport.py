@@ -1,15 +1,10 @@
 """Every name here resolves through a fake, and only this file's loopback servers are ever dialled."""
 
-import datetime
-import ssl
-
 import httpx2
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from seed_agents import net
+from tests.support.certificates import trusted_as
 from tests.support.own_network import serving
 
 
@@ -77,20 +72,7 @@ async def test_the_next_address_is_tried_when_one_is_closed(names):
 
 
 async def test_tls_goes_by_name_after_a_single_lookup(names, tmp_path, monkeypatch):
-    key, now = Ed25519PrivateKey.generate(), datetime.datetime.now(datetime.UTC)
-    subject, day = x509.Name.from_rfc4514_string("CN=site.test"), datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("site.test")]), critical=False)
-        .sign(key, None)
-    )
-    pem, path = serialization.Encoding.PEM, tmp_path / "site.pem"
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(private + certificate.public_bytes(pem))
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(path)
-    monkeypatch.setattr(net, "ssl_context", lambda: ssl.create_default_context(cafile=path))
-
+    tls = trusted_as("site.test", tmp_path, monkeypatch)
     async with serving(tls=tls) as (port, received), net.http_client(net.ANYWHERE) as http:
         await http.get(f"https://site.test:{port}/")
         assert names.looked_up == ["site.test"]

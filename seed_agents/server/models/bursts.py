@@ -13,6 +13,7 @@ import httpx2
 
 from seed_agents.server import beat
 from seed_agents.server.models.deltas import joined
+from seed_agents.server.models.whole_reads import records_joined
 
 PROMPT_READS = 8
 """A stream's first reads do not wait for a beat, so neither does its first token, or a short reply."""
@@ -55,7 +56,7 @@ class Bursts(httpx2.AsyncByteStream):
 
     async def _read(self) -> None:
         try:
-            with _paced(self._connection):
+            with _paced(self._connection), records_joined(self._connection):
                 async for chunk in self._stream:
                     self._chunks.append(chunk)
                     self._arrived.set()

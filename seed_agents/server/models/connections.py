@@ -13,6 +13,7 @@ from seed_agents.server.models.bursts import Bursts
 from seed_agents.server.models.diagnosis import not_a_model_api, without_key
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.failure import ModelFailure
+from seed_agents.server.models.whole_reads import join_chunks
 
 PLACEHOLDER_KEY = "set-by-the-http-client"
 """What SDKs are given, so that they neither hold the real key nor go looking for one."""
@@ -73,6 +74,8 @@ class _ProviderTransport(httpx2.AsyncBaseTransport):
             await response.aclose()
             raise failure
         streamed = request.method == "POST" and response.is_success
+        if streamed:
+            join_chunks(response.stream)
         limit = _MAX_STREAM_BYTES if streamed else _MAX_DOCUMENT_BYTES
         response.stream = _Limited(response.stream, limit, endpoint)
         if streamed:
