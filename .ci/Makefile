@@ -12,7 +12,8 @@ debian-packages:
 			bubblewrap chromium-headless-shell haproxy postgresql >/dev/null; }
 
 # conda-forge's Python is built with profile-guided optimisation, and takes a fifth less CPU than a plain build.
-FAST_PYTHON := $(HOME)/.cache/seed-agents-ci/bin/python3
+# Outside the system's folders, every start of the sandbox would mount each of its 90 libraries.
+FAST_PYTHON := /usr/local/lib/seed-agents-ci/bin/python3
 PYTHON = $(shell command -v $(FAST_PYTHON) || echo python3)
 
 $(BIN)/uv: | $(FAST_PYTHON)
