@@ -34,10 +34,12 @@ fuzz: $(INSTALLED)
 	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris
 	$(BIN)/python -m tests.fuzz.run $(ARGS)
 
+# Playwright brings a recent Node, on which pyright takes a third less CPU than on Node 20.
 lint: $(INSTALLED) $(NPM_TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	PYRIGHT_PYTHON_IGNORE_WARNINGS=1 NODE_OPTIONS=--max-semi-space-size=128 $(BIN)/pyright
+	PATH="$$(echo "$$PWD"/.venv/lib/python*/site-packages/playwright/driver):$$PATH" \
+		PYRIGHT_PYTHON_IGNORE_WARNINGS=1 $(BIN)/pyright
 	$(BIN)/lint-imports --no-logo
 	npm run check --if-present
 

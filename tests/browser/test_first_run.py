@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from seed_agents.client import AgentsClient
 from seed_agents.protocol import actions as a
 from tests.support.model_server import Gate, Reply, scripted_model
-from tests.support.product import Product
+from tests.support.product import ForkedProduct, Product
 
 REPLY = """Plant these **now**:
 
@@ -77,7 +77,7 @@ def test_from_the_printed_link_to_a_streamed_reply_that_survives_a_reload(new_pa
 
 def test_a_running_ollama_is_offered(new_page, account, tmp_path):
     ollama = scripted_model()
-    with Product(tmp_path / "data", env={"SEED_AGENTS_OLLAMA_URL": ollama.base_url}) as product:
+    with ForkedProduct(tmp_path / "data", env={"SEED_AGENTS_OLLAMA_URL": ollama.base_url}) as product:
         page = new_page(account, base_url=product.url)
         page.goto("/")
         expect(page.get_by_text(ollama.name, exact=True)).to_be_visible()
