@@ -6,13 +6,15 @@ Loading is nine tenths of a server's start, and the tests start a great many.
 import multiprocessing
 import os
 import sys
+from importlib import import_module
 from unittest.mock import patch
 
 from seed_agents.cli import main, supervisor
 from seed_agents.cli.services import AgentsServer
 
+_WARM = "tests.support.warm"
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["tests.support.warm"])
+_FORKS.set_forkserver_preload([_WARM])
 
 
 class Forked:
@@ -52,6 +54,8 @@ def _run(arguments, env, stdout, stderr_path, adjust):
     os.dup2(stdout.fileno(), 1)
     os.dup2(os.open(stderr_path, os.O_WRONLY | os.O_APPEND), 2)
     stdout.close()
+    # The parent keeps quiet about an ImportError there, and every start would then be slow.
+    import_module(_WARM)
     os.environ.clear()
     os.environ.update(env)
     sys.argv[1:] = arguments
