@@ -14,7 +14,7 @@ dev: $(INSTALLED)
 
 # All at once, and on more workers than two cores would suggest, since a test waits for much of its time.
 test:
-	$(MAKE) --jobs --keep-going checks
+	$(MAKE) --file $(firstword $(MAKEFILE_LIST)) --jobs --keep-going checks
 
 checks: test-sqlite test-postgres frontend lint
 
