@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-import tarfile
+import sys
 import zlib
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -14,6 +14,11 @@ from tempfile import NamedTemporaryFile, SpooledTemporaryFile, TemporaryDirector
 from seed_agents.cli.backup.tables import STORES, load_into_postgres, snapshot
 from seed_agents.cli.checks import LaunchError, check_database_is_named
 from seed_agents.settings import Settings
+
+if sys.version_info >= (3, 11, 4):
+    import tarfile
+else:  # Debian 12's Python has no extraction filters.
+    from backports import tarfile  # pyright: ignore
 
 MARKER = "seed-agents-backup-1"
 """The first member. Its number is the format's version."""
