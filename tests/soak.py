@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-import httpx
+import httpx2
 from playwright.async_api import async_playwright, expect
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -122,7 +122,7 @@ async def soak(site_url, server, ports, seconds):
     people = [Person(site_url, server, model) for _ in range(PEOPLE)]
     samples, tabs, browsers = [], 0, 0
     async with AsyncExitStack() as stack:
-        http = await stack.enter_async_context(httpx.AsyncClient(trust_env=False, timeout=60))
+        http = await stack.enter_async_context(httpx2.AsyncClient(trust_env=False, timeout=60))
         playwright = await stack.enter_async_context(async_playwright())
         for person in people:
             stack.push_async_callback(person.client.aclose)

@@ -7,7 +7,7 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -55,7 +55,7 @@ def site(installed, tmp_path_factory):
     env = {"PYTHONPATH": installed, "PATH": elsewhere, "SEED_AGENTS_CACHE_DIR": elsewhere / "cache"}
     with (
         Product(elsewhere / "data", env=env, cwd=elsewhere) as product,
-        httpx.Client(base_url=product.url) as client,
+        httpx2.Client(base_url=product.url) as client,
     ):
         yield client
     assert [path.name for path in elsewhere.iterdir()] == ["data"]

@@ -5,7 +5,7 @@ import json
 from contextlib import closing
 from io import BytesIO
 
-import httpx
+import httpx2
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -85,7 +85,7 @@ def test_a_visitor_signs_in_by_popup_and_chats_through_a_route_change(
     page.goto(f"{host.url}/?page=planting&access_token=hunter2#id_token=hunter2", wait_until="networkidle")
     expect(launcher(page)).to_have_attribute("aria-expanded", "false")
     assert [url for url in requested if url.startswith(product.url)] == [f"{product.url}/embed.js"]
-    assert len(gzip.compress(httpx.get(f"{product.url}/embed.js", trust_env=False).content)) < 5000
+    assert len(gzip.compress(httpx2.get(f"{product.url}/embed.js", trust_env=False).content)) < 5000
     assert complaints == []
     steps = page.evaluate("history.length")
 

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 
@@ -347,7 +347,7 @@ def test_the_host_keeps_its_state_as_someone_signs_in_chats_and_signs_out(
 
 def test_our_guards_stand_before_our_paths_only(example):
     foreign, elsewhere = {"origin": "http://localhost:1"}, {"x-forwarded-for": "192.0.2.1"}
-    with httpx.Client(base_url=example.url, trust_env=False, follow_redirects=True) as client:
+    with httpx2.Client(base_url=example.url, trust_env=False, follow_redirects=True) as client:
         for headers in ({}, foreign, elsewhere, {"host": "shop.example"}):
             for path, status in [("/", 200), ("/order", 200), ("/api/seeds", 200), ("/auth/mine", 404)]:
                 reply = client.get(path, headers=headers, follow_redirects="host" not in headers)

@@ -2,7 +2,7 @@
 
 import json
 
-import httpx
+import httpx2
 from playwright.sync_api import expect
 
 from seed_agents.protocol import actions as a
@@ -44,7 +44,7 @@ def test_binding_a_channel_and_following_it(page, product, account, agent_id, mo
     model.script("Pears like clay.")
     said = {"bot": {"id": BOT}, "userRequest": {"utterance": "Soil?", "user": {"id": "friday"}}}
     skill_url = binding.locator(".sa-binding-webhook code").inner_text()
-    assert httpx.post(skill_url, json=said, headers={"X-Skill-Secret": SECRET}, trust_env=False).is_success
+    assert httpx2.post(skill_url, json=said, headers={"X-Skill-Secret": SECRET}, trust_env=False).is_success
     expect(binding.get_by_role("link", name="Open its chat")).to_be_visible()
     press("Add a user id")
     dialog.get_by_role("textbox", name="User id").fill("friday")

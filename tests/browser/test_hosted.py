@@ -4,7 +4,7 @@ import signal
 from contextlib import ExitStack
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 from tenacity import retry, stop_after_delay, wait_fixed
@@ -66,7 +66,7 @@ def product(tmp_path_factory, hosted_server):
 
 @retry(stop=stop_after_delay(30), wait=wait_fixed(0.05), reraise=True)
 def ready(url):
-    return httpx.get(url + READY, verify=False, trust_env=False).raise_for_status()
+    return httpx2.get(url + READY, verify=False, trust_env=False).raise_for_status()
 
 
 @retry(stop=stop_after_delay(30), wait=wait_fixed(0.05), reraise=True)
@@ -144,7 +144,7 @@ def test_a_browser_loses_nothing_when_its_process_is_killed(
     second = product.start_site()
     headers = headers_of(page, product.url)
     upload = f"{second.url}{file_urls.session_upload_url(product.server_url, session_id)}&name=peas.txt"
-    assert httpx.post(upload, content=b"peas", headers=headers, trust_env=False).status_code == 200
+    assert httpx2.post(upload, content=b"peas", headers=headers, trust_env=False).status_code == 200
     attach(page, {"beans.txt": b"beans"})
     expect(page.get_by_role("list", name="Attachments")).to_contain_text("beans.txt")
     expect(page.get_by_role("progressbar")).to_have_count(0)

@@ -6,7 +6,7 @@ import stat
 import sys
 from importlib.metadata import version
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -61,10 +61,10 @@ def test_runs_from_variables_opens_the_link_and_leaves_the_working_folder_alone(
         "BROWSER": shlex.join([sys.executable, "-c", record]) + " %s",
         "REFLEX_FRONTEND_PATH": "/another-app",
     }
-    with Command(env=env, cwd=work) as command, httpx.Client(base_url=f"http://127.0.0.1:{port}") as site:
+    with Command(env=env, cwd=work) as command, httpx2.Client(base_url=f"http://127.0.0.1:{port}") as site:
         link = command.read_link()
         assert opened.read_text() == link
-        assert httpx.get(f"http://127.0.0.1:{server_port}/api/health").is_success
+        assert httpx2.get(f"http://127.0.0.1:{server_port}/api/health").is_success
         assert site.get(link, follow_redirects=True).status_code == 200
         assert site.get("/auth/status").json() == {"signedIn": True}
         site.post("/auth/sign-out", headers={"Origin": f"http://127.0.0.1:{port}"})
@@ -117,7 +117,7 @@ def test_kill_9_leaves_no_orphan_and_nothing_that_blocks_a_restart(tmp_path):
         killed.process.kill()
         assert_all_end(processes)
     with Product(tmp_path, ports=killed.ports) as again:
-        assert httpx.get(again.link).status_code == 303
+        assert httpx2.get(again.link).status_code == 303
 
 
 @pytest.mark.parametrize(("which", "title"), [(0, "site"), (1, "agents server")])
@@ -137,6 +137,6 @@ def test_server_and_web_run_apart_on_one_data_folder(tmp_path):
         Command("server", "--port", server_port, env=env) as server,
         Command("web", "--port", port, "--no-browser", env=env) as web,
     ):
-        assert httpx.get(server.read_link() + "/api/health").is_success
-        assert httpx.get(web.read_link()).cookies
+        assert httpx2.get(server.read_link() + "/api/health").is_success
+        assert httpx2.get(web.read_link()).cookies
     assert (server.wait(), web.wait()) == (0, 0)

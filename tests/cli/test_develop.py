@@ -4,7 +4,7 @@ import signal
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from websockets.sync.client import connect
 
@@ -27,7 +27,7 @@ def test_reflex_run_stays_on_loopback_and_can_be_signed_in_to(tmp_path):
             label, _, value = line.partition(": ")
             said[label] = value.strip()
 
-        with httpx.Client(base_url=url, timeout=60) as browser:
+        with httpx2.Client(base_url=url, timeout=60) as browser:
             assert browser.get(said["Sign in"]).status_code == 303
             assert browser.get(paths.STATUS).json() == {"signedIn": True}
             script = browser.get("/embed.js")

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 
-import httpx
+import httpx2
 
 from seed_agents.cli.logs import ScrubbingHandler
 from seed_agents.protocol import actions as a
@@ -18,7 +18,7 @@ async def test_a_server_reports_on_itself_and_finishes_its_step_before_it_stops(
     [port], gate = free_ports(1), Gate()
     settings = {"metrics_port": port, "log_format": " JSON", "log_level": "info", "drain_seconds": 60}
     with AgentsServer(tmp_path, **settings) as server:
-        async with server.client() as client, httpx.AsyncClient(trust_env=False) as http:
+        async with server.client() as client, httpx2.AsyncClient(trust_env=False) as http:
             agent_id = await create_agent(client, model)
             await client.send(a.SetSecret(name="key", value=b"sk-garden"))
             hook = await Trigger.create(client, agent_id, enabled=False)

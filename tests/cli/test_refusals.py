@@ -4,7 +4,7 @@ import socket
 import sqlite3
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.product import Command, free_ports, launch_options
@@ -44,7 +44,7 @@ def test_data_folder_in_use(tmp_path):
         expected = f"Another Seed Agents is using the data folder {tmp_path}"
         assert refusal(*launch_options(tmp_path)).startswith(expected)
         assert refusal("server", "--port", second_port, "--data-dir", tmp_path).startswith(expected)
-        assert httpx.get(f"{url}/api/health").is_success
+        assert httpx2.get(f"{url}/api/health").is_success
 
 
 def test_host_that_is_not_an_address(tmp_path):

@@ -14,7 +14,7 @@ from asyncio import to_thread
 from contextlib import closing
 from inspect import isawaitable
 
-import httpx
+import httpx2
 import pytest
 from playwright.async_api import async_playwright, expect
 
@@ -288,7 +288,9 @@ def test_hosting(one_site, backing_up, moving, servers, sites, tmp_path):
     swaps[DATABASE_URL] = shared_postgres().new_database()
 
     def is_ready(command, url):
-        return command.process.stdout.readline() and httpx.get(f"{url}/api/ready", trust_env=False).is_success
+        return (
+            command.process.stdout.readline() and httpx2.get(f"{url}/api/ready", trust_env=False).is_success
+        )
 
     with start(one_site, folder) as site:
         assert is_ready(site, site.site_url), site.stderr

@@ -12,7 +12,7 @@ from base64 import urlsafe_b64encode
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-import httpx
+import httpx2
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.records import ProviderConfig
@@ -162,7 +162,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def visit(url):
-    return httpx.get(url, trust_env=False, verify=False, timeout=PATIENCE)
+    return httpx2.get(url, trust_env=False, verify=False, timeout=PATIENCE)
 
 
 def approve(auth_url):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-import httpx
+import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed
 
@@ -17,11 +17,11 @@ from tests.support.sharing import everything_heard
 class Answer(NamedTuple):
     status: int
     body: dict
-    headers: httpx.Headers
+    headers: httpx2.Headers
 
 
 async def post(server, content):
-    async with httpx.AsyncClient(trust_env=False, timeout=60, verify=net.ssl_context()) as http:
+    async with httpx2.AsyncClient(trust_env=False, timeout=60, verify=net.ssl_context()) as http:
         headers = {"Content-Type": "application/cbor"}
         response = await http.post(f"{server.url}/api/message", content=content, headers=headers)
     return Answer(response.status_code, cbor.decode(response.content), response.headers)

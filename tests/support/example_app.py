@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from seed_agents.web.frontend.build import export, publish
 from seed_agents.web.frontend.toolchain import BuildError
@@ -71,7 +71,7 @@ class ExampleApp(Command):
             program = sys.executable, "-c", _SERVE
             super().__init__(*arguments, program=program, env=env, cwd=folder, pass_fds=[listener.fileno()])
         try:
-            httpx.get(f"{self.url}/ping", timeout=120, trust_env=False).raise_for_status()
-        except httpx.HTTPError as error:
+            httpx2.get(f"{self.url}/ping", timeout=120, trust_env=False).raise_for_status()
+        except httpx2.HTTPError as error:
             self.stop()
             raise AssertionError(self.stderr) from error

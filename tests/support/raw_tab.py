@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from urllib.parse import parse_qsl, urlsplit
 from uuid import uuid4
 
-import httpx
+import httpx2
 from websockets.asyncio.client import connect
 
 from seed_agents.accounts import paths
@@ -23,7 +23,7 @@ def event_name(handler):
 
 async def cookie_for(site_url, words=None):
     """Signs in, and returns the Cookie header."""
-    async with httpx.AsyncClient(headers={"origin": site_url}, verify=False) as http:
+    async with httpx2.AsyncClient(headers={"origin": site_url}, verify=False) as http:
         reply = await http.post(site_url + paths.WORDS, data={"words": words or new_words()})
     assert reply.status_code == 204, reply.text
     return reply.headers["set-cookie"].partition(";")[0]

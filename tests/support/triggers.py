@@ -1,6 +1,6 @@
 """Making triggers, firing them and looking at what they did."""
 
-import httpx
+import httpx2
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.frames import AccountChanged
@@ -47,7 +47,7 @@ class Trigger:
 
     async def post(self, payload=None, key=None, **options):
         options.setdefault("headers", {}).update({"Idempotency-Key": key} if key else {})
-        async with httpx.AsyncClient(verify=False, trust_env=False) as http:
+        async with httpx2.AsyncClient(verify=False, trust_env=False) as http:
             return await http.post(options.pop("url", f"{self.url}/{self.secret}"), json=payload, **options)
 
     async def fired(self, *statuses):

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from tests.support.sdk import require_sdk
 
@@ -19,7 +19,7 @@ class Vault:
     def answer(self, url, key=None, name="Ada"):
         """The callback address once the owner of `key` has allowed the request. With no key it is denied."""
         assert url.startswith(self.url + "/")
-        reply = httpx.post(url, json={"seed": key and key.seed.hex(), "name": name}, trust_env=False)
+        reply = httpx2.post(url, json={"seed": key and key.seed.hex(), "name": name}, trust_env=False)
         assert reply.is_success, reply.text
         return reply.text
 

@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 from starlette.responses import JSONResponse
 from starlette.websockets import WebSocket
@@ -29,8 +29,8 @@ class Site:
         self.app = Edge(behind_the_edge, self.sign_ins, {"x-content-type-options": "nosniff"})
 
     def visitor(self, url=SITE):
-        return httpx.AsyncClient(
-            transport=httpx.ASGITransport(self.app), base_url=url, headers={"origin": url}
+        return httpx2.AsyncClient(
+            transport=httpx2.ASGITransport(self.app), base_url=url, headers={"origin": url}
         )
 
     async def sign_in_of(self, visitor):

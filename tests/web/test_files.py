@@ -4,7 +4,7 @@ import asyncio
 import tracemalloc
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 import pytest
 
 from seed_agents import net
@@ -174,7 +174,7 @@ async def test_whole_files_count_until_the_browser_has_taken_them(
         await site.app(scope, receive, send_later)
 
     request = visitor.build_request("GET", AGENT, params=export)
-    slow = asyncio.create_task(httpx.ASGITransport(slow_line).handle_async_request(request))
+    slow = asyncio.create_task(httpx2.ASGITransport(slow_line).handle_async_request(request))
     await begun.wait()
     assert (await visitor.get(AGENT, params=export)).status_code == 429
     assert (await visitor.get(ATTACHMENT, params=attachment)).status_code == 429

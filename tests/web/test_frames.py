@@ -3,7 +3,7 @@
 import time
 from datetime import timedelta
 
-import httpx
+import httpx2
 import pytest
 from pydantic import ValidationError
 
@@ -15,7 +15,7 @@ from seed_agents.web.edge import Edge
 from seed_agents.web.guards import security_headers
 from tests.web.conftest import Site, behind_the_edge
 
-# Only over HTTPS does httpx send a Secure cookie back.
+# Only over HTTPS does httpx2 send a Secure cookie back.
 SITE, HOST, OTHER_HOST = "https://localhost:3000", "https://blog.example", "https://shop.example"
 
 
@@ -45,8 +45,8 @@ async def redeem(frame, code, host=HOST):
 
 
 async def arrive(site, address="203.0.113.1"):
-    transport = httpx.ASGITransport(site.app, client=(address, 1))
-    async with httpx.AsyncClient(transport=transport, base_url=SITE, headers={"origin": SITE}) as guest:
+    transport = httpx2.ASGITransport(site.app, client=(address, 1))
+    async with httpx2.AsyncClient(transport=transport, base_url=SITE, headers={"origin": SITE}) as guest:
         return (await guest.post(paths.GUEST, data={"host": HOST})).status_code
 
 

@@ -1,6 +1,6 @@
 """Every HTTP route there is, and what changes when the site is hosted."""
 
-import httpx
+import httpx2
 import pytest
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
@@ -45,8 +45,8 @@ def app(tmp_path, monkeypatch):
 
 
 def browser_of(app, url=SITE, address="127.0.0.1"):
-    transport = httpx.ASGITransport(app, client=(address, 1))
-    return httpx.AsyncClient(transport=transport, base_url=url, headers={"origin": url})
+    transport = httpx2.ASGITransport(app, client=(address, 1))
+    return httpx2.AsyncClient(transport=transport, base_url=url, headers={"origin": url})
 
 
 def endpoints_of(app):

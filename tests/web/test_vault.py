@@ -2,7 +2,7 @@ import gzip
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
-import httpx
+import httpx2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -42,7 +42,7 @@ def packed(data):
 
 
 def altered(url, change):
-    url = httpx.URL(url)
+    url = httpx2.URL(url)
     answer = cbor.decode(gzip.decompress(urlsafe_b64decode(url.params["data"] + "==")))
     change(answer)
     return url.copy_set_param("data", packed(gzip.compress(cbor.encode(answer))))
@@ -71,9 +71,9 @@ async def test_it_signs_in_with_the_session_key_and_returns_to_the_page(site, vi
     assert (reply.status_code, reply.headers["location"]) == (303, PAGE)
     sign_in = await site.sign_in_of(visitor)
     assert (sign_in.account_id, sign_in.name) == (ADA.account_id, "Ada Lovelace")
-    assert sign_in.signer.key.account_id == httpx.URL(url).params["session_key"]
+    assert sign_in.signer.key.account_id == httpx2.URL(url).params["session_key"]
     stored = b"".join(path.read_bytes() for path in site.settings.data_dir.glob("accounts.sqlite*"))
-    secrets = [httpx.URL(url).params["state"], *visitor.cookies.values()]
+    secrets = [httpx2.URL(url).params["state"], *visitor.cookies.values()]
     assert not any(secret in stored for secret in [sign_in.signer.key.seed, *map(str.encode, secrets)])
 
 
@@ -85,7 +85,7 @@ async def test_an_answer_works_once_and_only_in_the_browser_that_asked(site, vis
         assert (await come_back(other, callback)).status_code == 410
         assert await site.sign_in_of(other) is None
     assert (
-        await come_back(visitor, httpx.URL(callback).copy_set_param("state", "A" * 43))
+        await come_back(visitor, httpx2.URL(callback).copy_set_param("state", "A" * 43))
     ).status_code == 410
     await visitor.head(callback)
 
@@ -174,7 +174,7 @@ def test_any_other_answer_is_malformed(answer):
 
 async def test_a_refusal_by_the_vault_is_shown_as_text(visitor, vault):
     assert "The request was declined" in (await come_back(visitor, vault.answer(await start(visitor)))).text
-    callback = httpx.URL(vault.answer(await start(visitor))).copy_set_param("error", "<b>locked</b>")
+    callback = httpx2.URL(vault.answer(await start(visitor))).copy_set_param("error", "<b>locked</b>")
     assert "&lt;b&gt;locked" in (await come_back(visitor, callback)).text
 
 

@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 from uuid import uuid4
 
-import httpx
+import httpx2
 import pytest
 from starlette.routing import WebSocketRoute
 from websockets.exceptions import InvalidStatus
@@ -27,7 +27,7 @@ COMPATIBILITY = Path(__file__).parents[3] / "docs/compatibility.md"
 
 @pytest.fixture(scope="module")
 def http(server):
-    with httpx.Client(base_url=server.url, trust_env=False) as connection:
+    with httpx2.Client(base_url=server.url, trust_env=False) as connection:
         yield connection
 
 

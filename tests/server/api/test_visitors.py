@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-import httpx
+import httpx2
 import pytest
 
 from seed_agents.protocol import actions as a
@@ -60,7 +60,7 @@ async def test_an_old_client_is_given_only_the_visitors_chats_with_the_agent(
 ):
     own = await create_session(visitor, agent_id)
     asked = seal({"_": "GetAgent", "agentId": agent_id}, visitor.signer, protocol=None)
-    async with httpx.AsyncClient(trust_env=False, headers={"Content-Type": "application/cbor"}) as http:
+    async with httpx2.AsyncClient(trust_env=False, headers={"Content-Type": "application/cbor"}) as http:
         reply = await http.post(f"{server.url}/api/message", content=asked)
     assert [session["id"] for session in cbor.decode(reply.content)["sessions"]] == [own]
 

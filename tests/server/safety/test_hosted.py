@@ -4,7 +4,7 @@ import asyncio
 import os
 from contextlib import AsyncExitStack
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from websockets.asyncio.client import connect
@@ -50,7 +50,7 @@ def server(tmp_path_factory):
     settings = {
         "public_url": "https://agents.example",
         "admit": ", ".join(key.account_id for key in LISTED),
-        "allowed_hosts": httpx.URL(scripted_model().base_url).netloc.decode(),
+        "allowed_hosts": httpx2.URL(scripted_model().base_url).netloc.decode(),
         "requests_per_second": 12,
         "sockets_per_account": 2,
         "max_sockets": 4,
@@ -87,7 +87,7 @@ def test_the_defaults_follow_where_it_listens():
 
 
 async def test_it_answers_at_its_public_name_and_to_any_page(server):
-    async with httpx.AsyncClient(base_url=server.url, trust_env=False) as http:
+    async with httpx2.AsyncClient(base_url=server.url, trust_env=False) as http:
         ours = {"Host": "Agents.example", "Origin": "https://other.example"}
         assert (await http.get("/api/health", headers=ours)).is_success
         assert (await http.get("/api/health", headers={"Host": "other.example"})).status_code == 403
@@ -174,7 +174,7 @@ async def test_files_being_sent_are_limited_until_their_readers_leave(server, cl
     os.truncate(Folders(server.data_dir / "server").memory(agent_id) / "a.bin", 90 * MIB)
     whole = a.ReadAgentMemoryFile(agent_id=agent_id, path="a.bin")
     request = {"content": seal(whole.to_wire(), client.signer), "headers": {"Content-Type": CBOR}}
-    async with httpx.AsyncClient(base_url=server.url, trust_env=False) as http, AsyncExitStack() as unread:
+    async with httpx2.AsyncClient(base_url=server.url, trust_env=False) as http, AsyncExitStack() as unread:
         asked = [
             await unread.enter_async_context(http.stream("POST", "/api/message", **request)) for _ in "abc"
         ]
@@ -187,7 +187,7 @@ async def test_files_being_sent_are_limited_until_their_readers_leave(server, cl
 
 
 async def test_headers_without_end_are_refused(server):
-    reader, writer = await asyncio.open_connection("127.0.0.1", httpx.URL(server.url).port)
+    reader, writer = await asyncio.open_connection("127.0.0.1", httpx2.URL(server.url).port)
     writer.write(b"GET /api/health HTTP/1.1\r\nCookie: ".ljust(LARGEST_HEAD + 1, b"x"))
     assert (await reader.read()).startswith(b"HTTP/1.1 431")
     writer.close()

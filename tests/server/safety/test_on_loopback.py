@@ -2,7 +2,7 @@
 
 import asyncio
 
-import httpx
+import httpx2
 import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
@@ -89,7 +89,7 @@ async def test_a_capability_limited_to_a_path_is_refused(server, client):
 
 @pytest.mark.parametrize("origin", ["https://other.example", "null", "http://localhost.example", "http://["])
 async def test_another_sites_page_is_refused(server, client, origin):
-    async with httpx.AsyncClient(base_url=server.url, headers={"Origin": origin}, trust_env=False) as http:
+    async with httpx2.AsyncClient(base_url=server.url, headers={"Origin": origin}, trust_env=False) as http:
         for method, path in (("OPTIONS", "message"), ("POST", "message"), ("GET", "health")):
             response = await http.request(method, f"/api/{path}")
             assert response.status_code == 403 and "access-control-allow-origin" not in response.headers

@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-import httpx
+import httpx2
 from aiohttp import web
 
 from tests.support.chat_platforms.bot import RETRY_AFTER, Bot, Post, numbers
@@ -45,7 +45,7 @@ class KakaoBot(Bot):
             url = f"{self.platforms.url}/kakao/callback/{self.token}/{task}"
             payload = payload | {"userRequest": {"callbackUrl": url} | payload["userRequest"]}
         headers = {"X-Skill-Secret": secret, "X-Request-Id": request_id}
-        return httpx.post(
+        return httpx2.post(
             self.skill_url, json=payload, headers=headers, timeout=30, trust_env=False, verify=False
         )
 
