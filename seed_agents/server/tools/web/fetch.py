@@ -77,14 +77,18 @@ async def fetch(policy: Policy, url: str, seconds: float) -> AsyncIterator[Fetch
 
 async def _follow(client: httpx2.AsyncClient, url: str) -> httpx2.Response:
     """httpx2's own following reads each redirect's body whole."""
-    request = client.build_request("GET", url)
+    request = client.build_request("GET", _fetchable(httpx2.URL(url)))
     for _ in range(MAX_REDIRECTS + 1):
-        target = request.url
-        if target.scheme not in ("http", "https") or not target.host or not 0 <= (target.port or 0) < 2**16:
-            raise ToolError(f"“{str(target)[:200]}” is not a valid http or https URL.")
         response = await client.send(request, stream=True)
         if response.next_request is None:
             return response
         await response.aclose()
         request = response.next_request
+        _fetchable(request.url)
     raise ToolError(f"{url[:200]} redirects more than {MAX_REDIRECTS} times.", 502)
+
+
+def _fetchable(url: httpx2.URL) -> httpx2.URL:
+    if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
+        raise ToolError(f"“{str(url)[:200]}” is not a valid http or https URL.")
+    return url
