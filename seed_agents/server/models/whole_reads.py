@@ -12,6 +12,8 @@ import h11
 import httptools
 from h11._readers import ChunkedReader
 
+MOST_FRAMING_BYTES = 100 * 1024
+"""Between two pieces of a body. httpcore has h11 allow as much, and llhttp sets no limit."""
 _CHUNKED_HEAD = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 
 
@@ -48,6 +50,7 @@ class _AllChunks(ChunkedReader):
     def __init__(self) -> None:
         self._pieces: list[bytes] = []
         self._is_complete = False
+        self._framing_bytes = 0
         self._fault: Exception | None = None
         self._parser = httptools.HttpResponseParser(self)  # type: ignore
         self._parser.set_dangerous_leniencies(lenient_spaces_after_chunk_size=True)
@@ -62,15 +65,19 @@ class _AllChunks(ChunkedReader):
         self._is_complete = True
 
     def __call__(self, buf: Any) -> h11.Data | h11.EndOfMessage | None:
+        self._framing_bytes += len(buf)
         try:
             self._parser.feed_data(buf.maybe_extract_at_most(len(buf)) or b"")
         except (httptools.HttpParserError, httptools.HttpParserUpgrade) as fault:
             self._fault = fault
         if self._pieces:
             data, self._pieces = b"".join(self._pieces), []
+            self._framing_bytes = 0
             return h11.Data(data)
         if self._is_complete:
             return h11.EndOfMessage()
         if self._fault:
             raise h11.RemoteProtocolError(f"malformed chunk: {self._fault}")
+        if self._framing_bytes > MOST_FRAMING_BYTES:
+            raise h11.RemoteProtocolError("a chunk's header or the trailer is too long")
         return None

@@ -24,7 +24,7 @@ def chunk(data, extension=b""):
     return b"%x%s\r\n%s\r\n" % (len(data), extension, data)
 
 
-@pytest.fixture(params=["http", "https"])
+@pytest.fixture(params=["http", "https", "proxy"])
 def provider(request, tmp_path, monkeypatch):
     tls = trusted_as("localhost", tmp_path, monkeypatch) if request.param == "https" else None
 
@@ -51,7 +51,11 @@ def provider(request, tmp_path, monkeypatch):
             return received
 
         async with await asyncio.start_server(answer, "127.0.0.1", ssl=tls) as server:
-            url = f"{request.param}://localhost:{server.sockets[0].getsockname()[1]}"
+            address = f"localhost:{server.sockets[0].getsockname()[1]}"
+            url = f"{request.param}://{address}"
+            if request.param == "proxy":
+                monkeypatch.setattr(net, "getproxies", lambda: {"http": address})
+                url = "http://only-the-proxy-knows.test"
             try:
                 yield ask, connections
             finally:
@@ -76,6 +80,13 @@ async def test_a_body_that_breaks_off_gives_its_start_and_then_an_error(provider
         with pytest.raises(httpx2.TransportError):
             await ask(received)
     assert received.startswith(b"whole")
+
+
+@pytest.mark.parametrize("opening", [b"5;name=", b"0\r\nName: "])
+async def test_an_endless_extension_or_trailer_is_refused(provider, opening):
+    async with provider([HEAD, opening, b"x" * 300_000]) as (ask, _):
+        with pytest.raises(httpx2.RemoteProtocolError, match="too long"):
+            await ask(bytearray())
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
