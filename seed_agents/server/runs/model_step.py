@@ -82,7 +82,9 @@ def unfinished_reply(heard: replies.Reply) -> Unfinished | None:
 
 
 async def _get_reply(server: Server, live: LiveTurn, bills: list[Bill]) -> Reply:
-    setup = await server.db.glance(read_setup, server.endpoints, live.run)
+    # It reads settings files, and a registered folder may be on a slow mount.
+    read = server.db.read if server.settings.project_folders else server.db.glance
+    setup = await read(read_setup, server.endpoints, live.run)
     await warm_up(setup.endpoint.type)
     from seed_agents.server.runs import history
 
