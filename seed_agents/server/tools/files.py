@@ -173,10 +173,12 @@ def _read_memory(memory: Memory, path: str, offset: int) -> JsonMap:
 def contents_of(file: BinaryIO, address: str | None, name: str, size: int, offset: int) -> JsonMap:
     """A picture is shown to the model from `address`, if it has one."""
     named = f"{name} ({count(size, 'byte')})"
-    if page := page_of_file(file, size, offset):
-        return {"summary": f"Read {named}.", **page}
-    if address and is_image(file):
+    page = page_of_file(file, size, offset)
+    # A picture's start never passes for text, but a later part can. Asking loads Pillow.
+    if address and (offset or not page) and is_image(file):
         return {"summary": f"{named} is an image.", "encoding": "binary", "image": address}
+    if page:
+        return {"summary": f"Read {named}.", **page}
     return {"summary": f"{named} is not text. Code can open it once it is in memory.", "encoding": "binary"}
 
 

@@ -76,3 +76,9 @@ async def test_another_failure_is_not_taken_for_a_lack_of_sight(client, model, s
     assert "out of credit" in (await refusal(client, message_with(session_id, attached))).message
     await client.send(a.RetrySession(session_id=session_id))
     assert len(seen_in(model.turns[-1])) == 1
+
+
+async def test_a_picture_read_from_an_offset_is_still_a_picture(client, session_id, results_of):
+    attached = await attach(client, session_id, "dot.png", picture())
+    [result] = await results_of(read(f"attachment:{attached.id}", offset=10_000))
+    assert result.output["image"] == f"attachment:{attached.id}"
