@@ -32,7 +32,7 @@ class Vault:
         """None if it was sealed under another key, as after restoring a database without its key file."""
         try:
             return self._cipher.decrypt(sealed, _label(account, name))
-        except CryptoError:
+        except (CryptoError, ValueError):
             return None
 
 

@@ -39,3 +39,4 @@ def test_a_secret_opens_only_under_its_own_key_and_name(tmp_path):
     assert reopened.open("someone", "name", sealed) == b"value"
     assert reopened.open("another", "name", sealed) is None
     assert Vault(tmp_path / "other-key").open("someone", "name", sealed) is None
+    assert [reopened.open("someone", "name", sealed[:length]) for length in (0, 10, 30)] == [None] * 3
