@@ -1,6 +1,5 @@
 """Take the pictures of docs/components.md from the gallery: `python -m scripts.component_pictures`."""
 
-import shutil
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +7,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
+from tests.support.chromium import launch
 from tests.support.example_app import ROOT, ExampleApp
 
 # What to press first, if anything.
@@ -51,5 +51,5 @@ if __name__ == "__main__":
         ExampleApp(Path(folder), "gallery") as app,
         sync_playwright() as tool,
     ):
-        browser = tool.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch(tool)
         take_pictures(browser.new_page(viewport={"width": 1000, "height": 1200}), app.url)

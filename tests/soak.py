@@ -4,7 +4,6 @@ import argparse
 import asyncio
 import json
 import random
-import shutil
 import sys
 import time
 from contextlib import AsyncExitStack, ExitStack
@@ -24,6 +23,7 @@ from seed_agents.state.providers import ProvidersState
 from seed_agents.state.session import SessionState
 from seed_agents_ui.reconnection import CLICK, SEALED
 from tests.support.agents_server import AgentsServer, create_agent, create_session
+from tests.support.chromium import launch
 from tests.support.model_server import scripted_model
 from tests.support.product import Command, free_ports
 from tests.support.raw_tab import cookie_for, event_name, raw_tab
@@ -84,11 +84,7 @@ class Person:
         await tab.until('"receipts_rx_state_":[{')
 
     async def use_a_browser(self, playwright):
-        only_loopback = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = await playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=only_loopback
-        )
-        async with browser:
+        async with await launch(playwright) as browser:
             page = await browser.new_page()
             name, _, value = self.cookie.partition("=")
             await page.context.add_cookies([{"name": name, "value": value, "url": self.site_url}])
