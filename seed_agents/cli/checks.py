@@ -36,10 +36,11 @@ def load_settings(kind: type[S], **options: str | None) -> S:
         return kind(**given)
     except ValidationError as error:
         first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ")
         if not first["loc"]:
             # A rule that spans settings names them itself.
-            raise LaunchError(f"{first['msg'].removeprefix('Value error, ')}.") from None
-        raise invalid_setting(f"SEED_AGENTS_{first['loc'][0]}".upper(), first["msg"]) from None
+            raise LaunchError(f"{reason}.") from None
+        raise invalid_setting(f"SEED_AGENTS_{first['loc'][0]}".upper(), reason) from None
 
 
 @contextmanager
