@@ -117,7 +117,7 @@ class Jailed:
                 argv += [f"{CODE}/input.json", f"/dev/fd/{result}"]
                 contents[f"{CODE}/tool.{language.suffix}"] = contents[main]
                 contents |= {main: language.caller.encode(), f"{CODE}/input.json": job.argument}
-            files = {path: _file_in_memory(content, handed_over) for path, content in contents.items()}
+            files = {path: _nameless_file(content, handed_over) for path, content in contents.items()}
             command = self.jail.command(
                 argv,
                 limits=replace(self.limits, memory_bytes=self.limits.memory_bytes + language.reserves),
@@ -139,13 +139,9 @@ class Jailed:
         return process, list(closed)
 
 
-def _file_in_memory(content: bytes, cleanup: ExitStack) -> int:
+def _nameless_file(content: bytes, cleanup: ExitStack) -> int:
     """Arguments have a size limit, and a file with a name would outlive a crash."""
-    if hasattr(os, "memfd_create"):
-        file = cleanup.enter_context(os.fdopen(os.memfd_create("sandbox"), "wb"))
-    else:
-        # A Python that was built to run on old systems, such as conda's.
-        file = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
+    file = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
     file.write(content)
     file.seek(0)
     return file.fileno()
