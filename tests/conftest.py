@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from tests.support.agents_server import AgentsServer, create_agent, create_session
 from tests.support.chatgpt import ChatGpt
@@ -16,7 +17,8 @@ from tests.support.seed_site import SeedSite
 from tests.support.vault import Vault
 from tests.support.website import Website
 
-_SHORT_BUT_SLOW = {"test_examples.py", "test_hosted.py"}
+_SHARING_A_BUILD = "tests/browser/example_app/"
+_SHORT_BUT_SLOW = _SHARING_A_BUILD, "tests/browser/test_hosted.py"
 
 
 def pytest_addoption(parser):
@@ -31,13 +33,22 @@ def pytest_collection_modifyitems(config, items):
     server_tests = Path(__file__).with_name("server")
 
     def turn(item):
-        if item.path in in_a_browser:
+        if item.path in in_a_browser or item.nodeid.startswith(_SHARING_A_BUILD):
             # The longest files first, so that the workers finish together.
-            return 2, item.path.name not in _SHORT_BUT_SLOW, -item.path.stat().st_size, item.path
+            return 2, not item.nodeid.startswith(_SHORT_BUT_SLOW), -item.path.stat().st_size, item.path
         # The server's tests need no site, which is being built meanwhile.
         return (0,) if item.path.is_relative_to(server_tests) else (1,)
 
     items.sort(key=turn)
+
+
+class _ByFileOrBuild(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        return _SHARING_A_BUILD if nodeid.startswith(_SHARING_A_BUILD) else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return _ByFileOrBuild(config, log) if config.getoption("dist") == "loadfile" else None
 
 
 def pytest_collection_finish():

@@ -1,48 +1,12 @@
-"""The example app, built against the installed wheel. Its tests share this file so that it is built once."""
+"""Our components in another app, fed by its own state."""
 
-import asyncio
-import json
 import re
-import stat
-from contextlib import AsyncExitStack
-from urllib.parse import urlsplit
-from uuid import uuid4
 
-import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from seed_agents.accounts import paths
-from seed_agents.state import routes
-from seed_agents.state.identity import Identity
-from seed_agents.state.session import SessionState
-from tests.support.chat_page import Wire
-from tests.support.composing import with_editor
-from tests.support.example_app import ExampleApp
+from tests.support.example_pages import GALLERY, choose, open_live, write
 from tests.support.pages import button
-from tests.support.raw_tab import ROOT, cookie_for, event_name, raw_tab
-from tests.support.reflex_socket import load_page
-
-GALLERY = "/gallery"
-WITH_GALLERY = f"from gallery.pages import add_gallery\nadd_gallery(app, {GALLERY!r})\n"
-WITH_LOW_LIMITS = """
-from seed_agents.web import sockets, tabs
-sockets.SIGNED_IN = sockets.Limits(tabs=6, message_size=50_000, burst=300, per_second=50)
-tabs.MOST_KEPT = 1
-"""
-BASKET = f"{ROOT}.host___basket____basket"
-ASK_TO_DELETE = event_name(SessionState.ask_to_delete)
-
-
-@pytest.fixture(scope="session")
-def example(tmp_path_factory, product):
-    """The host, with Reflex's default CORS and state manager, and the gallery among its pages."""
-    folder = tmp_path_factory.mktemp("example")
-    env = {"SEED_AGENT_SERVER_URL": product.server_url, "SEED_AGENTS_DATA_DIR": str(folder / "data")}
-    with ExampleApp(folder, "host", env, WITH_GALLERY + WITH_LOW_LIMITS) as running:
-        yield running
-    assert "Traceback" not in running.stderr, running.stderr
-    assert "Exception" not in running.stderr, running.stderr
 
 
 @pytest.fixture
@@ -60,12 +24,6 @@ def gallery(browser, example, page_errors):
         assert [url for url in fetched if not url.startswith(f"{example.url}/_uploads/")] == []
 
 
-def open_live(page, url):
-    """A prerendered page shows its buttons before they work. Reflex saves the tab's token once they do."""
-    page.goto(url)
-    page.wait_for_function("() => sessionStorage.token")
-
-
 def visit(page, title):
     page.get_by_role("navigation", name="Components").get_by_role("link", name=title).click()
     expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
@@ -73,17 +31,6 @@ def visit(page, title):
 
 def shown(page, title):
     return page.get_by_role("region", name=title, exact=True)
-
-
-def write(box, text):
-    field = with_editor(box.get_by_role("textbox"))
-    field.press_sequentially(text)
-    return field
-
-
-def choose(within, files):
-    chosen = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
-    within.locator("input[type=file]").set_input_files(chosen)
 
 
 def test_the_app_is_built_from_the_wheel(example):
@@ -260,147 +207,3 @@ def test_files_and_providers_are_edited_in_the_apps_own_state(gallery):
     dialog.get_by_label("API key").fill("not-a-key")
     button(dialog, "Save provider").click()
     expect(dialog.locator(".sa-item strong")).to_have_text(["OpenAI"])
-
-
-def css(locator, name):
-    return locator.evaluate("(element, name) => getComputedStyle(element).getPropertyValue(name)", name)
-
-
-def test_the_host_keeps_its_state_as_someone_signs_in_chats_and_signs_out(
-    example, new_page, account, agent_id, model
-):
-    page = new_page(base_url=example.url)
-    order, panel = page.get_by_role("link", name="Order"), page.frame_locator(".sa-dock iframe")
-    open_live(page, "/")
-    button(page, "Add Peas").click()
-    expect(order).to_have_text("Order 1")
-    button(page, "Ask").click()
-    with page.expect_popup() as opened:
-        button(panel, "Sign in").click()
-    popup = opened.value
-    popup.get_by_role("tab", name="Recovery words").click()
-    popup.get_by_role("textbox", name="Recovery words").fill(account.words)
-    button(popup, "Sign in").click()
-    with popup.expect_event("close"):
-        button(popup, "Allow").click()
-
-    expect(panel.get_by_role("heading", name="Ask Gardener")).to_be_visible()
-    model.script("Peas like a trellis.")
-    choose(panel, {"plot.txt": b"North"})
-    write(panel.locator(".sa-composer"), "What suits me?").press("Enter")
-    log = panel.get_by_role("log")
-    expect(log).to_contain_text("Peas like a trellis.")
-    expect(log.get_by_role("link", name="plot.txt")).to_be_visible()
-    log.get_by_text("Context").click()
-    expect(log).to_contain_text("Title: Seeds · Allotment")
-
-    order.click()
-    expect(page.locator(".sa-run")).to_contain_text("Peas × 1")
-    button(page, "Dark mode").click()
-    expect(panel.locator("html")).to_have_class(re.compile("dark"))
-    for name in ("--accent-9", "--gray-2", "font-family"):
-        assert css(log, name) == css(page.locator("main"), name)
-    assert "Inter" not in css(log, "font-family")
-
-    # A link of the host's own leads to a new document, which has our headers and knows of the sign-in.
-    with page.expect_response(lambda reply: reply.request.is_navigation_request() and reply.ok) as loaded:
-        page.get_by_role("link", name="Agents").click()
-    assert "script-src 'self'" in loaded.value.headers["content-security-policy"]
-    page.get_by_role("region", name="Recent chats").get_by_role("link").click()
-    expect(page.get_by_role("log")).to_contain_text("Peas like a trellis.")
-    # In a tab of its own, since a move leaves the host's state behind.
-    wire = Wire(moving := page.context.new_page())
-    moving.goto(page.url)
-    model.script("Beans do too.")
-    button(moving, "Edit and resend").press("Enter")
-    moving.get_by_role("textbox", name="Your message").fill("And beans?")
-    wire.lose_click(button(moving, "Send in a fork"), "resend")
-    expect(moving.get_by_role("log")).to_contain_text("Beans do too.")
-    wire.assert_a_move_loses_nothing(moving, model)
-    moving.close()
-    page.goto("/order")
-    expect(order).to_have_text("Order 1")
-
-    # Neither the tab's token without the cookie, nor the cookie on another site's socket, is of any use.
-    token, cookies = page.evaluate("sessionStorage.token"), page.context.cookies()
-    cookie = "; ".join(f"{each['name']}={each['value']}" for each in cookies)
-    page.goto("/api/seeds")
-    assert account.id in load_page(example.url, routes.INDEX, token=uuid4(), cookie=cookie)
-    assert account.id not in load_page(example.url, routes.INDEX, token=token)
-    foreign = load_page(example.url, routes.INDEX, token=uuid4(), cookie=cookie, origin="http://localhost:1")
-    assert account.id not in foreign
-    assert "Packing your order" in foreign
-    assert not re.search(r'"known\w*": ?true', foreign)
-
-    states = example.frontend / ".states"
-    assert stat.S_IMODE(states.stat().st_mode) == 0o700
-    written = b"".join(file.read_bytes() for file in states.iterdir())
-    assert b"seed_agents_sealed" in written
-    assert not [each["name"] for each in cookies if each["value"].encode() in written]
-
-    assert page.request.post(paths.SIGN_OUT, headers={"Origin": example.url}).ok
-    assert account.id not in load_page(example.url, "/", token=token)
-    page.goto("/order")
-    expect(order).to_have_text("Order 1")
-    expect(button(panel, "Sign in")).to_be_visible()
-
-
-def test_our_guards_stand_before_our_paths_only(example):
-    foreign, elsewhere = {"origin": "http://localhost:1"}, {"x-forwarded-for": "192.0.2.1"}
-    with httpx2.Client(base_url=example.url, trust_env=False, follow_redirects=True) as client:
-        for headers in ({}, foreign, elsewhere, {"host": "shop.example"}):
-            for path, status in [("/", 200), ("/order", 200), ("/api/seeds", 200), ("/auth/mine", 404)]:
-                reply = client.get(path, headers=headers, follow_redirects="host" not in headers)
-                assert reply.status_code == status or reply.headers["location"].endswith("/order/")
-                assert "content-security-policy" not in reply.headers
-            for path in (routes.INDEX, routes.AGENTS, routes.PANEL, paths.STATUS):
-                assert client.get(path, headers=headers).status_code == (403 if headers else 200)
-        for path in (routes.INDEX, routes.AGENTS, "/HM/Agents/connect", "/hm//agents/"):
-            assert "frame-ancestors 'none'" in client.get(path).headers["content-security-policy"]
-
-        link = urlsplit(example.process.stdout.readline().partition("Sign in: ")[2].strip())
-        client.get(f"{link.path}?{link.query}")
-        assert client.get(paths.STATUS).json() == {"signedIn": True}
-
-
-def test_our_limits_and_sweep_spare_the_hosts_events_and_state(example, account):
-    async def holds(tab, text):
-        return text in json.dumps(await tab.snapshot())
-
-    asking, peas = '"asking_to_delete_rx_state_": true', '"Peas": 400'
-
-    async def walk():
-        cookie = await cookie_for(example.url, account.words)
-        async with raw_tab(example.url, cookie, token="kept") as tab:
-            await tab.emit(tab.event(ASK_TO_DELETE, {"asking": True}) | {"padding": "x" * 50_000})
-            await tab.send(f"{BASKET}.add", {"name": "x" * 500_000})
-            for _ in range(400):
-                await tab.send(f"{BASKET}.add", {"name": "Peas"})
-            assert await holds(tab, peas)
-            assert not await holds(tab, asking)
-            await tab.send(ASK_TO_DELETE, {"asking": True})
-            assert await holds(tab, asking)
-
-        async with raw_tab(example.url, cookie, "/", token="kept") as shop, AsyncExitStack() as held:
-            assert await holds(shop, asking)
-            for _ in range(6):
-                last = await held.enter_async_context(raw_tab(example.url, cookie))
-            with pytest.raises(ConnectionRefusedError):
-                await held.enter_async_context(raw_tab(example.url, cookie))
-            await held.enter_async_context(raw_tab(example.url, cookie, "/order"))
-            # Only the last closed tab is kept.
-            await last.socket.close()
-            async with asyncio.timeout(30):
-                while await holds(shop, asking):
-                    await asyncio.sleep(0.1)
-            assert await holds(shop, peas)
-            await held.enter_async_context(raw_tab(example.url, cookie))
-
-        async with raw_tab(example.url) as signed_out:
-            for _ in range(300):
-                await signed_out.send(event_name(Identity.load))
-            await signed_out.snapshot()
-
-    account.run(walk)
-    assert "The limit is 50000 characters." in example.stderr
-    assert "The limit is 2 a second." in example.stderr
