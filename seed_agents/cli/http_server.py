@@ -1,9 +1,11 @@
 """An ASGI app on uvicorn, in this process."""
 
 import logging
+import signal
 import socket
 import sys
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,6 +20,7 @@ class HttpServer(uvicorn.Server):
         self._app = app
         self._on_ready = on_ready
         self._failure: BaseException | None = None
+        self._ignores_ctrl_c = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
         config = uvicorn.Config(
             self._call_app,
             interface="asgi3",
@@ -35,6 +38,11 @@ class HttpServer(uvicorn.Server):
             ws_max_size=largest_frame,
         )
         super().__init__(config)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # A supervised child also gets SIGTERM, after which uvicorn would take SIGINT as "skip the shutdown".
+        if not (sig == signal.SIGINT and self._ignores_ctrl_c):
+            super().handle_exit(sig, frame)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         try:

@@ -4,6 +4,8 @@ import signal
 import socket
 import stat
 import sys
+import time
+from contextlib import suppress
 from importlib.metadata import version
 
 import httpx2
@@ -108,7 +110,20 @@ def test_stops_quietly_with_sockets_open(tmp_path, how):
                 assert closed.value.rcvd, "It was cut, not closed."
         assert_all_end(processes)
         assert product.process.stdout.read() == ""
-        assert product.stderr.splitlines()[-1].startswith("Seed Agents is running")
+        assert product.stderr.splitlines()[-1].startswith("Seed Agents is running"), product.stderr
+
+
+def test_a_ctrl_c_that_reaches_a_service_after_its_sigterm_does_not_cut_its_stop_short(tmp_path):
+    with Product(tmp_path) as product:
+        processes = product.children()
+        product.process.send_signal(signal.SIGINT)
+        while product.process.poll() is None:
+            for each in processes:
+                with suppress(psutil.NoSuchProcess):
+                    each.send_signal(signal.SIGINT)
+            time.sleep(0.005)
+        assert product.wait() == 0
+        assert product.stderr.splitlines()[-1].startswith("Seed Agents is running"), product.stderr
 
 
 def test_kill_9_leaves_no_orphan_and_nothing_that_blocks_a_restart(tmp_path):

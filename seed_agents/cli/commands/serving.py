@@ -129,7 +129,7 @@ def print_link(data_dir: DataDir = None) -> None:
 @contextmanager
 def _until_stopped() -> Iterator[None]:
     interrupt_on_sigterm()
-    # A shell starts a background job with SIGINT ignored, but uvicorn stops our children on it even so.
+    # A shell starts a background job with SIGINT ignored, and `kill -INT` should stop that too.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
