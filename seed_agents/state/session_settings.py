@@ -78,9 +78,9 @@ class SessionSettingsState(rx.State):
                 *(agent.definition.enabled_models or []),
             ]
             await publish(self, model=_model_setting(session, agent, offered))
-            await self._show_reasoning(feed, agent)
+            known = await _provider_types(feed, agent)
+            await self._show_reasoning(feed, agent, known)
             if agent.can_write:
-                known = await _provider_types(feed, agent)
                 wanted = provider or _model_of(session, agent).provider
                 name = wanted if wanted in known else agent.definition.model_provider
                 choices = [Choice(each, each) for each in known] if len(known) > 1 else []
@@ -97,21 +97,21 @@ class SessionSettingsState(rx.State):
     @rx.event(background=True)
     async def choose_model(self, value: str) -> None:
         async def save(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
-            choice = None
+            choice, known = None, await _provider_types(feed, agent)
             if value:
                 provider, model = _PROVIDER_AND_MODEL.validate_json(value)
                 choice = ModelChoice(provider=provider, model=model)
-                if (level := _model_of(session, agent).reasoning_level) in await _levels(feed, agent, choice):
+                if (level := _model_of(session, agent).reasoning_level) in _levels(known, choice):
                     choice.reasoning_level = level
-            await self._override(feed, agent, choice)
+            await self._override(feed, agent, choice, known)
 
         await self._attempt("The model was not changed.", save)
 
     @rx.event(background=True)
     async def choose_reasoning(self, level: str) -> None:
         async def save(feed: SessionFeed, session: SessionInfo, agent: AgentInfo) -> None:
-            change = {"reasoning_level": level or None}
-            await self._override(feed, agent, _model_of(session, agent).model_copy(update=change))
+            choice = _model_of(session, agent).model_copy(update={"reasoning_level": level or None})
+            await self._override(feed, agent, choice, await _provider_types(feed, agent))
 
         await self._attempt("The reasoning level was not changed.", save)
 
@@ -122,16 +122,18 @@ class SessionSettingsState(rx.State):
 
         await self._attempt("Thoroughness was not changed.", save)
 
-    async def _override(self, feed: SessionFeed, agent: AgentInfo, choice: ModelChoice | None) -> None:
+    async def _override(
+        self, feed: SessionFeed, agent: AgentInfo, choice: ModelChoice | None, known: dict[str, str]
+    ) -> None:
         await _update(feed, "model_override", choice)
         async with self:
             self.model = replace(self.model, value=_value(choice) if choice else "")
-        await self._show_reasoning(feed, agent)
+        await self._show_reasoning(feed, agent, known)
 
-    async def _show_reasoning(self, feed: SessionFeed, agent: AgentInfo) -> None:
+    async def _show_reasoning(self, feed: SessionFeed, agent: AgentInfo, known: dict[str, str]) -> None:
         if feed.session:
             model = _model_of(feed.session, agent)
-            levels = [Choice(level, level.title()) for level in await _levels(feed, agent, model)]
+            levels = [Choice(level, level.title()) for level in _levels(known, model)]
             options = [Choice("", "Model’s default"), *levels] if levels else []
             await publish(
                 self, reasoning=Setting(model.reasoning_level or "", options, locked=not agent.can_write)
@@ -166,9 +168,8 @@ async def _provider_types(feed: SessionFeed, agent: AgentInfo) -> dict[str, str]
     return {provider.name: provider.type for provider in providers}
 
 
-async def _levels(feed: SessionFeed, agent: AgentInfo, choice: ModelChoice) -> tuple[str, ...]:
-    kind = (await _provider_types(feed, agent)).get(choice.provider, "")
-    return reasoning_levels(kind, choice.model)
+def _levels(provider_types: dict[str, str], choice: ModelChoice) -> tuple[str, ...]:
+    return reasoning_levels(provider_types.get(choice.provider, ""), choice.model)
 
 
 def _agent_of(feed: SessionFeed) -> AgentInfo | None:
