@@ -1,10 +1,12 @@
 """Projects, their sessions and their settings files."""
 
 import json
+import threading
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.keys import KeyPair
 from seed_agents.protocol.teams import ROSTER_CHANGED
+from seed_agents.server.teams.files import SettingsFile
 from tests.support.agents_server import AgentsServer, create_agent, create_session, refusal, watching
 from tests.support.delegation import calling, converse, delegate, finish, move, results_in, session_of
 from tests.support.rosters import edit_settings, hinted, new_project, roster_of, spawned
@@ -96,6 +98,35 @@ async def test_global_teams_and_the_operators_folders(tmp_path, model):
             assert [team.active for team in (await roster_of(client)).teams] == [False, True]
             await edit_settings(server, client, {"agents": {"activeTeam": "None"}})
             assert (await spawned(client, "verifier", "Check")).status == "succeeded"
+
+
+def note_where_settings_are_read():
+    read = SettingsFile.read
+
+    def noted(file):
+        if file.path.parent.exists():
+            on_the_loop = threading.current_thread() is threading.main_thread()
+            (file.path.parent / ("read-on-the-loop" if on_the_loop else "read-on-a-thread")).touch()
+        return read(file)
+
+    SettingsFile.read = noted
+
+
+async def test_a_registered_folder_which_may_be_slow_is_never_read_on_the_loop(tmp_path, model):
+    (settings := tmp_path / "orchard/.snowpea").mkdir(parents=True)
+    key = KeyPair.generate()
+    folders = f"{key.account_id}={settings.parent}"
+    with AgentsServer(tmp_path / "data", note_where_settings_are_read, project_folders=folders) as server:
+        async with server.client(key) as client:
+            agent_id = await create_agent(client, model)
+            _, project = (await client.send(a.ListProjects())).projects
+            chat = await create_session(client, agent_id, project_id=project.id)
+            converse(model, {"Pick": [calling(delegate("Pears?")), "Done."], "": ["Done."]})
+            await finish(client, chat, "Pick")
+            await session_of(client, chat)
+            await listed(client, project.id)
+            await roster_of(client, project.id)
+    assert [note.name for note in settings.glob("read-*")] == ["read-on-a-thread"]
 
 
 async def test_an_account_that_is_not_admitted_sees_no_settings_and_leaves_no_files(tmp_path):
