@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-import os
-import subprocess
 import sys
 
 import psutil
 import pytest
 
-from seed_agents.server.sandbox import console, subset
+from seed_agents.server.sandbox import console, jail, subset
+from seed_agents.server.sandbox.sandbox import Job, Limits, Sandbox
 from tests.support.processes import all_end, appears
 
 SPIN = "open('started', 'w').close()\nwhile True: pass"
@@ -198,20 +197,14 @@ async def test_the_subset_has_the_modules_it_claims_and_no_other_runtime(bench_w
     ("bwrap", "advice"),
     [(None, "apt install bubblewrap"), ("echo 'bwrap: No permissions' >&2; exit 1", "No permissions")],
 )
-def test_without_a_working_bubblewrap_python_still_runs(tmp_path, bwrap, advice):
+async def test_without_a_working_bubblewrap_python_still_runs(tmp_path, monkeypatch, bwrap, advice):
     if bwrap:
         (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{bwrap}\n")
         (tmp_path / "bwrap").chmod(0o755)
-    program = f"""
-import asyncio, pathlib
-from seed_agents.server.sandbox.sandbox import Job, Limits, Sandbox
-async def main():
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(jail, "_probe", jail._probe.__wrapped__)
     sandbox = Sandbox(Limits())
-    outcome = await sandbox.run(Job("python", "print(6 * 7)", pathlib.Path({str(tmp_path)!r}), 60))
-    print(outcome.stdout, await sandbox.abilities())
-asyncio.run(main())
-"""
-    said = subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PATH": str(tmp_path)})
-    assert said.startswith(b"42\n")
-    assert b"runtimes=('python',)" in said
-    assert advice.encode() in said
+    outcome = await sandbox.run(Job("python", "print(6 * 7)", tmp_path, 60))
+    abilities = await sandbox.abilities()
+    assert (outcome.stdout, abilities.runtimes) == ("42\n", ("python",))
+    assert advice in abilities.reason
