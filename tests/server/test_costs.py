@@ -7,7 +7,6 @@ import time
 
 import pytest
 from pydantic_ai.messages import BinaryContent, ModelRequest, ModelResponse, TextPart, UserPromptPart
-from pydantic_ai.models.openai import OpenAIChatModel
 
 from seed_agents.protocol import actions as a
 from seed_agents.protocol.envelope import Signer, open_envelope, seal
@@ -17,7 +16,7 @@ from seed_agents.server import beat
 from seed_agents.server.api.call import Call
 from seed_agents.server.api.dispatch import dispatch
 from seed_agents.server.models import bursts, close_connections
-from seed_agents.server.models.vendors import google, openai
+from seed_agents.server.models.vendors import chat_request, google, openai
 from seed_agents.server.server import Server
 from seed_agents.server.settings import ServerSettings
 from seed_agents.server.teams import projects
@@ -92,11 +91,9 @@ async def test_a_vendors_sdk_gets_a_few_pieces_a_beat(provider):
 
 async def test_a_turn_maps_only_the_messages_that_are_new_or_changed(monkeypatch):
     mapped = []
-    for name in ("_map_user_message", "_map_model_response"):
-        original = getattr(OpenAIChatModel, name)
-        monkeypatch.setattr(
-            OpenAIChatModel, name, lambda self, it, original=original: mapped.append(it) or original(self, it)
-        )
+    for name in ("_said", "_reply"):
+        original = getattr(chat_request, name)
+        monkeypatch.setattr(chat_request, name, lambda *it, write=original: mapped.append(it) or write(*it))
     chat = Chat("custom")
     for _ in range(100):
         chat.messages += [ModelResponse([TextPart("Yes.")]), ModelRequest([UserPromptPart("More")])]

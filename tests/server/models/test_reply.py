@@ -162,10 +162,12 @@ import asyncio, sys
 from seed_agents.server import models
 heavy = ("pydantic_ai", "openai", "anthropic", "google.genai")
 loaded = lambda: print([name for name in heavy if name in sys.modules])
-loaded(); asyncio.run(models.warm_up("ollama")); loaded()
+loaded()
+for provider in ("ollama", "openai"):
+    asyncio.run(models.warm_up(provider)); loaded()
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.splitlines() == ["[]", "['pydantic_ai', 'openai']"]
+    assert printed.splitlines() == ["[]", "['pydantic_ai']", "['pydantic_ai', 'openai']"]
 
 
 @every_type

@@ -1,1 +1,1 @@
-"""One module for each API. Its `build(endpoint, name)` makes the pydantic-ai model, and imports its SDK."""
+"""One module for each API. Its `build(endpoint, name)` makes the pydantic-ai model, and imports any SDK."""

@@ -117,7 +117,7 @@ class ChatStream(StreamedResponse):
             yield from self._parts_manager.handle_text_delta(vendor_part_id="answer", content=text)
 
     def _think(self, form: str, text: str, details: dict[str, Any] | None = None) -> Events:
-        # pydantic-ai sends a part back in the field that its id names, or else between tags.
+        # A part is sent back in the field that its id names, or else between tags.
         return self._parts_manager.handle_thinking_delta(
             vendor_part_id=form,
             id=form,

@@ -1,71 +1,68 @@
-"""Every other provider, over Chat Completions: pydantic-ai writes the request, `ChatStream` reads."""
+"""Every other provider, over Chat Completions.
+
+pydantic-ai's own class for it loads OpenAI's SDK, which takes 23 MB. Its profiles of each model are used.
+"""
 
 from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import httpx2
 from cachetools import LRUCache
-from openai import AsyncStream, NotGiven, Omit
-from openai.resources.chat import AsyncCompletions
-from pydantic_ai.messages import ModelRequest, ModelResponse
-from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.profiles.openai import OpenAIModelProfile
-from pydantic_ai.providers.deepseek import DeepSeekProvider
-from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse, get_user_agent
+from pydantic_ai.profiles import ModelProfile, merge_profile
+from pydantic_ai.profiles._family import vendor_family_model_profile
+from pydantic_ai.profiles._special_tokens import special_token_route_profile
+from pydantic_ai.profiles.amazon import amazon_model_profile
+from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer, openai_model_profile
+from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
+from seed_agents.server.models.connections import client_for
+from seed_agents.server.models.diagnosis import http_failure
 from seed_agents.server.models.endpoint import Endpoint
-from seed_agents.server.models.memos import memo_on
-from seed_agents.server.models.vendors.chat_stream import DETAILS, ChatStream
-from seed_agents.server.models.vendors.openai_sdk import sdk_client
+from seed_agents.server.models.vendors.chat_request import request_body
+from seed_agents.server.models.vendors.chat_stream import ChatStream
 
-_JSON = {"Accept": "application/json", "Content-Type": "application/json"}
-# Local servers and their chat templates often reject what OpenAI added later.
-_PLAIN_REQUESTS = OpenAIModelProfile(
-    openai_supports_strict_tool_definition=False, openai_chat_supports_multiple_system_messages=False
-)
+_HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": get_user_agent()}
 
 
 def build(endpoint: Endpoint, name: str) -> Model:
     return _CompatibleModel(endpoint, name)
 
 
-class _Completions(AsyncCompletions):
-    """The SDK would walk the fields against their type hints, which changes nothing in plain JSON, use a
-    slower encoder, and build headers that our transport drops. That is most of a request's cost.
-    """
-
-    @cached_property
-    def _url(self) -> httpx2.URL:
-        return self._client._prepare_url("/chat/completions")
-
-    async def create(self, *, extra_body: Any, extra_headers: Any, timeout: Any, **fields: Any) -> Any:  # type: ignore # noqa: ASYNC109
-        body = {name: value for name, value in fields.items() if not isinstance(value, Omit | NotGiven)}
-        request = httpx2.Request(
-            "POST", self._url, headers=_JSON | extra_headers, content=to_json(body | (extra_body or {}))
-        )
-        response = await self._client._client.send(request, stream=True)
-        if not response.is_success:
-            await response.aread()
-            raise self._client._make_status_error_from_response(response)
-        return AsyncStream(cast_to=object, response=response, client=self._client)
+def _profile(endpoint: Endpoint, name: str) -> ModelProfile:
+    """Which schemas the model takes, its tags for reasoning, and whether text can act as a special token."""
+    family = vendor_family_model_profile(name, overrides={"bedrock": amazon_model_profile})
+    return merge_profile(
+        ModelProfile(json_schema_transformer=OpenAIJsonSchemaTransformer),
+        family or openai_model_profile(name),
+        None if endpoint.type == "deepseek" else special_token_route_profile("openai-compatible", name),
+    )
 
 
-class _CompatibleModel(OpenAIChatModel):
+class _CompatibleModel(Model):
     def __init__(self, endpoint: Endpoint, name: str) -> None:
-        client = sdk_client(endpoint)
-        client.chat.completions = _Completions(client)  # type: ignore
-        if endpoint.type == "deepseek":
-            provider = DeepSeekProvider(openai_client=client)
-        else:
-            provider = OpenAICompatibleProvider(endpoint.type, openai_client=client)
-        super().__init__(name, provider=provider, profile=_PLAIN_REQUESTS)
-        self._endpoint = endpoint
+        self._endpoint, self._name = endpoint, name
+        self._client = client_for(endpoint)
+        self._url = httpx2.URL(f"{endpoint.base_url}/chat/completions")
         self._tools = LRUCache[bytes, list[ToolDefinition]](8)
+        super().__init__(profile=_profile(endpoint, name))
+
+    @property
+    def model_name(self) -> str:
+        return self._name
+
+    @property
+    def system(self) -> str:
+        return self._endpoint.type
+
+    @property
+    def base_url(self) -> str:
+        return self._endpoint.base_url
 
     def customize_request_parameters(self, model_request_parameters: ModelRequestParameters) -> Any:
         """It copies and walks every tool's schema, and a chat offers the same tools at each turn."""
@@ -73,29 +70,24 @@ class _CompatibleModel(OpenAIChatModel):
             self._tools[key] = super().customize_request_parameters(model_request_parameters).function_tools
         return replace(model_request_parameters, function_tools=self._tools[key])
 
-    async def _process_streamed_response(
-        self, response: Any, model_request_parameters: ModelRequestParameters, model_settings: Any = None
-    ) -> Any:
-        return ChatStream(model_request_parameters, self, self._endpoint, response.response)
+    async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:
+        raise NotImplementedError("Replies are always streamed.")
 
-    async def _map_user_message(self, message: ModelRequest) -> AsyncIterator[Any]:
-        memo = memo_on(message, "_wire_form", self)
-        if not memo:
-            memo += [item async for item in super()._map_user_message(message)]
-        for item in memo:
-            yield dict(item)
-
-    def _map_model_response(self, message: ModelResponse) -> Any:
-        memo = memo_on(message, "_wire_form", self)
-        if not memo:
-            memo.append(self._with_details(message))
-        return memo[0] and dict(memo[0])
-
-    def _with_details(self, message: ModelResponse) -> Any:
-        mapped: Any = super()._map_model_response(message)
-        details = [each for part in message.parts for each in (part.provider_details or {}).get(DETAILS, [])]
-        if mapped and details:
-            # The details hold the same text, with its signatures.
-            mapped.pop("reasoning", None)
-            mapped[DETAILS] = details
-        return mapped
+    @asynccontextmanager
+    async def request_stream(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+        run_context: Any = None,
+    ) -> AsyncIterator[StreamedResponse]:
+        _, parameters = self.prepare_request(model_settings, model_request_parameters)
+        body = to_json(request_body(self, messages, parameters.function_tools))
+        request = httpx2.Request("POST", self._url, headers=_HEADERS, content=body)
+        async with aclosing(await self._client.send(request, stream=True)) as response:
+            if not response.is_success:
+                await response.aread()
+                raise http_failure(
+                    self._endpoint, response.status_code, response.headers, response.text, self._name
+                )
+            yield ChatStream(parameters, self, self._endpoint, response)

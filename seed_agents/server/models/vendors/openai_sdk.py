@@ -1,4 +1,4 @@
-"""OpenAI's client, which three of the APIs are called through."""
+"""OpenAI's client, for its own API and for a ChatGPT plan."""
 
 from openai import AsyncOpenAI
 
