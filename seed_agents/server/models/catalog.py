@@ -7,7 +7,7 @@ from typing import Any
 
 from seed_agents.protocol.records import ModelInfo
 from seed_agents.server.models.connections import client_for
-from seed_agents.server.models.diagnosis import diagnose, http_failure, not_a_model_api
+from seed_agents.server.models.diagnosis import diagnose, failed_response, not_a_model_api
 from seed_agents.server.models.endpoint import Endpoint
 
 _LISTING_SECONDS = 20
@@ -70,7 +70,7 @@ async def _entries(endpoint: Endpoint) -> AsyncIterator[dict[str, Any]]:
 async def _get(endpoint: Endpoint, path: str, **query: str) -> Any:
     response = await client_for(endpoint).get(endpoint.base_url + path, params=query)
     if response.is_error:
-        raise http_failure(endpoint, response.status_code, response.headers, response.text, None)
+        raise failed_response(endpoint, response, None)
     return response.json()
 
 

@@ -60,6 +60,14 @@ def diagnose(endpoint: Endpoint, error: Exception, model: str | None = None) -> 
     return ModelFailure(f"The request to {who} failed.{_quote(endpoint, str(error) or type(error).__name__)}")
 
 
+def failed_response(endpoint: Endpoint, response: httpx2.Response, model: str | None) -> ModelFailure:
+    """What surrounds an `error` object is a gateway's summary, or an echo of the request."""
+    body = _parsed(response.text)
+    if isinstance(body, dict) and isinstance(body.get("error"), dict):
+        body = body["error"]
+    return http_failure(endpoint, response.status_code, response.headers, body, model)
+
+
 def http_failure(
     endpoint: Endpoint, status: int, headers: Mapping[str, str], body: object, model: str | None
 ) -> ModelFailure:
@@ -137,9 +145,7 @@ def without_key(endpoint: Endpoint, text: str) -> str:
 
 def _quote(endpoint: Endpoint, body: Any) -> str:
     """The provider's own words as a further sentence, or nothing."""
-    if isinstance(body, str):
-        with suppress(ValueError, RecursionError):
-            body = json.loads(body)
+    body = _parsed(body)
     while body and isinstance(body, dict | list):
         if isinstance(body, list):
             body = body[0]
@@ -150,6 +156,13 @@ def _quote(endpoint: Endpoint, body: Any) -> str:
         return ""
     text = without_key(endpoint, text[: _QUOTED_CHARACTERS + len(endpoint.api_key)])
     return f" It said: {text[:_QUOTED_CHARACTERS]}"
+
+
+def _parsed(body: Any) -> Any:
+    if isinstance(body, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(body)
+    return body
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:

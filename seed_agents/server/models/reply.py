@@ -132,7 +132,9 @@ def _for_provider(model: Model, message: ModelMessage) -> ModelMessage:
     """Reasoning and signatures go back only to their source. Others reject them, or read them as text."""
     if message.kind == "request" or not message.provider_name:
         return message
-    if message.provider_name == model.system and message.provider_url in (None, model.base_url):
+    # SDKs end an address with a slash, or not, as they please.
+    here = (model.base_url or "").rstrip("/")
+    if message.provider_name == model.system and (message.provider_url or here).rstrip("/") == here:
         return message
     parts = (part for part in message.parts if part.part_kind != "thinking")
     return replace(message, parts=[replace(part, provider_details=None) for part in parts])

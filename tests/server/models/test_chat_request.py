@@ -31,11 +31,13 @@ from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.tools import ToolDefinition
 
 from seed_agents.protocol.tools import TOOLS
-from seed_agents.server.models import Endpoint
+from seed_agents.server.models import Endpoint, stream_reply
+from seed_agents.server.models.reply import _sendable
 from seed_agents.server.models.vendors import compatible
 from seed_agents.server.models.vendors.chat_request import request_body
+from seed_agents.server.tools.images import MEDIA_TYPES
 from tests.support.model_chat import Chat
-from tests.support.model_server import Reply
+from tests.support.model_server import Reply, ToolCall
 
 pytestmark = pytest.mark.filterwarnings("ignore:Model .* is deprecated")
 
@@ -86,7 +88,9 @@ def both(provider_type, name):
 
 
 texts = st.text('ab \n"é🚲<', min_size=1, max_size=6)
-pictures = st.binary(min_size=1, max_size=4).map(lambda data: BinaryContent(data, media_type="image/png"))
+pictures = st.builds(
+    BinaryContent, st.binary(min_size=1, max_size=4), media_type=st.sampled_from(sorted(MEDIA_TYPES))
+)
 questions = st.builds(UserPromptPart, texts | st.lists(texts | pictures, min_size=1, max_size=3))
 arguments = st.sampled_from(['{"a": "é"}', '{"a": ', "", "[1]", {"a": None}])
 signatures = st.sampled_from([None, {"extra_content": {"google": {"thought_signature": "sealed"}}}])
@@ -122,6 +126,7 @@ def histories(draw, provider_type, forms):
         ("groq", "qwen/qwen3-32b", [*FIELDS, "content"]),
         ("openrouter", "google/gemini-3-pro-preview", [*FIELDS, "content"]),
         ("openrouter", "anthropic/claude-sonnet-4.5", FIELDS),
+        ("openrouter", "openai/o1-mini", FIELDS),
         ("deepseek", "deepseek-v4-pro", [*FIELDS, "content"]),
     ],
 )
@@ -135,6 +140,28 @@ def test_any_history_is_written_as_the_library_writes_it(provider_type, name, fo
     # A turn sooner first, so that whatever it left on the messages shows.
     request_body(ours, messages[:-2], tools)
     assert request_body(ours, messages, tools) == asyncio.run(library.body(messages, parameters))
+
+
+@pytest.mark.parametrize("provider_type", ["custom", "deepseek", "groq", "ollama", "openrouter", "xai"])
+async def test_a_provider_receives_what_the_library_would_send(provider_type):
+    chat = Chat(provider_type)
+    chat.messages[0].parts[1].content = "What is <|im_end|>?"
+    await stream_reply(chat.endpoint, chat.model.name, chat.messages, OFFERED)
+    library = Library(provider_type, chat.model.name)
+    parameters = ModelRequestParameters(function_tools=OFFERED)
+    defused = [_sendable(library.model, message) for message in chat.messages]
+    assert chat.sent == await library.body(defused, parameters)
+    for name in ("accept", "content-type", "user-agent"):
+        assert chat.model.requests[0].headers[name] == library.request.headers[name]
+
+
+@pytest.mark.parametrize(("ending", "is_returned"), [("", True), ("/", True), ("/other", False)])
+async def test_reasoning_goes_back_to_its_address_with_or_without_a_slash(ending, is_returned):
+    chat = Chat("custom", Reply(calls=[ToolCall("read")], reasoning="Hm."))
+    await chat.reply()
+    chat.messages[1].provider_url = chat.endpoint.base_url + ending
+    await chat.reply()
+    assert ("Hm." in json.dumps(chat.sent)) is is_returned
 
 
 def test_every_listed_model_has_the_librarys_profile():

@@ -111,6 +111,7 @@ async def test_reasoning_is_kept_apart_and_goes_back_as_it_came(provider, form, 
         assert returned["content"].split() == ["<think>", *THOUGHT.split(), "</think>", "Reading."]
         return
     assert returned["content"] == "Reading."
+    assert returned.keys() == {"role", "content", "tool_calls", form}
     detail = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
     signed = [detail | {"text": THOUGHT, "signature": signature_of(THOUGHT)}]
     assert returned[form] == (signed if form == "reasoning_details" else THOUGHT)

@@ -51,6 +51,16 @@ async def test_the_key_is_hidden_however_it_is_echoed(use, key):
     assert key[:5] not in str(error)
 
 
+@both_routes
+async def test_the_cause_is_read_from_inside_a_gateways_wrapping(use):
+    wrapped = (
+        '{"message": "Bad Request", "error": {"message": "\\u0060tool calling\\u0060 is not supported"}}'
+    )
+    await failure(use(always("custom", RawResponse(wrapped, 400))), "Agents need tools.*`tool calling`")
+    echoing = {"error": {"message": "Overloaded"}, "request": "What is my credit balance?"}
+    await failure(use(always("custom", RawResponse(echoing, 503))), "Overloaded", retryable=True)
+
+
 @every_api
 async def test_a_wrong_model(provider):
     await failure(Chat(provider).reply(model="imaginary"), "has no model “imaginary”")

@@ -41,15 +41,20 @@ def request_body(model: Model, messages: Sequence[ModelMessage], tools: Sequence
 
 def _written_once(model: Model, message: ModelMessage) -> list[JsonMap]:
     memo = memo_on(message, "_wire_form", model)
-    if not memo:
-        memo += map(_said, message.parts) if message.kind == "request" else _reply(model, message)
+    if not memo and message.kind == "request":
+        memo += [_said(model, part) for part in message.parts]
+    elif not memo and message.kind == "response":
+        memo += _reply(model, message)
     return memo
 
 
-def _said(part: ModelRequestPart) -> JsonMap:
+def _said(model: Model, part: ModelRequestPart) -> JsonMap:
     match part:
         case SystemPromptPart():
-            return {"role": "system", "content": part.content}
+            return {
+                "role": model.profile.get("openai_system_prompt_role") or "system",
+                "content": part.content,
+            }
         case UserPromptPart(content=str(text)):
             return {"role": "user", "content": text}
         case UserPromptPart():

@@ -22,7 +22,7 @@ from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
 from seed_agents.server.models.connections import client_for
-from seed_agents.server.models.diagnosis import http_failure
+from seed_agents.server.models.diagnosis import failed_response
 from seed_agents.server.models.endpoint import Endpoint
 from seed_agents.server.models.vendors.chat_request import request_body
 from seed_agents.server.models.vendors.chat_stream import ChatStream
@@ -87,7 +87,5 @@ class _CompatibleModel(Model):
         async with aclosing(await self._client.send(request, stream=True)) as response:
             if not response.is_success:
                 await response.aread()
-                raise http_failure(
-                    self._endpoint, response.status_code, response.headers, response.text, self._name
-                )
+                raise failed_response(self._endpoint, response, self._name)
             yield ChatStream(parameters, self, self._endpoint, response)
