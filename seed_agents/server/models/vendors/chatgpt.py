@@ -6,8 +6,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.providers.openai_chatgpt import OpenAIChatGPTProvider
 
 from seed_agents.server.models.endpoint import Endpoint
-from seed_agents.server.models.vendors.openai import Responses, responses_model
-from seed_agents.server.models.vendors.openai_sdk import sdk_client
+from seed_agents.server.models.vendors.openai import Responses, responses_model, sdk_client
 
 _NAMESPACE = "agent"
 
@@ -34,6 +33,4 @@ class _Provider(OpenAIChatGPTProvider):
 
 
 def build(endpoint: Endpoint, name: str) -> Model:
-    client = sdk_client(endpoint)
-    client.responses = _Responses(client)  # type: ignore
-    return responses_model(_Provider(openai_client=client), name)
+    return responses_model(_Provider(openai_client=sdk_client(endpoint, _Responses)), name)

@@ -11,8 +11,8 @@ from pydantic_ai.providers import Provider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from seed_agents.protocol.providers import reasoning_levels
+from seed_agents.server.models.connections import PLACEHOLDER_KEY, client_for
 from seed_agents.server.models.endpoint import Endpoint
-from seed_agents.server.models.vendors.openai_sdk import sdk_client
 
 # pydantic-ai silently drops or lowers the reasoning level of a model that is newer than it is.
 _REASONS = OpenAIModelProfile(
@@ -29,9 +29,15 @@ class Responses(AsyncResponses):
 
 
 def build(endpoint: Endpoint, name: str) -> Model:
-    client = sdk_client(endpoint)
-    client.responses = Responses(client)  # type: ignore
-    return responses_model(OpenAIProvider(openai_client=client), name)
+    return responses_model(OpenAIProvider(openai_client=sdk_client(endpoint, Responses)), name)
+
+
+def sdk_client(endpoint: Endpoint, responses: type[Responses]) -> AsyncOpenAI:
+    client = AsyncOpenAI(
+        api_key=PLACEHOLDER_KEY, base_url=endpoint.base_url, http_client=client_for(endpoint), max_retries=0
+    )
+    client.responses = responses(client)  # type: ignore
+    return client
 
 
 def responses_model(provider: Provider[AsyncOpenAI], name: str) -> Model:
